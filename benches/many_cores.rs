@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             ..Request::default()
         };
         let began = Instant::now();
-        let job = Job::new(&request, &board)?;
+        let mut job = Job::new(&request, &board)?;
         job.run()?;
         let (elapsed, stages, mut starts) = (began.elapsed(), trace.stages(), trace.starts());
 

@@ -31,6 +31,9 @@ pub enum Error {
     #[error("cannot start the threads: {0}")]
     Threads(String),
 
+    #[error("a worker panicked, which is a fault in nqueens: there is no count, but any checkpoint is sound")]
+    Panicked,
+
     #[error("this CPU cannot run the {0} kernel")]
     MissingKernel(Kernel),
 

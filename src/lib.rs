@@ -35,7 +35,6 @@ pub use simd::Kernel;
 /// and any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::board::reader::{read_board, read_boards};
     pub use crate::board::{Fault, MAX_SIZE, published};
     pub use crate::count::estimate::Estimate;
     pub use crate::count::merge::{Gap, Merged};
@@ -45,6 +44,7 @@ pub mod internal {
     pub use crate::run::journal::{Contents, is_checkpoint};
     pub use crate::run::shard::Shard;
     pub use crate::run::{MAX_THREADS, Stage, Trace, default_threads};
+    pub use crate::search::Branching;
     pub use crate::search::symmetric::Classes;
 }
 

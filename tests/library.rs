@@ -1,5 +1,7 @@
 //! The public library, as a program would use it.
 
+use std::io::Write;
+
 use nqueens::{Board, Control, Counter, Error, Kernel, Method, Square};
 
 /// OEIS A000170, typed apart from the table in the library.
@@ -13,7 +15,7 @@ fn every_method_and_kernel_gives_the_published_counts() {
     for kernel in [Kernel::Portable, Kernel::Avx2, Kernel::Avx512, Kernel::Neon] {
         let counter = Counter::new().kernel(kernel);
         if !kernel.is_available() {
-            println!("skipped: this CPU lacks {kernel}");
+            writeln!(std::io::stderr(), "SKIPPED: this CPU lacks {kernel}").unwrap();
             assert!(matches!(counter.count(8), Err(Error::MissingKernel(_))));
             continue;
         }

@@ -1,7 +1,6 @@
 //! The puzzle itself: squares, constraints, solutions, their notations and the published counts.
 
 pub mod published;
-pub mod reader;
 mod solution;
 mod square;
 
@@ -85,11 +84,13 @@ impl Board {
         self.queens.iter().chain(&self.blocked).any(|&row| row != 0)
     }
 
-    pub(crate) fn queens(&self) -> impl Iterator<Item = Square> + Clone {
+    /// The fixed queens, row by row.
+    pub fn queens(&self) -> impl Iterator<Item = Square> + Clone {
         squares(&self.queens)
     }
 
-    pub(crate) fn blocked(&self) -> impl Iterator<Item = Square> {
+    /// The forbidden squares, row by row.
+    pub fn blocked(&self) -> impl Iterator<Item = Square> {
         squares(&self.blocked)
     }
 

@@ -27,18 +27,21 @@ impl Solution {
     /// Whether none of its rotations and reflections comes before it. Each symmetry class has
     /// exactly one such solution.
     pub fn is_least_of_class(&self) -> bool {
-        let last = self.size.saturating_sub(1);
-        let mut transposed = *self;
-        for (row, &column) in (0..).zip(self.columns()) {
-            transposed.columns[usize::from(column)] = row;
-        }
-        [self, &transposed].iter().all(|image| {
-            let (own, rows) = (|| self.columns().iter().copied(), image.columns().iter().copied());
-            let mirror = |column| last - column;
-            own().le(rows.clone())
-                && own().le(rows.clone().rev())
-                && own().le(rows.clone().map(mirror))
-                && own().le(rows.rev().map(mirror))
+        self.is_least_among(|_| true)
+    }
+
+    /// Whether none of its `eligible` rotations and reflections comes before it.
+    pub(crate) fn is_least_among(&self, eligible: impl Fn(&Self) -> bool) -> bool {
+        let mut image = *self;
+        // Alternate reflections walk round all eight.
+        (0..7).all(|step| {
+            let mut columns = [0; MAX_SIZE];
+            for (row, &column) in (0..).zip(image.columns()) {
+                let (row, column) = if step % 2 == 0 { (row, self.size - 1 - column) } else { (column, row) };
+                columns[usize::from(row)] = column;
+            }
+            image.columns = columns;
+            image >= *self || !eligible(&image)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! One count, from its checkpoint to its total.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::merge::Results;
@@ -7,8 +8,8 @@ use super::method::{count_by_textbook, is_textbook};
 use super::{Request, Setup, Work};
 use crate::Error;
 use crate::board::Board;
-use crate::run::journal::Journal;
-use crate::run::shard::deal;
+use crate::run::journal::{Contents, Journal};
+use crate::run::shard::{Shard, deal};
 use crate::run::{Crew, Ledger, Plan, Tally};
 use crate::search::symmetric::Classes;
 
@@ -58,6 +59,25 @@ struct Tasks {
     done: Tally,
 }
 
+impl Tasks {
+    fn run(&mut self, shard: Option<Shard>, began: Instant) -> Result<u128, Error> {
+        let Self { work, crew, plan, journal, left, cost, done } = self;
+        let count = |records| {
+            let ledger = Ledger::new(crew, *cost, records);
+            plan.count(left, crew, &ledger)?;
+            Ok(ledger.close(done.clone()))
+        };
+        let tally = match journal {
+            Some(journal) => {
+                journal.record(&work.to_string(), shard, began, crew.halt(), |records| count(Some(records)))?
+            }
+            None => count(None)?,
+        };
+        // A shard has different tasks of each pass, so only a merge can compare them.
+        tally.total(if shard.is_some() { &[] } else { work.passes() })
+    }
+}
+
 impl<'a> Job<'a> {
     /// Prepares to count the board.
     pub fn new(request: &'a Request, board: &'a Board) -> Result<Self, Error> {
@@ -77,23 +97,29 @@ impl<'a> Job<'a> {
 
         let crew = request.crew()?;
         let journal = request.checkpoint.as_deref().map(Journal::open).transpose()?;
-        let under_way = journal.iter().find_map(|journal| {
-            Some(Work::parse(journal.contents.work.as_ref()?).map_err(|problem| journal.refusal(problem)))
-        });
-        let under_way = under_way.transpose()?;
-        let work = request.work(board, method, under_way.as_ref());
-        if let Some((journal, other)) = journal.as_ref().zip(under_way.filter(|other| *other != work)) {
-            return Err(journal.refusal(format!("it is for other work ({other}), not for this ({work})")));
+        let skipped =
+            request.skip.iter().map(|path| Ok((path, Contents::open(path)?))).collect::<Result<Vec<_>, Error>>()?;
+        let own = request.checkpoint.iter().zip(&journal).map(|(path, journal)| (path, &journal.contents));
+        let files: Vec<_> = own.chain(skipped.iter().map(|(path, contents)| (*path, contents))).collect();
+        let refusal = |path: &PathBuf, problem| Error::Checkpoint { path: path.clone(), problem };
+        let mut under_way = Vec::new();
+        for (path, name) in files.iter().filter_map(|(path, contents)| Some((path, contents.work.as_ref()?))) {
+            under_way.push((path, Work::parse(name).map_err(|problem| refusal(path, problem))?));
+        }
+        let work = request.work(board, method, under_way.first().map(|(_, work)| work));
+        if let Some((path, other)) = under_way.iter().find(|(_, other)| *other != work) {
+            return Err(refusal(path, format!("it is for other work ({other}), not for this ({work})")));
         }
         let plan = request.plan(&work, &crew)?;
         request.prove_kernel(work.method(), &crew)?;
 
         let (mut results, mut resumed) = (Results::new(&*plan), Resumed::default());
-        if let Some(journal) = &journal {
-            let conflicts = results.add(&journal.contents.records).map_err(|problem| journal.refusal(problem))?;
-            if let Some(conflict) = conflicts.first() {
-                return Err(Error::WrongCount(format!("in the checkpoint, {conflict}")));
+        for (path, contents) in files {
+            if let Some(conflict) = results.add(&contents.records).map_err(|problem| refusal(path, problem))?.first() {
+                return Err(Error::WrongCount(format!("in {}, {conflict}", path.display())));
             }
+        }
+        if let Some(journal) = &journal {
             (resumed.elapsed, resumed.damaged) = (journal.contents.elapsed, journal.contents.damaged.clone());
         }
         let own: Vec<usize> = match request.shard {
@@ -116,31 +142,18 @@ impl<'a> Job<'a> {
     }
 
     /// Counts. It prints nothing, and whatever ends it, the checkpoint holds every finished task.
-    pub fn run(&self) -> Result<Outcome, Error> {
-        let solutions = match &self.tasks {
+    pub fn run(&mut self) -> Result<Outcome, Error> {
+        let solutions = match &mut self.tasks {
             None => count_by_textbook(self.setup.method, self.board, &self.request.control)?,
-            Some(tasks) => self.run_tasks(tasks)?,
+            Some(tasks) => tasks.run(self.request.shard, self.began)?,
         };
         self.request.control.set_progress(1.0);
         Ok(Outcome { solutions, elapsed: self.resumed.elapsed.saturating_add(self.began.elapsed()) })
     }
 
-    fn run_tasks(&self, tasks: &Tasks) -> Result<u128, Error> {
-        let Tasks { work, crew, plan, journal, left, cost, done } = tasks;
-        let count = |records| {
-            let ledger = Ledger::new(crew, *cost, records);
-            plan.count(left, crew, &ledger)?;
-            Ok(ledger.close(done.clone()))
-        };
-        let shard = self.request.shard;
-        let tally = match journal {
-            Some(journal) => {
-                journal.record(&work.to_string(), shard, self.began, crew.halt(), |records| count(Some(records)))?
-            }
-            None => count(None)?,
-        };
-        // A shard has different tasks of each pass, so only a merge can compare them.
-        tally.total(if shard.is_some() { &[] } else { work.passes() })
+    /// Whether the checkpoint was replaced, moved or cut short during the run, and had to be put back.
+    pub fn restored_checkpoint(&self) -> bool {
+        self.tasks.iter().flat_map(|tasks| &tasks.journal).any(Journal::was_restored)
     }
 
     /// The symmetry classes of the empty board, given its total.

@@ -1,6 +1,6 @@
 //! Adding up checkpoints: any number of files, in any order, from any shards.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -70,8 +70,10 @@ impl<'a> Results<'a> {
 pub struct Gap {
     /// `None` if the count is not in shards.
     pub shard: Option<Shard>,
-    /// The file that has its work so far, if one was given.
-    pub checkpoint: Option<PathBuf>,
+    /// The position of the file that it was begun in, if one was given.
+    pub begun_in: Option<usize>,
+    /// The positions of the files that have some of its tasks.
+    pub holders: BTreeSet<usize>,
 }
 
 /// What some checkpoints come to.
@@ -179,16 +181,28 @@ fn gaps(plan: &dyn Plan, missing: &[usize], files: &[(PathBuf, Contents)]) -> Ve
     if missing.is_empty() {
         return Vec::new();
     }
-    let mut shards: Vec<(Shard, &PathBuf)> =
-        files.iter().flat_map(|(path, contents)| contents.shards.iter().map(move |&shard| (shard, path))).collect();
+    let shards = files.iter().enumerate().flat_map(|(i, (_, file))| file.shards.iter().map(move |&shard| (shard, i)));
+    let mut shards: Vec<(Shard, usize)> = shards.collect();
     shards.sort();
-    let Some(division) = shards.chunk_by(|a, b| a.0.of == b.0.of).max_by_key(|division| division.len()) else {
-        let fullest = files.iter().max_by_key(|(_, contents)| contents.records.len());
-        return vec![Gap { shard: None, checkpoint: fullest.map(|(path, _)| path.clone()) }];
+    let division = shards.chunk_by(|a, b| a.0.of == b.0.of).max_by_key(|division| division.len());
+    let of = division.map(|division| division[0].0.of);
+    let owners = deal(plan, of.unwrap_or(1));
+    let gap = |index| {
+        let shard = of.map(|of| Shard { index, of });
+        let begun_in = match shard {
+            Some(shard) => shards.binary_search_by_key(&shard, |file| file.0).ok().map(|i| shards[i].1),
+            None => (0..files.len()).max_by_key(|&i| files[i].1.records.len()),
+        };
+        (index, Gap { shard, begun_in, holders: BTreeSet::new() })
     };
-    let of = division[0].0.of;
-    let owners = deal(plan, of);
-    let unfinished: BTreeSet<Shard> = missing.iter().map(|&task| Shard { index: owners[task], of }).collect();
-    let file = |shard| division.binary_search_by_key(&shard, |file| file.0).ok().map(|i| division[i].1.clone());
-    unfinished.into_iter().map(|shard| Gap { shard: Some(shard), checkpoint: file(shard) }).collect()
+    let unfinished: BTreeSet<u32> = missing.iter().map(|&task| owners[task]).collect();
+    let mut gaps: BTreeMap<u32, Gap> = unfinished.into_iter().map(gap).collect();
+    for (i, (_, contents)) in files.iter().enumerate() {
+        for task in
+            contents.records.iter().flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name))
+        {
+            gaps.entry(owners[task]).and_modify(|gap| gap.holders.extend([i]));
+        }
+    }
+    gaps.into_values().collect()
 }

@@ -12,7 +12,7 @@ use crate::join::CpuJoin;
 use crate::run::memory::Budget;
 use crate::run::shard::Shard;
 use crate::run::{Control, Crew, Ledger, MAX_THREADS, Plan, Trace, default_threads};
-use crate::search::{Search, Split};
+use crate::search::{Branching, Search, Split};
 use crate::simd::{Isa, Kernel};
 
 /// Up to this size `bitmask` has finished before a pool of threads has started.
@@ -30,9 +30,11 @@ pub struct Request {
     pub kernel: Kernel,
     pub device: Device,
     pub split_depth: Option<usize>,
+    pub branching: Option<Branching>,
     pub double_check: bool,
     pub memory: Option<u64>,
     pub checkpoint: Option<PathBuf>,
+    pub skip: Vec<PathBuf>,
     pub shard: Option<Shard>,
     /// The CPUs to bind workers to, in order.
     pub pins: Vec<usize>,
@@ -60,7 +62,7 @@ impl Request {
             return Err(Error::BadThreadCount(threads));
         }
         let on_gpu = self.device != Device::Cpu;
-        let needs_tasks = self.checkpoint.is_some() || self.double_check;
+        let needs_tasks = self.checkpoint.is_some() || !self.skip.is_empty() || self.double_check;
         let wants_pool = self.threads.is_some_and(|threads| threads != 1) || self.kernel != Kernel::Auto;
         let method = match self.method {
             Method::Auto if on_gpu => Method::Join,
@@ -111,11 +113,10 @@ impl Request {
         let method = under_way
             .filter(|_| self.method == Method::Auto && self.device == Device::Cpu)
             .map_or(method, Work::method);
-        let split = (method == Method::Search).then(|| match under_way.and_then(|work| work.split) {
-            Some(split) => {
-                Split { depth: self.split_depth.map_or(split.depth, |depth| depth.min(board.size())), ..split }
-            }
-            None => Split::choose(board, self.split_depth),
+        let split = (method == Method::Search).then(|| {
+            let begun = under_way.and_then(|work| work.split);
+            let branching = self.branching.or(begun.map(|split| split.branching));
+            Split::choose(board, branching, self.split_depth.or(begun.map(|split| split.depth)))
         });
         Work { board: board.clone(), split, double_check: self.double_check }
     }

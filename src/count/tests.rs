@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::estimate::Estimate;
 use super::merge::Merged;
 use super::{Job, Method, Request};
 use crate::Error;
 use crate::board::{Board, published};
-use crate::run::journal::Contents;
+use crate::run::journal::{Contents, Journal};
 use crate::run::shard::{Shard, deal};
 use crate::run::{Ledger, Plan, Record, Tally};
 
@@ -48,7 +48,10 @@ fn a_journal_cut_at_any_byte_resumes_to_the_exact_count() {
             assert_eq!(run(&request(method, &path), size).unwrap(), expected, "cut at {len}");
             let mended = fs::read(&path).unwrap();
             assert_eq!(merge(&mended), Some(expected));
-            assert!(Contents::read(&mended[..]).unwrap().damaged.is_empty(), "cut at {len}");
+            let (mended, tasks) =
+                (Contents::read(&mended[..]).unwrap(), Contents::read(&whole[..]).unwrap().records.len());
+            assert!(mended.damaged.is_empty(), "cut at {len}");
+            assert_eq!(mended.records.len(), tasks, "cut at {len}: a saved task was counted again");
         }
     }
 }
@@ -77,6 +80,30 @@ fn a_journal_damaged_at_any_byte_gives_the_exact_count_or_is_refused_untouched()
     }
 }
 
+/// Nothing is published for a shard, so only the self-test can notice.
+#[test]
+fn a_kernel_that_miscounts_fails_its_self_test_before_any_task() {
+    let folder = scratch();
+    for method in [Method::Join, Method::Search] {
+        let path = folder.path().join(method.to_string());
+        let request = Request { shard: Some(Shard { index: 1, of: 2 }), ..request(method, &path) };
+        let error = crate::simd::with_faulty_kernel(|| run(&request, 13)).unwrap_err();
+        assert!(matches!(&error, Error::WrongCount(problem) if problem.contains("kernel gave")), "{error}");
+        assert_eq!(fs::read(&path).unwrap(), b"");
+    }
+}
+
+#[test]
+fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
+    let (folder, crew) = (scratch(), Request { threads: Some(1), ..Request::default() }.crew().unwrap());
+    let (path, records) = (folder.path().join("q"), records(&*plan(Method::Join, 12, false)));
+    let result = Journal::open(&path).unwrap().record("work", None, Instant::now(), crew.halt(), |journal| {
+        crew.map(records.len(), 1, |i| if i == 3 { panic!("injected") } else { Ok(journal.send(records[i])) })
+    });
+    assert!(matches!(result, Err(Error::Panicked)));
+    assert_eq!(Contents::open(&path).unwrap().records, records[..3]);
+}
+
 #[test]
 fn a_second_writer_is_locked_out() {
     let folder = scratch();
@@ -91,7 +118,7 @@ fn auto_follows_the_work_that_is_under_way() {
     let begun = Request { split_depth: Some(3), ..request(Method::Search, &folder.path().join("q")) };
     run(&begun, 13).unwrap();
     let (resumed, board) = (Request { method: Method::Auto, split_depth: None, ..begun }, Board::new(13).unwrap());
-    let job = Job::new(&resumed, &board).unwrap();
+    let mut job = Job::new(&resumed, &board).unwrap();
     assert_eq!((job.setup.method, job.resumed.tasks_done), (Method::Search, job.resumed.tasks));
     assert!(job.run().unwrap().elapsed > job.resumed.elapsed && job.resumed.elapsed > Duration::ZERO);
 }

@@ -28,7 +28,10 @@ impl Work {
     pub fn arguments(&self) -> Vec<String> {
         let mut words = vec![self.board.size().to_string(), "--method".to_owned(), self.method().to_string()];
         let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
-        self.split.iter().for_each(|split| option("--split-depth", split.depth.to_string()));
+        if let Some(Split { branching, depth }) = self.split {
+            option("--branching", branching.to_string());
+            option("--split-depth", depth.to_string());
+        }
         self.board.queens().for_each(|square| option("--queen", square.to_string()));
         self.board.blocked().for_each(|square| option("--block", square.to_string()));
         words.extend(self.double_check.then(|| "--double-check".to_owned()));

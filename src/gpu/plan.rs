@@ -14,7 +14,7 @@ use crate::join::level::Unit;
 use crate::join::lines::Parity;
 use crate::join::tile::{Shelf, Tile, TileLimits, Tiler};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Needs, Pass, Plan, Probe, Task};
+use crate::run::{Crew, Ledger, Needs, Pass, Plan, Probe, Task, catch_panic};
 
 /// A GPU is hundreds of times faster than a core, so its tiles must be larger to hide their lists.
 const ENOUGH_UNITS: usize = 256 * 256;
@@ -122,10 +122,13 @@ impl GpuJoin {
         meanwhile: impl FnOnce() -> Result<(), Error>,
     ) -> Result<(), Error> {
         let work = |station: &Mutex<Station>| {
-            work(&mut station.lock().expect("no worker panics")).inspect_err(|_| crew.halt().fail())
+            catch_panic(|| work(&mut station.lock().expect("no worker panics"))).inspect_err(|_| crew.halt().fail())
         };
         thread::scope(|scope| {
-            let threads: Vec<_> = self.stations.iter().map(|station| scope.spawn(|| work(station))).collect();
+            let spawn = |station| thread::Builder::new().spawn_scoped(scope, move || work(station));
+            let threads = self.stations.iter().map(spawn).collect::<Result<Vec<_>, _>>();
+            let threads =
+                threads.map_err(|cause| Error::Threads(cause.to_string())).inspect_err(|_| crew.halt().fail())?;
             let own = meanwhile();
             let results = threads.into_iter().map(|thread| thread.join().expect("no worker panics")).chain([own]);
             // The cause comes before the stops that follow from it.
@@ -206,8 +209,9 @@ impl Plan for GpuJoin {
 
     fn needs(&self, crew: &Crew) -> Needs {
         let tiles = Tiler::whole(&self.layout, &self.limits);
-        let peak = tiles.map(|tile| tile.bytes + tile.building() * crew.threads() as u64).max().unwrap_or(0);
-        Needs { workers: self.stations.len(), probes: 1, bytes: Budget::needed(peak.min(self.room), crew.threads()) }
+        let peak =
+            tiles.map(|tile| tile.bytes + tile.building_at_once(self.room - tile.bytes, crew)).max().unwrap_or(0);
+        Needs { workers: self.stations.len(), probes: 1, bytes: Budget::needed(peak, crew.threads()) }
     }
 
     fn rewards_locality(&self) -> bool {

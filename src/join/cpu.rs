@@ -122,12 +122,12 @@ impl Plan for CpuJoin {
         let (mut workers, mut peak) = (crew.threads(), 0);
         for tile in Tiler::whole(&self.layout, &self.limits) {
             let (at_once, each) = self.workers(&tile, crew);
-            let building = tile.building() * crew.threads() as u64;
+            let building = tile.building_at_once(self.room - tile.bytes, crew);
             workers = workers.min(at_once);
             peak = peak.max(tile.bytes + building.max(at_once as u64 * each));
         }
         let probes = (self.room / self.lone_unit.max(1)) as usize;
-        Needs { workers, probes, bytes: Budget::needed(peak.min(self.room), crew.threads()) }
+        Needs { workers, probes, bytes: Budget::needed(peak, crew.threads()) }
     }
 
     fn rewards_locality(&self) -> bool {

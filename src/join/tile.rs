@@ -51,6 +51,16 @@ impl Tile {
     pub fn building(&self) -> u64 {
         self.lists.iter().map(|(_, list)| list.building).max().unwrap_or(0)
     }
+
+    /// How many of its lists are built at once, with so many bytes to spare.
+    fn builders(&self, spare: u64, crew: &Crew) -> usize {
+        ((spare / self.building().max(1)) as usize).clamp(1, crew.threads())
+    }
+
+    /// The most that those builders take together.
+    pub fn building_at_once(&self, spare: u64, crew: &Crew) -> u64 {
+        self.building() * self.builders(spare, crew) as u64
+    }
 }
 
 /// How large tiles may grow.
@@ -163,7 +173,7 @@ impl Shelf {
         self.0 = tile.lists.iter().filter_map(|(key, _)| old.remove_entry(key)).collect();
         Self(old).clear(crew)?;
         let missing: Vec<_> = tile.lists.iter().filter(|(key, _)| !self.0.contains_key(key)).collect();
-        let built = crew.map(missing.len(), (spare / tile.building().max(1)) as usize, |i| {
+        let built = crew.map(missing.len(), tile.builders(spare, crew), |i| {
             let key = missing[i].0;
             Ok((key, key.lattice.build(&layout.levels[key.level], shape, crew.halt())?))
         })?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
 use crate::gpu::{GpuInfo, visible_gpus};
-use crate::run::memory;
+use crate::run::limits::{usable_cpus, usable_memory};
 use crate::simd::Isa;
 
 /// A machine, and the build of this program that ran on it.
@@ -44,8 +44,8 @@ impl Machine {
             cpu: brand.unwrap_or("unknown").to_owned(),
             logical_cpus: system.cpus().len().max(num_cpus::get()),
             physical_cores: num_cpus::get_physical(),
-            usable_cpus: num_cpus::get(),
-            memory_bytes: memory::usable(),
+            usable_cpus: usable_cpus(),
+            memory_bytes: usable_memory(),
             kernels: Isa::available().map(|isa| isa.kernel().to_string()).collect(),
             gpus: visible_gpus().unwrap_or_default(),
             os: format!("{os}, {}", std::env::consts::ARCH),

@@ -1,7 +1,9 @@
 //! Results as they are saved. Fields may be added; none may be removed or change its meaning.
 
-use std::io::{BufReader, Read};
+use std::fmt::Display;
+use std::io::Read;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::Machine;
@@ -12,6 +14,18 @@ const SCHEMA: u64 = 1;
 
 /// Far above any real file, and soon reached by one of another kind.
 const MAX_BYTES: u64 = 64 << 20;
+
+/// `scaling` saves at most one for each number of threads.
+const MAX_RESULTS: usize = 20_000;
+
+/// What is checked before a file's contents take any memory.
+#[derive(Deserialize)]
+struct Outline {
+    schema: Option<serde_json::Number>,
+    command: Option<String>,
+    #[serde(default)]
+    results: Vec<IgnoredAny>,
+}
 
 /// One command's results, with where they came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,18 +64,25 @@ impl Document {
     /// Reads what `bench` or `scaling` saved. The error says why the input is not that.
     pub fn read_timed(source: impl Read) -> Result<Self, String> {
         const WANTED: &str = "the JSON that bench or scaling saves";
-        let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source.take(MAX_BYTES));
-        let value: serde_json::Value =
-            serde_json::from_reader(BufReader::new(text)).map_err(|cause| format!("not {WANTED}: {cause}"))?;
-        match value.get("schema") {
+        let (mut bytes, not_json) = (Vec::new(), |cause: &dyn Display| format!("not {WANTED}: {cause}"));
+        let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source);
+        if text.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| not_json(&cause))? as u64 > MAX_BYTES {
+            return Err(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
+        }
+        let Outline { schema, command, results } = serde_json::from_slice(&bytes).map_err(|cause| not_json(&cause))?;
+        match schema {
+            _ if !bytes.trim_ascii().starts_with(b"{") => return Err(not_json(&"it is no object")),
             Some(schema) if schema.as_f64() == Some(SCHEMA as f64) => {}
             Some(schema) => return Err(format!("unknown schema {schema}: this version reads schema {SCHEMA}")),
-            None => return Err(format!("not {WANTED}: it has no schema")),
+            None => return Err(not_json(&"it has no schema")),
         }
-        if let Some(command) = value["command"].as_str().filter(|command| !["bench", "scaling"].contains(command)) {
-            return Err(format!("not {WANTED}: it is from {command:?}"));
+        if let Some(command) = command.filter(|command| !["bench", "scaling"].contains(&command.as_str())) {
+            return Err(not_json(&format!("it is from {command:?}")));
         }
-        let document: Self = serde_json::from_value(value).map_err(|cause| format!("not {WANTED}: {cause}"))?;
+        if results.len() > MAX_RESULTS {
+            return Err(format!("it has {} results, and the limit is {MAX_RESULTS}", results.len()));
+        }
+        let document: Self = serde_json::from_slice(&bytes).map_err(|cause| not_json(&cause))?;
         let is_time = |seconds: &f64| (1e-9..1e12).contains(seconds);
         let is_sound = |entry: &Entry| {
             let samples = entry.timing.as_ref().map_or(&[][..], |timing| &timing.samples);
@@ -79,6 +100,7 @@ impl Document {
 
 /// One count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "SavedEntry")]
 pub struct Entry {
     /// The board's size.
     pub n: usize,
@@ -102,6 +124,44 @@ pub struct Entry {
     pub scaling: Option<Scaling>,
 }
 
+/// An [`Entry`] as it is read. Flattened fields would each be buffered, at 16 times their size.
+#[derive(Deserialize)]
+struct SavedEntry {
+    n: usize,
+    solutions: Option<String>,
+    published: Agreement,
+    method: String,
+    kernel: String,
+    threads: usize,
+    seconds: f64,
+    samples: Vec<f64>,
+    minimum: f64,
+    spread: f64,
+    solutions_per_second: f64,
+    past_physical_cores: bool,
+    doubts: Vec<String>,
+    speedup: Option<f64>,
+    efficiency: Option<f64>,
+    serial_fraction: Option<f64>,
+    baseline_threads: Option<usize>,
+}
+
+impl From<SavedEntry> for Entry {
+    fn from(saved: SavedEntry) -> Self {
+        let SavedEntry { n, solutions, published, method, kernel, threads, seconds, serial_fraction, .. } = saved;
+        let SavedEntry { samples, minimum, spread, solutions_per_second, past_physical_cores, doubts, .. } = saved;
+        let timing = Some(Timing { samples, minimum, spread, solutions_per_second, past_physical_cores, doubts });
+        let scaling = saved.speedup.zip(saved.efficiency).zip(saved.baseline_threads);
+        let scaling = scaling.map(|((speedup, efficiency), baseline_threads)| Scaling {
+            speedup,
+            efficiency,
+            serial_fraction,
+            baseline_threads,
+        });
+        Self { n, solutions, published, method, kernel, threads, seconds, timing, scaling }
+    }
+}
+
 impl Entry {
     /// An entry with no count yet.
     pub fn new(n: usize, setup: &Setup, seconds: f64) -> Self {
@@ -122,7 +182,7 @@ impl Entry {
 }
 
 /// Repeated runs of one count.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Timing {
     /// Every timed run, in seconds and in order.
     pub samples: Vec<f64>,
@@ -139,7 +199,7 @@ pub struct Timing {
 }
 
 /// A time against that with the fewest threads.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Scaling {
     /// The baseline's median over this one.
     pub speedup: f64,

@@ -9,6 +9,7 @@
 //! that grows as the square of their number.
 
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -17,6 +18,7 @@ use core_affinity::CoreId;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::limits::{address_space, usable_cpus};
 use super::{Control, Halt, Trace};
 use crate::Error;
 
@@ -26,11 +28,14 @@ pub const MAX_THREADS: usize = 4096;
 /// `RAYON_NUM_THREADS` if it is a positive number, else the CPUs that this process may use.
 pub fn default_threads() -> usize {
     let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.trim().parse().ok());
-    asked.filter(|&threads| threads > 0).unwrap_or_else(num_cpus::get).min(MAX_THREADS)
+    asked.filter(|&threads| threads > 0).unwrap_or_else(usable_cpus).min(MAX_THREADS)
 }
 
 /// The most threads in one pool.
 const POOL_THREADS: usize = 32;
+
+/// Rust's default, set here so that it is known.
+const STACK_BYTES: usize = 2 << 20;
 
 thread_local! {
     static WORKER: Cell<usize> = const { Cell::new(0) };
@@ -39,6 +44,12 @@ thread_local! {
 /// The calling thread's number in its crew; 0 for a thread that is in none.
 pub fn current_worker() -> usize {
     WORKER.get()
+}
+
+/// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
+/// nothing that the panic left half done is used again.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::Panicked))
 }
 
 /// Workers, and the signal that stops them.
@@ -75,7 +86,12 @@ impl Crew {
             return Ok(pool);
         }
         let first = index * POOL_THREADS;
-        let builder = ThreadPoolBuilder::new().num_threads(POOL_THREADS.min(self.threads - first));
+        // A thread that gets its stack and then nothing more aborts the process.
+        if address_space().is_some_and(|limit| (self.threads * STACK_BYTES) as u64 > limit / 3) {
+            return Err(Error::Threads(format!("the limit on address space is too low for {}", self.threads)));
+        }
+        let builder =
+            ThreadPoolBuilder::new().num_threads(POOL_THREADS.min(self.threads - first)).stack_size(STACK_BYTES);
         let pool = builder.start_handler(move |own| WORKER.set(first + own)).build();
         let pool = pool.map_err(|cause| Error::Threads(cause.to_string()))?;
         let pin = || core_affinity::set_for_current(CoreId { id: self.pins[current_worker() % self.pins.len()] });
@@ -113,7 +129,7 @@ impl Crew {
     }
 
     /// Does pieces `0..pieces`, at most `at_once` at a time. Each worker has its own scratch space.
-    /// The first error stops them all.
+    /// The first error or panic stops them all.
     pub fn share<Scratch: Default>(
         &self,
         pieces: usize,
@@ -138,7 +154,7 @@ impl Crew {
         };
         let workers = at_once.clamp(1, self.threads()).min(pieces);
         self.deploy(0, workers, &|| cursor.load(Relaxed) < pieces && first_error.get().is_none(), &|| {
-            if let Err(error) = draw() {
+            if let Err(error) = catch_panic(draw) {
                 // Before the halt, so that the cause wins over the stops that follow from it.
                 first_error.get_or_init(|| error);
                 self.halt.fail();
@@ -182,6 +198,15 @@ mod tests {
         let mut workers = crew.map(70, 70, |_| Ok((meeting.wait(), current_worker()).1)).unwrap();
         workers.sort_unstable();
         assert_eq!(workers, (0..70).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_panic_stops_the_other_workers_and_is_an_error() {
+        let crew = Crew::new(3, &[], Control::new()).unwrap();
+        // The others would never run out of pieces.
+        let result =
+            crew.share(usize::MAX / 2, 3, |(): &mut (), piece| if piece == 7 { panic!("injected") } else { Ok(()) });
+        assert!(matches!(result, Err(Error::Panicked)));
     }
 
     #[test]

@@ -1,25 +1,19 @@
 //! The memory that a count may take.
 
-use sysinfo::{MemoryRefreshKind, System};
-
+use super::limits::usable_memory;
 use crate::Error;
 
-/// The program itself, its list of tasks, and its journal's queue.
+/// The program itself, and the join's list of tasks.
 const BASE: u64 = 48 << 20;
 
 /// A thread's stack, and the memory that its allocator holds back.
 const PER_THREAD: u64 = 1 << 20;
 
+/// What the runner keeps for each task: its result, its place in the lists, and its line of the journal.
+pub const PER_TASK: u64 = 192;
+
 /// Below this, a count fits any machine, and looking up the default budget would only slow it.
 const NEGLIGIBLE: u64 = 1 << 20;
-
-/// The machine's memory or the container's limit, whichever is less.
-pub fn usable() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.total_memory().min(container).min(isize::MAX as u64)
-}
 
 /// A limit on the process's memory in bytes; by default, half of what it may use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +32,7 @@ impl Budget {
         let budget = match self.0 {
             Some(budget) => budget,
             None if least < NEGLIGIBLE => Self::needed(64 * NEGLIGIBLE, threads),
-            None => usable() / 2,
+            None => usable_memory() / 2,
         };
         if budget < needed {
             return Err(Error::TooLittleMemory { size, needed, budget });

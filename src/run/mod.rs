@@ -7,13 +7,14 @@ mod control;
 mod crew;
 pub mod journal;
 mod ledger;
+pub mod limits;
 pub mod memory;
 pub mod shard;
 mod task;
 mod trace;
 
 pub use control::{Control, Halt, Stopped};
-pub use crew::{Crew, MAX_THREADS, default_threads};
+pub use crew::{Crew, MAX_THREADS, catch_panic, default_threads};
 pub use ledger::{Ledger, Tally};
 pub use task::{Needs, Pass, Plan, Probe, Record, Task, TaskName};
 pub use trace::{Stage, Trace};

@@ -43,7 +43,8 @@ pub struct Solutions {
     waiting: Vec<Prefix>,
     batch: usize,
     ready: std::iter::Flatten<std::vec::IntoIter<Vec<Solution>>>,
-    least_of_class: bool,
+    /// The columns that the board allows in each row, if only one solution of each class is wanted.
+    unique_within: Option<Vec<u32>>,
     /// With none, the caller's thread does the searching.
     crew: Option<Crew>,
 }
@@ -61,7 +62,7 @@ impl Board {
         let rows = self.allowed().into_iter().map(|allowed| Row { allowed, step: 1 }).collect();
         let waiting = vec![Prefix { queens: [0; MAX_SIZE], len: 0, state: State::default() }];
         let ready = Vec::new().into_iter().flatten();
-        Solutions { rows, root: Position::of(self, false), waiting, batch: 1, ready, least_of_class: false, crew: None }
+        Solutions { rows, root: Position::of(self, false), waiting, batch: 1, ready, unique_within: None, crew: None }
     }
 }
 
@@ -72,13 +73,16 @@ impl Solutions {
         Ok(self)
     }
 
-    /// Keeps only the solutions that are the [least of their class](Solution::is_least_of_class).
+    /// Keeps one solution of each symmetry class that occurs: the least that the board allows. On an
+    /// empty board that is the [least of its class](Solution::is_least_of_class).
     #[must_use]
     pub fn unique(mut self) -> Self {
-        self.least_of_class = true;
+        self.unique_within.get_or_insert_with(|| self.rows.iter().map(|row| row.allowed).collect());
+        let size = self.rows.len();
         // A solution with its top queen on the right comes after its mirror image.
-        let left_half = low_bits(self.rows.len().div_ceil(2));
-        self.rows.iter_mut().take(1).for_each(|top| top.allowed &= left_half);
+        if size > 0 && self.rows.iter().all(|row| row.allowed == low_bits(size)) {
+            self.rows[0].allowed = low_bits(size.div_ceil(2));
+        }
         self
     }
 
@@ -118,10 +122,15 @@ impl Iterator for Solutions {
             }
             // Small at first, for a reader who wants only a few.
             self.batch = (2 * self.batch).min(MOST_SUBTREES);
-            let (rows, least_of_class) = (&self.rows[..], self.least_of_class);
+            let (rows, unique_within) = (&self.rows[..], &self.unique_within);
             let search = |i: usize| {
                 let mut found = search(rows, subtrees[i]);
-                found.retain(|solution| !least_of_class || solution.is_least_of_class());
+                if let Some(allowed) = unique_within {
+                    let fits = |image: &Solution| {
+                        image.columns().iter().zip(allowed).all(|(column, row)| row >> column & 1 == 1)
+                    };
+                    found.retain(|solution| solution.is_least_among(fits));
+                }
                 found
             };
             // Only a failure to start its threads can halt the crew, and this thread can do without them.

@@ -11,7 +11,7 @@ use super::position::Position;
 use super::rows::{Row, Rows, State};
 use crate::Error;
 use crate::board::Board;
-use crate::run::memory::Budget;
+use crate::run::memory::{Budget, PER_TASK};
 use crate::run::{Crew, Halt, Ledger, Needs, Pass, Plan, Probe, Record, Stopped, Task, TaskName};
 use crate::simd::Isa;
 
@@ -23,8 +23,8 @@ const ENOUGH_POSITIONS: usize = 1 << 14;
 const ROWS_ALONE: usize = 12;
 
 /// Which line gets the next queen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Branching {
     /// The top open row, on vectors.
     Rows,
@@ -41,9 +41,10 @@ pub struct Split {
 }
 
 impl Split {
-    /// The branching that suits the board, and this depth or the default for its size.
-    pub fn choose(board: &Board, depth: Option<usize>) -> Self {
-        let branching = if board.is_constrained() { super::choice::branching(board) } else { Branching::Rows };
+    /// This branching or the one that suits the board, and this depth or the default for its size.
+    pub fn choose(board: &Board, branching: Option<Branching>, depth: Option<usize>) -> Self {
+        let suited = || if board.is_constrained() { super::choice::branching(board) } else { Branching::Rows };
+        let branching = branching.unwrap_or_else(suited);
         let default = match branching {
             Branching::Fewest => board.size() / 2,
             Branching::Rows if board.is_constrained() => board.size().saturating_sub(10).min(4),
@@ -70,9 +71,46 @@ struct Bundle {
     states: Range<u32>,
 }
 
+/// Roots are held twice while they are gathered.
+const ROOT_BYTES: u64 = 2 * size_of::<Root>() as u64;
+const TASK_BYTES: u64 = (size_of::<Task>() + size_of::<Bundle>()) as u64 + PER_TASK;
+
+/// The subtrees in a task, when each has so many rows.
+fn bundle_len(rows: usize) -> usize {
+    1 << (2 * ROWS_ALONE.saturating_sub(rows))
+}
+
+/// One pass's roots, how deep they are split, and what that comes to.
+struct Cut {
+    roots: Vec<Root>,
+    depth: usize,
+    subtrees: usize,
+    tasks: usize,
+}
+
+impl Cut {
+    /// Splits the roots `depth` rows deep, or until there are enough subtrees.
+    fn new(roots: Vec<Root>, depth: usize, crew: &Crew) -> Result<Self, Error> {
+        let mut cut = Self { depth: 0, subtrees: roots.len(), tasks: roots.len(), roots };
+        while cut.depth < depth && cut.subtrees <= ENOUGH_SUBTREES {
+            cut.depth += 1;
+            let sizes = crew.map(cut.roots.len(), crew.threads(), |i| {
+                let (rows, mut subtrees) = (Rows::new(&cut.roots[i].position), 0usize);
+                let (done, left) = rows.split_at(cut.depth.min(rows.len()));
+                State::default().descend(done, &mut |_| subtrees += 1);
+                Ok((subtrees, subtrees.div_ceil(bundle_len(left.len()))))
+            })?;
+            (cut.subtrees, cut.tasks) = sizes.iter().fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
+        }
+        Ok(cut)
+    }
+}
+
 pub struct Search {
     isa: Isa,
     branching: Branching,
+    /// A bound on its memory, and on the runner's for its tasks.
+    bytes: u64,
     roots: Vec<Root>,
     states: Vec<State>,
     tasks: Vec<Task>,
@@ -88,55 +126,49 @@ impl Search {
         budget: Budget,
         crew: &Crew,
     ) -> Result<Self, Error> {
-        let branching = split.branching;
-        let mut search = Self { isa, branching, roots: vec![], states: vec![], tasks: vec![], bundles: vec![] };
+        let (size, branching) = (board.size(), split.branching);
+        let afford = |bytes| budget.room(size, bytes, crew.threads()).map(drop);
+        // Everything is counted before it is stored, so that a refusal takes no memory itself.
+        let mut bytes =
+            passes.len() as u64 * ROOT_BYTES * if board.is_constrained() { 1 } else { size.pow(4) as u64 / 8 };
+        let mut cuts = Vec::new();
         for &pass in passes {
-            let roots = roots(board, pass, crew)?;
-            match branching {
-                Branching::Rows => search.add(pass, roots, split.depth, crew)?,
-                Branching::Fewest => search.add(pass, split_scarcest(roots, split.depth), 0, crew)?,
-            }
+            afford(bytes)?;
+            let cut = match (branching, roots(board, pass, crew)?) {
+                (Branching::Rows, roots) => Cut::new(roots, split.depth, crew)?,
+                (Branching::Fewest, roots) => {
+                    let roots = split_scarcest(roots, split.depth, |roots| afford(bytes + roots as u64 * ROOT_BYTES))?;
+                    bytes += roots.len() as u64 * ROOT_BYTES;
+                    Cut::new(roots, 0, crew)?
+                }
+            };
+            bytes += (cut.subtrees * size_of::<State>()) as u64 + cut.tasks as u64 * TASK_BYTES;
+            cuts.push((pass, cut));
         }
-        budget.room(board.size(), search.bytes(), crew.threads())?;
+        afford(bytes)?;
+        let mut search = Self { isa, branching, bytes, roots: vec![], states: vec![], tasks: vec![], bundles: vec![] };
+        search.states.reserve_exact(cuts.iter().map(|(_, cut)| cut.subtrees).sum());
+        cuts.into_iter().try_for_each(|(pass, cut)| search.add(pass, cut, crew.halt()))?;
         Ok(search)
     }
 
-    /// Splits the roots `depth` rows deep, or until there are enough subtrees, and makes the tasks.
-    fn add(&mut self, pass: Pass, roots: Vec<Root>, depth: usize, crew: &Crew) -> Result<(), Error> {
-        let mut subtrees: Vec<Vec<State>> = vec![vec![State::default()]; roots.len()];
-        let mut placed = 0;
-        while placed < depth && subtrees.iter().map(Vec::len).sum::<usize>() <= ENOUGH_SUBTREES {
-            subtrees = crew.map(roots.len(), crew.threads(), |i| {
-                Ok(match Rows::new(&roots[i].position).get(placed) {
-                    Some(&row) => subtrees[i].iter().flat_map(|state| state.children(row)).collect(),
-                    None => subtrees[i].clone(),
-                })
-            })?;
-            placed += 1;
-        }
-
+    /// Makes the tasks of one pass.
+    fn add(&mut self, pass: Pass, cut: Cut, halt: &Halt) -> Result<(), Stopped> {
         let first_task = self.tasks.len();
-        for (root, states) in roots.into_iter().zip(subtrees) {
-            crew.halt().check()?;
-            let rows = Rows::new(&root.position);
-            let (done, left) = rows.split_at(placed.min(rows.len()));
-            for states in states.chunks(1 << (2 * ROWS_ALONE.saturating_sub(left.len()))) {
+        for root in cut.roots {
+            halt.check()?;
+            let (rows, first) = (Rows::new(&root.position), self.states.len());
+            let (done, left) = rows.split_at(cut.depth.min(rows.len()));
+            State::default().descend(done, &mut |state| self.states.push(state));
+            for start in (first..self.states.len()).step_by(bundle_len(left.len())) {
+                let states = start as u32..self.states.len().min(start + bundle_len(left.len())) as u32;
                 let name = TaskName { pass, level: 0, index: (self.tasks.len() - first_task) as u32 };
-                self.tasks.push(Task { name, cost: expected_nodes(states[0], left) * states.len() as f64 });
-                let first = self.states.len() as u32;
-                self.states.extend(states);
-                let states = first..self.states.len() as u32;
+                self.tasks.push(Task { name, cost: expected_nodes(self.states[start], left) * states.len() as f64 });
                 self.bundles.push(Bundle { root: self.roots.len() as u32, depth: done.len() as u8, states });
             }
             self.roots.push(root);
         }
         Ok(())
-    }
-
-    /// Subtrees are held twice while they are gathered, and the runner keeps a result for each task.
-    fn bytes(&self) -> u64 {
-        let subtrees = size_of_val(&self.roots[..]) + 2 * size_of_val(&self.states[..]);
-        (subtrees + size_of_val(&self.bundles[..]) + 3 * size_of_val(&self.tasks[..])) as u64
     }
 
     /// A task's root, the rows left to fill, and its subtrees.
@@ -179,7 +211,12 @@ fn roots(board: &Board, pass: Pass, crew: &Crew) -> Result<Vec<Root>, Error> {
     Ok(roots.into_iter().flatten().collect())
 }
 
-fn split_scarcest(mut roots: Vec<Root>, depth: usize) -> Vec<Root> {
+/// `afford` is asked before so many roots are stored.
+fn split_scarcest(
+    mut roots: Vec<Root>,
+    depth: usize,
+    afford: impl Fn(usize) -> Result<(), Error>,
+) -> Result<Vec<Root>, Error> {
     for _ in 0..depth {
         if roots.len() > ENOUGH_POSITIONS {
             break;
@@ -189,9 +226,10 @@ fn split_scarcest(mut roots: Vec<Root>, depth: usize) -> Vec<Root> {
             let placed = position.scarcest_line().map(move |queen| position.with(queen));
             placed.chain(solved).map(move |position| Root { position, weight })
         };
+        afford(roots.iter().flat_map(children).count())?;
         roots = roots.iter().flat_map(children).collect();
     }
-    roots
+    Ok(roots)
 }
 
 /// In proportion to the size of a subtree: the product of its first rows' free squares, each
@@ -240,7 +278,7 @@ impl Plan for Search {
     }
 
     fn needs(&self, crew: &Crew) -> Needs {
-        Needs { workers: crew.threads(), probes: crew.threads(), bytes: Budget::needed(self.bytes(), crew.threads()) }
+        Needs { workers: crew.threads(), probes: crew.threads(), bytes: Budget::needed(self.bytes, crew.threads()) }
     }
 
     fn rewards_locality(&self) -> bool {

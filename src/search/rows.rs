@@ -60,6 +60,14 @@ impl State {
         }
     }
 
+    /// Visits the state after each way to fill these rows, in lexicographic order.
+    pub fn descend(self, rows: &[Row], visit: &mut impl FnMut(Self)) {
+        match rows {
+            [] => visit(self),
+            [row, below @ ..] => self.children(*row).for_each(|child| child.descend(below, visit)),
+        }
+    }
+
     /// The states in the next row, from left to right.
     pub fn children(self, row: Row) -> impl Iterator<Item = Self> {
         set_bits(self.free(row)).map(move |column| self.after(1 << column, row))

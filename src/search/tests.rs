@@ -35,6 +35,20 @@ fn oracle(size: usize, queens: &[Square], blocked: &[Square]) -> Vec<Solution> {
     found
 }
 
+/// The least of a solution's eight images, each as its sorted squares.
+fn class(solution: &Solution) -> Option<Vec<(u8, u8)>> {
+    let last = solution.columns().len() as u8 - 1;
+    let flip = |line: u8, flipped: bool| if flipped { last - line } else { line };
+    let images = (0..8).map(|turn| {
+        let squares =
+            (0..).zip(solution.columns()).map(|(row, &column)| (flip(row, turn & 1 != 0), flip(column, turn & 2 != 0)));
+        let mut squares: Vec<_> = squares.map(|(a, b)| if turn & 4 != 0 { (b, a) } else { (a, b) }).collect();
+        squares.sort_unstable();
+        squares
+    });
+    images.min()
+}
+
 fn positions() -> impl Strategy<Value = (usize, Vec<Square>, Vec<Square>)> {
     (1..=10usize).prop_flat_map(|size| {
         let square = || (0..size, 0..size).prop_map(|(row, column)| Square { row, column });
@@ -57,6 +71,9 @@ proptest! {
             }
         }
         prop_assert_eq!(&board.solutions().collect::<Vec<_>>(), &expected);
+        let mut classes = std::collections::HashSet::new();
+        let firsts = expected.iter().copied().filter(|solution| classes.insert(class(solution)));
+        prop_assert_eq!(board.solutions().unique().collect::<Vec<_>>(), firsts.collect::<Vec<_>>());
         for solve in [textbook::scan::solve, textbook::sets::solve, textbook::bitmask::solve] {
             let mut found = Collect(Vec::new());
             let _ = solve(&board.allowed(), &mut found);
@@ -104,7 +121,10 @@ fn every_split_depth_gives_the_same_count() {
     for size in 0..=13 {
         let board = Board::new(size).unwrap();
         for depth in (0..size + 3).chain([usize::MAX]) {
-            assert_eq!(Some(count(&board, Split::choose(&board, Some(depth)), isa, &crew)), published::TOTAL.get(size));
+            assert_eq!(
+                Some(count(&board, Split::choose(&board, None, Some(depth)), isa, &crew)),
+                published::TOTAL.get(size)
+            );
         }
     }
 }
@@ -115,7 +135,7 @@ fn from_18_there_are_tasks_enough_for_a_large_machine() {
         let board = Board::new(size).unwrap();
         let isa = Isa::new(Kernel::Auto).unwrap();
         let search =
-            Search::new(&board, Split::choose(&board, None), Pass::all(false), isa, Budget::default(), &crew())
+            Search::new(&board, Split::choose(&board, None, None), Pass::all(false), isa, Budget::default(), &crew())
                 .unwrap();
         let whole: f64 = search.tasks().iter().map(|task| task.cost).sum();
         assert!(search.tasks().len() > 20_000 && search.tasks().iter().all(|task| task.cost < whole / 1000.0));
@@ -129,7 +149,10 @@ fn the_branching_suits_the_board() {
     for square in fastrand::Rng::with_seed(1).choose_multiple(0..28 * 28, 610) {
         tight.block(Square { row: square / 28, column: square % 28 }).unwrap();
     }
-    assert_eq!([loose, tight].map(|board| Split::choose(&board, None).branching), [Branching::Rows, Branching::Fewest]);
+    assert_eq!(
+        [loose, tight].map(|board| Split::choose(&board, None, None).branching),
+        [Branching::Rows, Branching::Fewest]
+    );
 }
 
 #[test]

@@ -38,10 +38,26 @@ impl Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa(Kernel);
 
+#[cfg(test)]
+thread_local! {
+    static FAULTY: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Any kernel that `test` asks for on this thread is one that loses bits.
+#[cfg(test)]
+pub fn with_faulty_kernel<T>(test: impl FnOnce() -> T) -> T {
+    FAULTY.set(true);
+    let result = test();
+    FAULTY.set(false);
+    result
+}
+
 impl Isa {
     /// Detects the kernel's features. A kernel that the CPU lacks is never swapped for another.
     pub fn new(kernel: Kernel) -> Result<Self, Error> {
         let found = match kernel {
+            #[cfg(test)]
+            _ if FAULTY.get() => Some(Self(Kernel::Auto)),
             Kernel::Auto => Self::available().next(),
             _ => Self::available().find(|isa| isa.0 == kernel),
         };
@@ -79,7 +95,9 @@ impl Isa {
             // SAFETY: as above.
             #[cfg(target_arch = "aarch64")]
             Kernel::Neon => unsafe { super::neon::run(routine) },
-            _ => super::portable::run(routine),
+            #[cfg(test)]
+            Kernel::Auto => super::portable::run::<R, 0b1001>(routine),
+            _ => super::portable::run::<R, 0>(routine),
         }
     }
 }

@@ -17,6 +17,8 @@ mod portable;
 #[cfg(test)]
 mod tests;
 
+#[cfg(test)]
+pub use kernel::with_faulty_kernel;
 pub use kernel::{Isa, Kernel};
 
 use bytemuck::{Pod, Zeroable};

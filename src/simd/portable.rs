@@ -5,21 +5,22 @@ use std::array;
 use super::{LANES, Routine, Vector};
 
 #[inline(never)]
-pub fn run<R: Routine>(routine: R) -> R::Output {
-    routine.run::<Portable>()
+pub fn run<R: Routine, const LOST_BITS: u32>(routine: R) -> R::Output {
+    routine.run::<Portable<LOST_BITS>>()
 }
 
+/// `LOST_BITS` is 0, but for the tests that need a faulty processor.
 #[derive(Clone, Copy)]
-struct Portable([u32; LANES]);
+struct Portable<const LOST_BITS: u32>([u32; LANES]);
 
-impl Portable {
+impl<const LOST_BITS: u32> Portable<LOST_BITS> {
     #[inline(always)]
     fn zip(self, other: Self, f: impl Fn(u32, u32) -> u32) -> Self {
         Self(array::from_fn(|lane| f(self.0[lane], other.0[lane])))
     }
 }
 
-impl Vector for Portable {
+impl<const LOST_BITS: u32> Vector for Portable<LOST_BITS> {
     #[inline(always)]
     fn splat(lane: u32) -> Self {
         Self([lane; LANES])
@@ -37,7 +38,7 @@ impl Vector for Portable {
 
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & b)
+        self.zip(other, |a, b| a & b & !LOST_BITS)
     }
 
     #[inline(always)]
@@ -47,7 +48,7 @@ impl Vector for Portable {
 
     #[inline(always)]
     fn without(self, other: Self) -> Self {
-        self.zip(other, |a, b| a & !b)
+        self.zip(other, |a, b| a & !b & !LOST_BITS)
     }
 
     #[inline(always)]

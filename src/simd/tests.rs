@@ -1,6 +1,7 @@
 //! One suite for every instruction set, against scalar arithmetic.
 
 use std::array;
+use std::io::Write;
 
 use strum::VariantArray;
 
@@ -56,7 +57,8 @@ fn every_operation_agrees_with_scalar_arithmetic() {
     for &kernel in &Kernel::VARIANTS[1..] {
         match Isa::new(kernel) {
             Ok(isa) => isa.run(AgreesWithScalars),
-            Err(missing) => println!("skipped: {missing}"),
+            // The test harness hides what `println!` says in a test that passes.
+            Err(missing) => writeln!(std::io::stderr(), "SKIPPED: {missing}").unwrap(),
         }
     }
 }

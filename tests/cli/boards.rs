@@ -90,6 +90,33 @@ fn check_names_each_fault_and_refuses_what_is_not_boards() {
 }
 
 #[test]
+fn boards_as_other_programs_print_them_get_the_right_verdict() {
+    let desk = Desk::new();
+    for (name, code, verdict) in [
+        ("bars-blank-attacking", 1, "1 board: 1 failed"),
+        ("hash-empty-attacking", 1, "1 board: 1 failed"),
+        ("skipped-labelled", 1, "2 boards: 1 failed"),
+        ("numbered-valid", 0, "2 boards: all"),
+        ("json-then-total", 0, "2 boards: all"),
+    ]
+    .into_iter()
+    .chain(
+        ["bars-blank", "underscore", "numpy", "python-rows", "minizinc", "squares", "ruled-dots", "flat-matrix"]
+            .map(|form| (form, 0, "1 board: it is")),
+    ) {
+        desk.write(name, &board_file(name));
+        assert!(desk.run(&format!("check {name}")).ends(code, "").out.contains(verdict), "{name}");
+    }
+    assert_eq!(desk.pipe("--board -", &board_file("underscore-puzzle")).ok(), "2\n");
+    desk.pipe("check -", &board_file("x-queen")).refused("X marks a blocked square here, and Q a queen");
+    assert_eq!(desk.pipe("--board -", &board_file("x-queen")).ends(0, "X marks a blocked square").out, "37\n");
+}
+
+fn board_file(name: &str) -> String {
+    std::fs::read_to_string(crate::fixture(&format!("boards/{name}.txt"))).unwrap()
+}
+
+#[test]
 fn a_closed_pipe_ends_an_endless_list_quietly() {
     for method in ["auto", "bitmask"] {
         let desk = Desk::new();

@@ -2,13 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Desk, Ran, fixture};
-
-/// A journal line with a valid checksum, as `docs/long-runs.md` defines it.
-fn sealed(header_line: &str, text: &str) -> String {
-    let header = header_line.rsplit_once(' ').map_or("", |(header, _)| header);
-    format!("{text} {:08x}\n", crc32fast::hash(format!("{header}{text}").as_bytes()))
-}
+use crate::{Desk, Ran, fixture, sealed};
 
 /// The journal with its first task's count changed, and resealed: a miscount, not damage.
 fn miscounted(journal: &str, change: impl Fn(u128) -> u128) -> String {
@@ -141,7 +135,7 @@ fn a_miscount_is_caught_by_every_net_and_exits_1() {
         "mismatch"
     );
     assert_eq!(desk.run("merge good bad").ends(1, "in good and bad").out, "");
-    assert_eq!(desk.run("merge bad --audit 1000").ends(1, "audit failed").out, "");
+    assert_eq!(desk.run("merge bad --audit 100000").ends(1, "audit failed").out, "");
 
     // Nothing is published for this board, so only the double check can tell.
     for line in ["11 --block a1 --double-check --checkpoint twice", "14 --double-check --checkpoint joined"] {

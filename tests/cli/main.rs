@@ -3,7 +3,9 @@
 mod boards;
 mod count;
 mod gpu;
+mod limits;
 mod long_runs;
+mod lost_work;
 mod measure;
 
 use std::path::{Path, PathBuf};
@@ -27,6 +29,20 @@ const BINARY: &str = env!("CARGO_BIN_EXE_nqueens");
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+/// A journal line with a valid checksum, as `docs/long-runs.md` defines it.
+fn sealed(header_line: &str, text: &str) -> String {
+    let header = header_line.rsplit_once(' ').map_or("", |(header, _)| header);
+    format!("{text} {:08x}\n", crc32fast::hash(format!("{header}{text}").as_bytes()))
+}
+
+/// Whether the condition comes true within two minutes.
+fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    (0..12_000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        condition()
+    })
 }
 
 impl Desk {
@@ -81,11 +97,7 @@ impl Desk {
 
     /// Waits until a file holds the text.
     fn wait_for(&self, name: &str, text: &str) {
-        let appears = (0..12_000).any(|_| {
-            std::thread::sleep(Duration::from_millis(10));
-            self.read(name).contains(text)
-        });
-        assert!(appears, "{name} never held {text:?}");
+        assert!(eventually(|| self.read(name).contains(text)), "{name} never held {text:?}");
     }
 }
 

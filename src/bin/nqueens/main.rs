@@ -1,11 +1,14 @@
 //! The `nqueens` command. Results go to standard output, and everything else to standard error.
 
 mod commands;
+mod destination;
 mod files;
 mod options;
 mod outcome;
+mod reader;
 mod show;
 mod stop;
+mod system;
 
 use std::process::ExitCode;
 
@@ -65,6 +68,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    system::fit_address_space();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return outcome::of_usage(&error).into(),

@@ -1,6 +1,5 @@
 //! Exit codes, and the one line that goes with a failure.
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
@@ -23,11 +22,6 @@ impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
     }
-}
-
-/// Whether the reader has gone away, as `head` does once it has enough. That is no failure.
-pub fn is_closed_pipe(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::BrokenPipe
 }
 
 pub fn of_error(error: &anyhow::Error) -> Exit {

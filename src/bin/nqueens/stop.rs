@@ -1,64 +1,102 @@
 //! Turning SIGINT, SIGTERM and `--time-limit` into a clean stop. SIGHUP is left alone, for `nohup`.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::ffi::c_int;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use nqueens::Control;
 use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use tempfile::NamedTempFile;
 
 use crate::outcome::Exit;
 use crate::show::note;
+use crate::{files, system};
 
-/// From now on, a signal removes the unfinished file and ends the process.
-pub fn exit_on_signal(unfinished: PathBuf) -> Result<()> {
-    let exit = move || {
-        std::fs::remove_file(unfinished).ok();
-        note!("stopped by a signal: the output file is as it was");
-        std::process::exit(Exit::Incomplete as i32)
-    };
-    Stop::watch_then(None, exit).map(drop)
-}
+const POLL_EVERY: Duration = Duration::from_millis(20);
 
 pub struct Stop {
     pub control: Control,
     signalled: Arc<AtomicBool>,
+    time_limit: Option<Duration>,
 }
 
 impl Stop {
+    /// Once the stop has begun, Ctrl-C ends the process at once.
     pub fn watch(time_limit: Option<Duration>) -> Result<Self> {
-        Self::watch_then(time_limit, || ())
-    }
-
-    fn watch_then(time_limit: Option<Duration>, then: impl FnOnce() + Send + 'static) -> Result<Self> {
-        let (stop, began) = (Self { control: Control::new(), signalled: Arc::default() }, Instant::now());
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, stop.signalled.clone())?;
-        }
-        // Caught, a file size limit becomes a write error that can be reported.
-        #[cfg(unix)]
-        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-        let (control, signalled) = (stop.control.clone(), stop.signalled.clone());
-        let watch = move || {
-            while !signalled.load(Relaxed) && time_limit.is_none_or(|limit| began.elapsed() < limit) {
-                thread::sleep(Duration::from_millis(20));
-            }
-            control.cancel();
-            then();
-        };
-        thread::Builder::new().spawn(watch).context("cannot start a thread")?;
-        Ok(stop)
+        let (control, stopping) = (Control::new(), Arc::<AtomicBool>::default());
+        flag::register_conditional_shutdown(SIGINT, Exit::Incomplete as c_int, stopping.clone())?;
+        let cancelled = control.clone();
+        let signalled = watch(&[SIGINT, SIGTERM], time_limit, move || {
+            cancelled.cancel();
+            // `timeout` signals a process and then its group, which is one request.
+            thread::sleep(POLL_EVERY);
+            stopping.store(true, Relaxed);
+        })?;
+        Ok(Self { control, signalled, time_limit })
     }
 
     pub fn was_signalled(&self) -> bool {
         self.signalled.load(Relaxed)
     }
 
-    pub fn cause(&self) -> &'static str {
-        if self.was_signalled() { "a signal" } else { "the time limit" }
+    pub fn cause(&self) -> String {
+        match self.time_limit.filter(|_| !self.was_signalled()) {
+            Some(limit) => format!("the time limit of {}", humantime::format_duration(limit)),
+            None => "a signal".to_owned(),
+        }
     }
+}
+
+/// Any signal that would end the process first removes the unfinished file.
+pub struct DraftGuard(Arc<Mutex<Option<PathBuf>>>);
+
+impl DraftGuard {
+    pub fn watch() -> Result<Self> {
+        let guard = Self(Arc::default());
+        let draft = guard.0.clone();
+        let signals: Vec<c_int> = [SIGINT, SIGTERM].into_iter().chain(system::other_fatal_signals()).collect();
+        watch(&signals, None, move || {
+            let draft = draft.lock().expect("drafting does not panic");
+            draft.as_ref().map(std::fs::remove_file);
+            note!("stopped by a signal: the output file is as it was");
+            std::process::exit(Exit::Incomplete as i32)
+        })?;
+        Ok(guard)
+    }
+
+    pub fn draft(&self, target: &Path) -> io::Result<NamedTempFile> {
+        let mut guarded = self.0.lock().expect("drafting does not panic");
+        files::draft(target).inspect(|draft| *guarded = Some(draft.path().to_owned()))
+    }
+}
+
+/// Calls `then` on another thread after a signal or the time limit. The flag says which.
+fn watch(
+    signals: &[c_int],
+    time_limit: Option<Duration>,
+    then: impl FnOnce() + Send + 'static,
+) -> Result<Arc<AtomicBool>> {
+    let (signalled, began) = (Arc::<AtomicBool>::default(), Instant::now());
+    for &signal in signals {
+        flag::register(signal, signalled.clone())?;
+    }
+    // Caught, a file size limit becomes a write error that can be reported.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    let seen = signalled.clone();
+    let wait = move || {
+        while !seen.load(Relaxed) && time_limit.is_none_or(|limit| began.elapsed() < limit) {
+            thread::sleep(POLL_EVERY);
+        }
+        then();
+    };
+    thread::Builder::new().spawn(wait).context("cannot start a thread")?;
+    Ok(signalled)
 }

@@ -1,9 +1,12 @@
 //! Reading a journal.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::time::Duration;
 
 use super::line::{Entry, MAGIC, Seal, VERSION, header};
+use crate::Error;
 use crate::run::Record;
 use crate::run::shard::Shard;
 
@@ -21,6 +24,8 @@ pub struct Contents {
     pub shards: Vec<Shard>,
     /// The wall time of those runs together.
     pub elapsed: Duration,
+    /// The part of that since the last header, which the next run's times go on from.
+    pub(super) elapsed_in_part: Duration,
     /// The lines, from 1, that failed their checksum.
     pub damaged: Vec<usize>,
     /// The length in bytes without a torn last line.
@@ -30,6 +35,12 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// Reads a file that this process will not write to.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let contents = File::open(path).map_err(|cause| cause.to_string()).and_then(Self::read);
+        contents.map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })
+    }
+
     /// Reads a whole journal. The error says what is wrong with it.
     pub fn read(source: impl Read) -> Result<Self, String> {
         let mut source = BufReader::new(source);
@@ -52,12 +63,19 @@ impl Contents {
                     true
                 }
                 // Journals of one count may be joined end to end, so the header may come again.
-                Some(work) if line.starts_with(MAGIC) => match read_header(line) {
-                    Ok(other) if other != work => {
-                        return Err(format!("line {number} starts a checkpoint for other work"));
+                // It may be stuck to a torn line.
+                Some(work) if line.contains(MAGIC) => {
+                    match line.rfind(MAGIC).map(|at| (at, read_header(&line[at..]))) {
+                        Some((_, Ok(other))) if other != work => {
+                            return Err(format!("line {number} starts a checkpoint for other work"));
+                        }
+                        Some((at, Ok(_))) => {
+                            contents.elapsed_in_part = Duration::ZERO;
+                            at == 0
+                        }
+                        _ => false,
                     }
-                    again => again.is_ok(),
-                },
+                }
                 Some(_) => seal.open(line).and_then(Entry::parse).map(|entry| contents.add(entry)).is_some(),
             };
             if is_last {
@@ -76,19 +94,27 @@ impl Contents {
     fn add(&mut self, entry: Entry) {
         match entry {
             Entry::Shard(shard) => self.shards.push(shard),
-            Entry::Time(time) => self.elapsed = self.elapsed.max(time),
+            Entry::Time(time) => self.reach(time),
             Entry::Task(record, time) => {
                 self.records.push(record);
-                self.elapsed = self.elapsed.max(time);
+                self.reach(time);
             }
         }
     }
+
+    fn reach(&mut self, time: Duration) {
+        self.elapsed = self.elapsed.saturating_add(time.saturating_sub(self.elapsed_in_part));
+        self.elapsed_in_part = self.elapsed_in_part.max(time);
+    }
 }
 
-/// Whether the input starts as a journal of any version does.
-pub fn is_checkpoint(mut source: impl Read) -> bool {
-    let mut start = [0; MAGIC.len()];
-    source.read_exact(&mut start).is_ok() && start == MAGIC.as_bytes()
+/// Whether the input holds a journal of any version, whatever an editor has put before it.
+pub fn is_checkpoint(source: impl Read) -> bool {
+    let mut start = Vec::new();
+    source.take(LONGEST_LINE).read_to_end(&mut start).ok();
+    // Dropping the zeros makes ASCII of UTF-16.
+    start.retain(|&byte| byte != 0 && byte.is_ascii());
+    String::from_utf8_lossy(&start).lines().any(|line| line.trim_start().starts_with(MAGIC))
 }
 
 fn is_start_of_header(line: &str) -> bool {

@@ -4,6 +4,7 @@
 //! and discarding one only means doing its task again.
 
 mod contents;
+mod file;
 mod line;
 mod writer;
 

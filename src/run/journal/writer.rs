@@ -1,13 +1,12 @@
 //! Appending to a journal, on a thread of its own so that workers never wait for the disk.
 
-use std::fs::{File, TryLockError};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Contents;
+use super::file::JournalFile;
 use super::line::{Entry, Seal, header};
 use crate::Error;
 use crate::run::shard::Shard;
@@ -19,24 +18,15 @@ const SYNC_EVERY: Duration = Duration::from_secs(3);
 /// A journal that this process has locked. Opening one changes nothing in it.
 pub struct Journal {
     path: PathBuf,
-    file: File,
+    file: JournalFile,
+    /// What it held when it was opened.
     pub contents: Contents,
 }
 
 impl Journal {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let refuse = |problem: String| Error::Checkpoint { path: path.to_owned(), problem };
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(refuse("this is not a regular file".to_owned()));
-        }
-        // Not in append mode, in which Windows would not let a torn line be cut off.
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(|cause| refuse(cause.to_string()))?;
-        file.try_lock().map_err(|cause| match cause {
-            TryLockError::WouldBlock => refuse("another run is writing to it".to_owned()),
-            TryLockError::Error(cause) => refuse(format!("cannot lock it: {cause}")),
-        })?;
-        let contents = Contents::read(&file).map_err(refuse)?;
+        let (file, contents) =
+            JournalFile::open(path).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
         Ok(Self { path: path.to_owned(), file, contents })
     }
 
@@ -44,51 +34,55 @@ impl Journal {
         Error::Checkpoint { path: self.path.clone(), problem }
     }
 
+    /// Whether the file was replaced, moved or cut short during the run, and had to be put back.
+    pub fn was_restored(&self) -> bool {
+        self.file.restored > 0
+    }
+
     /// Runs `count`, and appends the records that it sends. If the disk fails, the count is halted.
     pub fn record<T>(
-        &self,
+        &mut self,
         work: &str,
         shard: Option<Shard>,
         began: Instant,
         halt: &Halt,
         count: impl FnOnce(Sender<Record>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let failure = |cause: io::Error| self.refusal(format!("cannot write: {cause}; what it holds so far is safe"));
-        let seal = self.start(work, shard).map_err(failure)?;
+        let seal = self.start(work, shard).map_err(|problem| self.refusal(problem))?;
         let (sender, receiver) = mpsc::channel();
-        thread::scope(|scope| {
-            let writer = scope.spawn(move || self.append_all(&receiver, seal, began).inspect_err(|_| halt.fail()));
+        let (counted, written) = thread::scope(|scope| {
+            let journal = &mut *self;
+            let write = move || journal.append_all(&receiver, work, seal, began).inspect_err(|_| halt.fail());
+            let writer =
+                thread::Builder::new().spawn_scoped(scope, write).map_err(|cause| Error::Threads(cause.to_string()))?;
             let counted = count(sender);
             writer.thread().unpark();
-            writer.join().expect("the writer does not panic").map_err(failure)?;
-            counted
-        })
+            writer.join().map(|written| (counted, written)).map_err(|_| Error::Panicked)
+        })?;
+        written.map_err(|problem| match self.file.rescue(work) {
+            Some(copy) => self.refusal(format!("{problem}; its records are saved in {}", copy.display())),
+            None => self.refusal(problem),
+        })?;
+        counted
     }
 
     /// Leaves the file ending in a whole line, with a header and a note of the shard.
-    fn start(&self, work: &str, shard: Option<Shard>) -> io::Result<Seal> {
-        let Contents { intact_len, unterminated, .. } = self.contents;
-        self.file.set_len(intact_len)?;
-        io::Seek::seek(&mut &self.file, io::SeekFrom::End(0))?;
-        let mut text = String::from(if unterminated { "\n" } else { "" });
+    fn start(&mut self, work: &str, shard: Option<Shard>) -> Result<Seal, String> {
+        let (mut text, seal) = (String::new(), Seal::under(&header(work)));
         if self.contents.work.is_none() {
             Seal::default().append(&header(work), &mut text);
-            // A new file survives a power cut only once its folder is synced. Not every system can.
-            let folder = self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-            File::open(folder).and_then(|folder| folder.sync_all()).ok();
         }
-        let seal = Seal::under(&header(work));
         if let Some(shard) = shard.filter(|shard| !self.contents.shards.contains(shard)) {
             seal.append(&Entry::Shard(shard).text(), &mut text);
         }
-        (&self.file).write_all(text.as_bytes())?;
-        Ok(seal)
+        self.file.complete(work)?;
+        self.file.append(&text, work).map(|()| seal)
     }
 
-    fn append_all(&self, records: &Receiver<Record>, seal: Seal, began: Instant) -> io::Result<()> {
+    fn append_all(&mut self, records: &Receiver<Record>, work: &str, seal: Seal, began: Instant) -> Result<(), String> {
         let (mut synced, mut unsynced) = (Instant::now(), true);
         loop {
-            let (time, mut text) = (self.contents.elapsed.saturating_add(began.elapsed()), String::new());
+            let (time, mut text) = (self.contents.elapsed_in_part.saturating_add(began.elapsed()), String::new());
             let ended = loop {
                 match records.try_recv() {
                     Ok(record) => seal.append(&Entry::Task(record, time).text(), &mut text),
@@ -98,13 +92,14 @@ impl Journal {
             if ended {
                 seal.append(&Entry::Time(time).text(), &mut text);
             }
-            (&self.file).write_all(text.as_bytes())?;
+            self.file.append(&text, work)?;
             unsynced |= !text.is_empty();
             if ended {
-                return self.file.sync_data();
+                // Reading it back also finds an edit that kept its length.
+                return self.file.complete(work).and_then(|()| self.file.sync());
             }
             if unsynced && synced.elapsed() >= SYNC_EVERY {
-                self.file.sync_data()?;
+                self.file.sync()?;
                 (synced, unsynced) = (Instant::now(), false);
             }
             thread::park_timeout(FLUSH_EVERY);

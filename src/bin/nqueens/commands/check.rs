@@ -4,12 +4,14 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use nqueens::internal::{Fault, read_boards};
+use nqueens::internal::Fault;
 
-use crate::files::{self, Destination};
+use crate::destination::Destination;
+use crate::files;
 use crate::options::Output;
 use crate::outcome::Exit;
-use crate::show::{describe_fault, plural};
+use crate::reader::read_boards;
+use crate::show::{X_IS_BLOCKED, describe_fault, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +28,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let written = destination.stream(|out| {
         let mut written = Ok(());
         let read = read_boards(source, |line, board| {
+            if board.queens().count() == 0 && board.is_constrained() {
+                return Err(format!("this board has no queen: {X_IS_BLOCKED}"));
+            }
             boards += 1;
             if let Some(fault) = Fault::as_solution(&board) {
                 failures += 1;

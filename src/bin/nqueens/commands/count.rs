@@ -9,7 +9,7 @@ use nqueens::internal::{Entry, Job, Outcome, Request, Resumed, Shard, is_textboo
 use nqueens::{Board, Error};
 
 use super::counted::{Counted, table, verdict};
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::values::{self, Numbers};
 use crate::options::{Engine, Format, OneMethod, Position, Results, Threads};
 use crate::outcome::Exit;
@@ -36,6 +36,9 @@ pub struct Args {
     /// Record finished tasks in this file, and carry on from it if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Leave out the tasks that this other checkpoint records; may be repeated
+    #[arg(long, value_name = "FILE")]
+    skip: Vec<PathBuf>,
     /// Do share I of K, counted from 1; `merge` adds up the checkpoints
     #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
@@ -51,7 +54,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let boards = args.position.boards(args.sizes.as_ref().map_or(&[], |sizes| &sizes.0))?;
-    ensure!(args.checkpoint.is_none() || boards.len() == 1, "a checkpoint holds one count: give one size");
+    ensure!(
+        args.checkpoint.is_none() && args.skip.is_empty() || boards.len() == 1,
+        "a checkpoint holds one count: give one size"
+    );
     ensure!(
         args.checkpoint.as_ref().is_none_or(|path| path.as_os_str() != "-"),
         "a checkpoint must be a file, to be read again"
@@ -60,12 +66,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         !args.classes || !boards.iter().any(Board::is_constrained),
         "--classes is for empty boards: fixed queens and blocked squares break the symmetry"
     );
-    let destination =
-        Destination::open(args.results.to.output.as_deref(), args.checkpoint.iter().chain(&args.position.board))?;
+    let destination = Destination::open(
+        args.results.to.output.as_deref(),
+        args.checkpoint.iter().chain(&args.skip).chain(&args.position.board),
+    )?;
     let stop = Stop::watch(args.time_limit)?;
     let request = args.engine.request(args.method.method, args.threads.threads, &stop.control);
-    let request =
-        Request { checkpoint: args.checkpoint.clone(), shard: args.shard, double_check: args.double_check, ..request };
+    let request = Request {
+        checkpoint: args.checkpoint.clone(),
+        skip: args.skip.clone(),
+        shard: args.shard,
+        double_check: args.double_check,
+        ..request
+    };
 
     let mut counted = Vec::new();
     let ended = boards
@@ -103,10 +116,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn count(args: &Args, request: &Request, board: &Board, alone: bool) -> Result<Counted, Error> {
-    let (job, quiet) = (Job::new(request, board)?, args.results.to.quiet);
+    let (mut job, quiet) = (Job::new(request, board)?, args.results.to.quiet);
     let title =
         format!("N = {}{}", board.size(), args.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default());
-    let Resumed { tasks_done, tasks, elapsed, damaged } = &job.resumed;
+    let Resumed { tasks_done, tasks, elapsed, damaged } = &job.resumed.clone();
     if let Some(path) = &args.checkpoint {
         warn_of_damage(path, damaged);
     }
@@ -124,7 +137,13 @@ fn count(args: &Args, request: &Request, board: &Board, alone: bool) -> Result<C
         .then(|| format!("note: this looks set to take over ten minutes, and a stop would lose the work: {advice}"));
     let (outcome, classes) =
         Progress::new(title.clone(), quiet).warn_if_long(warning).follow(&request.control, || {
-            let outcome = job.run()?;
+            let outcome = job.run();
+            if job.restored_checkpoint() {
+                note!(
+                    "warning: the checkpoint was replaced, moved or cut short during the run; its records were put back"
+                );
+            }
+            let outcome = outcome?;
             let began = std::time::Instant::now();
             let classes = args.classes.then(|| job.classes(outcome.solutions)).transpose()?;
             Ok::<_, Error>((Outcome { elapsed: outcome.elapsed + began.elapsed(), ..outcome }, classes))

@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use nqueens::Error;
 use nqueens::internal::{Estimate, Request, published};
 use serde_json::json;
 
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::{Engine, OneMethod, Results, Threads, values};
 use crate::outcome::Exit;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
-use crate::show::{describe_setup, export, plural, time};
+use crate::show::{describe_setup, export, note, plural, time};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -50,7 +51,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let progress = Progress::new(format!("sampling N = {size}"), args.results.to.quiet);
     let Estimate { setup, solutions, seconds, memory, tasks, samples } =
-        progress.follow(&stop.control, || Estimate::new(size, &request, seed))?;
+        match progress.follow(&stop.control, || Estimate::new(size, &request, seed)) {
+            Err(Error::Cancelled) => {
+                note!("N = {size}: stopped by {} before there were samples enough for an estimate", stop.cause());
+                return Ok(Exit::Incomplete);
+            }
+            estimate => estimate?,
+        };
 
     let rows = [
         ["time".to_owned(), time(seconds.estimate), format!("{} to {}", time(seconds.low), time(seconds.high))],

@@ -6,7 +6,7 @@ use nqueens::Board;
 use nqueens::internal::{Document, MAX_SIZE, Machine, Request, default_threads, visible_gpus};
 use serde_json::json;
 
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::Results;
 use crate::outcome::Exit;
 use crate::show::export;

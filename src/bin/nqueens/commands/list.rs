@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use nqueens::internal::{default_threads, is_textbook, list_by_textbook};
 use nqueens::{Board, Error, Method, Solution};
 
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::{OneMethod, Output, Position, Threads, values};
 use crate::outcome::Exit;
 use crate::show::boards::{BoardFormat, BoardWriter};

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 use crate::Cli;
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::outcome::Exit;
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub fn completions(args: &CompletionsArgs) -> Result<Exit> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "nqueens", &mut script);
-    Destination::Standard.write(|out| out.write_all(&script))?;
+    Destination::Standard.write_bytes(&script)?;
     Ok(Exit::Done)
 }
 
@@ -33,6 +33,6 @@ pub fn man(args: &ManArgs) -> Result<Exit> {
     if let Some(name) = &args.command {
         command = command.find_subcommand(name).with_context(|| format!("there is no command {name:?}"))?.clone();
     }
-    Destination::Standard.write(|out| clap_mangen::Man::new(command).render(out))?;
+    Destination::Standard.stream(|out| clap_mangen::Man::new(command).render(out))?;
     Ok(Exit::Done)
 }

@@ -1,23 +1,23 @@
 //! `nqueens merge`.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use nqueens::Method;
 use nqueens::internal::published::Agreement;
-use nqueens::internal::{Contents, Entry, Gap, Merged};
+use nqueens::internal::{Contents, Entry, Merged};
 use serde::Serialize;
 
 use super::counted::{Counted, verdict};
-use crate::files::{self, Destination};
+use crate::destination::Destination;
+use crate::files;
 use crate::options::{Engine, Format, Results, Threads, values};
 use crate::outcome::Exit;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
-use crate::show::{export, note, percent, plural, shell_words, time, warn_of_damage};
+use crate::show::{export, note, percent, plural, time, warn_of_damage};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -108,7 +108,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             percent(merged.share_done),
             merged.tasks - merged.tasks_done
         );
-        merged.gaps.iter().for_each(|gap| note!("  {}", shell_words(command_for(gap, &merged, &args.files[0]))));
+        super::finish::suggest(&merged, &args.files);
     }
 
     let exit = match total {
@@ -162,24 +162,4 @@ fn render(format: Format, entry: Entry, merged: &Merged, files: usize) -> Result
         unfinished_shards,
     };
     export::render(format, &Table::new(columns, [row]), export::document("merge", vec![line]))
-}
-
-/// The command that fills a gap. A shard with no file gets a new one beside `neighbour`.
-fn command_for(gap: &Gap, merged: &Merged, neighbour: &Path) -> Vec<OsString> {
-    let mut words: Vec<OsString> = ["nqueens", "count"].map(OsString::from).into();
-    words.extend(merged.work.arguments().into_iter().map(OsString::from));
-    let mut name = format!("q{}", merged.work.board.size());
-    if let Some(shard) = gap.shard {
-        words.extend(["--shard".into(), shard.to_string().into()]);
-        name = format!("{name}-shard-{}-of-{}", shard.index, shard.of);
-    }
-    let file = gap
-        .checkpoint
-        .clone()
-        .filter(|path| path.as_os_str() != "-")
-        .unwrap_or_else(|| neighbour.with_file_name(name + ".txt"));
-    // A name that starts with a dash would be read as an option.
-    let file = if file.to_string_lossy().starts_with('-') { Path::new(".").join(file) } else { file };
-    words.extend(["--checkpoint".into(), file.into()]);
-    words
 }

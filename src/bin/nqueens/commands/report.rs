@@ -1,5 +1,6 @@
 //! `nqueens report`.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -51,13 +52,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         sources.push((name, document));
     }
 
-    let mut lines: Vec<Line> = Vec::new();
+    let (mut lines, mut firsts) = (Vec::new(), HashMap::new());
     let setting = |entry: &Entry| (entry.n, entry.method.clone(), entry.threads);
     for (source, Document { results, machine, version, .. }) in &sources {
         for entry in results {
-            let first =
-                lines.iter().map(|line| line.entry).find(|first| setting(first) == setting(entry)).unwrap_or(entry);
-            lines.push(Line { source, entry, ratio: first.seconds / entry.seconds, version, machine });
+            let first = *firsts.entry(setting(entry)).or_insert(entry.seconds);
+            lines.push(Line { source, entry, ratio: first / entry.seconds, version, machine });
         }
     }
     let all_scaling = lines.iter().all(|line| line.entry.scaling.is_some());
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     };
     let series = Series::gather(lines.iter().map(|line| (name(line), line.entry)));
-    lines.sort_by_key(|line| setting(line.entry));
+    lines.sort_by_cached_key(|line| setting(line.entry));
 
     let machines = sources
         .iter()
@@ -79,11 +79,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     let table = table(&lines, compared).with_notes(machines.chain(compared.then_some(ratio)));
     output.write_text(&export::render(args.drawn.results.format, &table, export::document("report", lines))?)?;
     if let Some(plot) = plot {
-        plot.write_text(&if all_scaling {
+        let svg = if all_scaling {
             plot::speedups("Thread scaling", &series, None)
         } else {
             plot::times("Time to count", &series)
-        }?)?;
+        };
+        plot.write_bytes(svg?.as_bytes())?;
     }
     Ok(Exit::Done)
 }

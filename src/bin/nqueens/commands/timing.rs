@@ -8,7 +8,7 @@ use nqueens::internal::published::{self, Agreement};
 use nqueens::internal::{Document, Entry, Job, Machine, Request, Rounds, WallClock, cpus_by_core};
 use nqueens::{Board, Error};
 
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::{Results, values};
 use crate::outcome::Exit;
 use crate::show::progress::Progress;
@@ -88,7 +88,7 @@ impl<'a> Sitting<'a> {
         progress.show(0.0);
         let (mut samples, mut counts) = (vec![Vec::new(); settings.len()], vec![None; settings.len()]);
         let run = |i: usize| {
-            let job = Job::new(&settings[i].0, &settings[i].1)?;
+            let mut job = Job::new(&settings[i].0, &settings[i].1)?;
             Ok((job.run()?.solutions, job.setup))
         };
         let check = |i: usize, (solutions, setup), share| {
@@ -149,7 +149,7 @@ impl<'a> Sitting<'a> {
         self.output
             .write_text(&export::render(self.options.drawn.results.format, &table, || self.document.clone())?)?;
         if let Some(destination) = &self.plot {
-            destination.write_text(&plot()?)?;
+            destination.write_bytes(plot()?.as_bytes())?;
         }
         Ok(self.exit)
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::counted::Counted;
-use crate::files::Destination;
+use crate::destination::Destination;
 use crate::options::values::{self, Numbers};
 use crate::options::{Engine, Results, Threads};
 use crate::outcome::Exit;
@@ -118,7 +118,7 @@ fn round(trials: &mut [Trial], mut show: impl FnMut(f64)) -> Result<(), Error> {
     for trial in trials {
         for (i, &size) in trial.sizes.iter().enumerate() {
             let board = Board::new(size)?;
-            let count = |job: Job| {
+            let count = |mut job: Job| {
                 let outcome = job.run()?;
                 let entry = Entry::new(size, &job.setup, outcome.elapsed.as_secs_f64());
                 Ok(Counted::new(entry, &board, outcome.solutions, Some(job.classes(outcome.solutions)?)))

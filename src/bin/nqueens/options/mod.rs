@@ -8,7 +8,7 @@ pub use position::Position;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use nqueens::internal::{Device, Request};
+use nqueens::internal::{Branching, Device, Request};
 use nqueens::{Control, Kernel, Method};
 
 /// What a count runs on, apart from its threads.
@@ -23,6 +23,9 @@ pub struct Engine {
     /// Rows that `search` places before it hands out subtrees [default: set by N]
     #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = values::whole(0..=usize::MAX))]
     pub split_depth: Option<usize>,
+    /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
+    #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
+    pub branching: Option<Branching>,
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     pub memory: Option<u64>,
@@ -34,13 +37,14 @@ impl Engine {
     }
 
     pub fn request(&self, method: Method, threads: Option<usize>, control: &Control) -> Request {
-        let Self { kernel, ref device, split_depth, memory } = *self;
+        let Self { kernel, ref device, split_depth, branching, memory } = *self;
         Request {
             method,
             threads,
             kernel,
             device: device.clone(),
             split_depth,
+            branching,
             memory,
             control: control.clone(),
             ..Request::default()

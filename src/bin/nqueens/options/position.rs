@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use nqueens::internal::{Fault, read_board};
+use nqueens::internal::Fault;
 use nqueens::{Board, Square};
 
 use crate::files;
-use crate::show::{describe_fault, note};
+use crate::reader::read_board;
+use crate::show::{X_IS_BLOCKED, describe_fault, note};
 
 #[derive(Args)]
 pub struct Position {
@@ -35,6 +36,9 @@ impl Position {
                     .with_context(|| format!("{name} holds no board"))?;
                 if let Some(other) = sizes.iter().find(|&&size| size != board.size()) {
                     bail!("N is {other}, but the board in {name} is {0} x {0}", board.size());
+                }
+                if board.queens().count() == 0 && board.is_constrained() && board.blocked().count() <= board.size() {
+                    note!("note: {name} has no queen: {X_IS_BLOCKED}");
                 }
                 vec![board]
             }

@@ -33,18 +33,18 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     let mut source = fields(&document.machine)?;
     source.insert("version".to_owned(), document.version.clone().into());
     source.extend(document.label.clone().map(|label| ("label".to_owned(), label.into())));
-    let results: Vec<_> = document.results.iter().map(fields).collect::<Result<_>>()?;
-    let mut header: Vec<&String> = Vec::new();
-    for name in results.iter().chain([&source]).flat_map(Map::keys) {
-        if !header.contains(&name) {
-            header.push(name);
-        }
+    // One result at a time: as fields, each takes many times its size.
+    let mut header = Map::new();
+    for result in &document.results {
+        header.extend(fields(result)?);
     }
+    header.extend(source.clone());
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(&header)?;
-    for result in &results {
+    writer.write_record(header.keys())?;
+    for result in &document.results {
+        let result = fields(result)?;
         writer.write_record(
-            header.iter().map(|&name| result.get(name).or(source.get(name)).map(cell).unwrap_or_default()),
+            header.keys().map(|name| result.get(name).or(source.get(name)).map(cell).unwrap_or_default()),
         )?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

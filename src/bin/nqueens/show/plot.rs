@@ -1,5 +1,7 @@
 //! Plots as SVG. They have their own white ground, so they read the same on light and dark pages.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use nqueens::internal::Entry;
 use plotters::coord::Shift;
@@ -34,12 +36,13 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     /// A series for each name, in order of first appearance.
     pub fn gather(entries: impl IntoIterator<Item = (String, &'a Entry)>) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
+        let (mut all, mut positions) = (Vec::new(), HashMap::new());
         for (name, entry) in entries {
-            match all.iter_mut().find(|series| series.name == name) {
-                Some(series) => series.entries.push(entry),
-                None => all.push(Self { name, entries: vec![entry] }),
-            }
+            let position = *positions.entry(name).or_insert_with_key(|name| {
+                all.push(Self { name: name.clone(), entries: Vec::new() });
+                all.len() - 1
+            });
+            all[position].entries.push(entry);
         }
         all
     }

@@ -1,0 +1,152 @@
+//! Where results go. Nothing written here ever lands in a checkpoint.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use nqueens::internal::is_checkpoint;
+
+use crate::files::{draft, is_descriptor, is_standard, resolve};
+use crate::show::note;
+use crate::stop::DraftGuard;
+
+/// The longest that streamed output waits in a buffer.
+const FLUSH_EVERY: Duration = Duration::from_millis(50);
+
+/// Somewhere to write, checked before the work starts.
+pub enum Destination {
+    Standard,
+    /// A device, a pipe, or a file that the shell has opened.
+    Stream(File, PathBuf),
+    /// It is replaced whole, so a failed run leaves what was there.
+    File(PathBuf),
+}
+
+impl Destination {
+    /// `others` are the files that the command reads or writes besides, which this must not replace.
+    pub fn open<'a>(path: Option<&Path>, others: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
+        let Some(path) = path.filter(|path| !is_standard(path)) else {
+            return Self::Standard.spare_checkpoint().map(|()| Self::Standard).context("cannot write the output");
+        };
+        let open = || {
+            let target = resolve(path)?;
+            let existing = path.metadata().ok().map(|_| File::options().append(true).open(path)).transpose()?;
+            let is_same = |other: &PathBuf| match (path.is_file(), other.is_file()) {
+                (true, true) => same_file::is_same_file(path, other).unwrap_or(false),
+                _ => existing.is_none() && resolve(other).is_ok_and(|other| other == target),
+            };
+            ensure!(!others.into_iter().any(is_same), "this command uses that file for something else");
+            let destination = match existing {
+                Some(stream) if !path.is_file() || is_descriptor(&target) => Self::Stream(stream, target),
+                _ => draft(&target).map(|_| Self::File(target))?,
+            };
+            destination.spare_checkpoint()?;
+            Ok(destination)
+        };
+        open().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Fails if this leads to a checkpoint. One may appear at any time, so it is asked again before writing.
+    fn spare_checkpoint(&self) -> io::Result<()> {
+        let path = match self {
+            Self::Standard => Path::new("/dev/stdout"),
+            Self::Stream(_, path) | Self::File(path) => path,
+        };
+        if path.is_file() && File::open(path).is_ok_and(is_checkpoint) {
+            return Err(io::Error::other("it is a checkpoint, and would be lost"));
+        }
+        Ok(())
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+
+    /// Writes a result. If that fails, it goes to standard error, since it may have taken days.
+    pub fn write_text(&self, text: &str) -> Result<()> {
+        self.write_bytes(text.as_bytes())
+            .inspect_err(|_| note!("the result, which could not be saved:\n{}", text.trim_end()))
+    }
+
+    /// Writes what is easily made again.
+    pub fn write_bytes(&self, bytes: &[u8]) -> Result<()> {
+        self.write(None, |out| out.write_all(bytes))
+    }
+
+    /// For a `fill` that takes long and cannot be asked to stop. Its reader never waits for a buffer
+    /// to fill. A signal ends the process as it would anyway, but leaves no draft behind.
+    pub fn stream(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let guard = self.is_file().then(DraftGuard::watch).transpose()?;
+        self.write(guard.as_ref(), |out| {
+            let (out, (filling, filled)) =
+                (Shared(Mutex::new((BufWriter::with_capacity(1 << 16, out), Ok(())))), mpsc::channel::<()>());
+            thread::scope(|scope| {
+                let out = &out;
+                let flush = move || {
+                    while filled.recv_timeout(FLUSH_EVERY) == Err(RecvTimeoutError::Timeout) {
+                        out.flush_aside();
+                    }
+                };
+                // Without this thread the output only comes later.
+                thread::Builder::new().spawn_scoped(scope, flush).ok();
+                let (_filling, mut out) = (filling, out);
+                fill(&mut out).and_then(|()| out.flush())
+            })
+        })
+    }
+
+    /// If the reader has closed the pipe, as `head` does, that is the end of it, and no error.
+    fn write(
+        &self,
+        guard: Option<&DraftGuard>,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> Result<()> {
+        let written = self.spare_checkpoint().and_then(|()| match self {
+            Self::Standard => fill(&mut io::stdout()).and_then(|()| io::stdout().flush()),
+            Self::Stream(stream, _) => fill(&mut &*stream),
+            Self::File(path) => {
+                let mut draft = guard.map_or_else(|| draft(path), |guard| guard.draft(path))?;
+                fill(draft.as_file_mut())?;
+                draft.as_file().sync_data()?;
+                self.spare_checkpoint()?;
+                draft.persist(path).map(drop).map_err(|failure| failure.error)
+            }
+        });
+        let place = if let Self::File(path) = self { path.display().to_string() } else { "the output".to_owned() };
+        written
+            .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+            .with_context(|| format!("cannot write {place}"))
+    }
+}
+
+/// A buffer that another thread flushes, with any error that the writer has yet to hear of.
+struct Shared<W>(Mutex<(W, io::Result<()>)>);
+
+impl<W: Write> Shared<W> {
+    fn with<T>(&self, act: impl FnOnce(&mut W) -> io::Result<T>) -> io::Result<T> {
+        let (out, flushed) = &mut *self.0.lock().expect("writing does not panic");
+        std::mem::replace(flushed, Ok(())).and_then(|()| act(out))
+    }
+
+    fn flush_aside(&self) {
+        let (out, flushed) = &mut *self.0.lock().expect("writing does not panic");
+        if flushed.is_ok() {
+            *flushed = out.flush();
+        }
+    }
+}
+
+impl<W: Write> Write for &Shared<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with(|out| out.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.with(W::flush)
+    }
+}

@@ -1,0 +1,144 @@
+//! A journal's file: locked, only ever appended to, and kept under its name.
+//!
+//! An editor or rsync replaces a file by renaming another over it, and records written to the old one
+//! would be lost with it. So the journal's whole text stays in memory. When the name leads elsewhere,
+//! or the file is not as it was left, whatever it lacks is written again.
+
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use super::Contents;
+
+pub struct JournalFile {
+    path: PathBuf,
+    handle: Handle,
+    /// The file's length, as this process left it.
+    len: u64,
+    /// Every line that the file has had, whole.
+    text: Vec<u8>,
+    /// How often records had to be put back.
+    pub restored: usize,
+}
+
+impl JournalFile {
+    /// Opens or creates the file, and changes nothing in it.
+    pub fn open(path: &Path) -> Result<(Self, Contents), String> {
+        let handle = lock(path)?;
+        let (contents, text) = read(handle.as_file())?;
+        Ok((Self { path: path.to_owned(), handle, len: 0, text, restored: 0 }, contents))
+    }
+
+    /// Adds whole lines. If that fails, they are still kept for [`rescue`](Self::rescue).
+    pub fn append(&mut self, lines: &str, work: &str) -> Result<(), String> {
+        self.text.extend(lines.as_bytes());
+        if !self.is_in_place() || self.handle.as_file().metadata().map_err(unwritable)?.len() != self.len {
+            return self.complete(work);
+        }
+        self.write(lines.as_bytes())
+    }
+
+    /// Reads what has the name now, drops a torn last line, and adds the lines that it lacks.
+    pub fn complete(&mut self, work: &str) -> Result<(), String> {
+        let lost =
+            |problem: String| format!("it was moved or changed during the run, and cannot be put back: {problem}");
+        let is_in_place = self.is_in_place();
+        let fresh = (!is_in_place).then(|| lock(&self.path)).transpose().map_err(lost)?;
+        let (contents, present) = read(fresh.as_ref().unwrap_or(&self.handle).as_file()).map_err(lost)?;
+        if contents.work.as_ref().is_some_and(|other| other != work) {
+            return Err(lost("the file of that name is for other work".to_owned()));
+        }
+        if let Some(fresh) = fresh {
+            self.handle = fresh;
+        }
+        self.restored += usize::from(!is_in_place || contents.intact_len < self.len);
+        self.len = contents.intact_len;
+        self.handle.as_file().set_len(self.len).map_err(unwritable)?;
+
+        let mut held: HashMap<&[u8], usize> = HashMap::new();
+        lines(&present).for_each(|line| *held.entry(line.trim_ascii()).or_default() += 1);
+        let mut missing = Vec::from(if contents.unterminated { "\n" } else { "" });
+        for line in lines(&self.text) {
+            match held.get_mut(line.trim_ascii()) {
+                Some(copies @ 1..) => *copies -= 1,
+                _ => missing.extend(line),
+            }
+        }
+        if contents.work.is_none() {
+            // A new file survives a power cut only once its folder is synced. Not every system can.
+            File::open(self.folder()).and_then(|folder| folder.sync_all()).ok();
+        }
+        self.write(&missing)
+    }
+
+    pub fn sync(&self) -> Result<(), String> {
+        self.handle.as_file().sync_data().map_err(unwritable)
+    }
+
+    /// Saves the text under a new name, if the old one no longer leads to this journal.
+    pub fn rescue(&self, work: &str) -> Option<PathBuf> {
+        if self.is_in_place()
+            && read(self.handle.as_file()).is_ok_and(|(own, _)| own.work.is_none_or(|own| own == work))
+        {
+            return None;
+        }
+        [self.folder(), Path::new("."), &std::env::temp_dir()].into_iter().find_map(|folder| {
+            let mut copy =
+                tempfile::Builder::new().prefix("nqueens-rescued-").suffix(".txt").tempfile_in(folder).ok()?;
+            copy.write_all(&self.text).and_then(|()| copy.as_file().sync_data()).ok()?;
+            Some(copy.keep().ok()?.1)
+        })
+    }
+
+    fn is_in_place(&self) -> bool {
+        // Opening a pipe of that name would never return.
+        self.path.is_file() && Handle::from_path(&self.path).is_ok_and(|named| named == self.handle)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let mut file = self.handle.as_file();
+        file.seek(SeekFrom::Start(self.len)).and_then(|_| file.write_all(bytes)).map_err(unwritable)?;
+        self.len += bytes.len() as u64;
+        Ok(())
+    }
+}
+
+fn unwritable(cause: io::Error) -> String {
+    format!("cannot write: {cause}; what it holds so far is safe")
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+fn lock(path: &Path) -> Result<Handle, String> {
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Err("this is not a regular file".to_owned());
+    }
+    // Not in append mode, in which Windows would not let a torn line be cut off.
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(|cause| cause.to_string())?;
+    file.try_lock().map_err(|cause| match cause {
+        TryLockError::WouldBlock => "another run is writing to it".to_owned(),
+        TryLockError::Error(cause) => format!("cannot lock it: {cause}"),
+    })?;
+    Handle::from_file(file).map_err(|cause| cause.to_string())
+}
+
+/// What a file holds, and its whole lines.
+fn read(mut file: &File) -> Result<(Contents, Vec<u8>), String> {
+    file.rewind().map_err(|cause| cause.to_string())?;
+    let (contents, mut text) = (Contents::read(file)?, Vec::new());
+    file.rewind()
+        .and_then(|()| file.take(contents.intact_len).read_to_end(&mut text))
+        .map_err(|cause| cause.to_string())?;
+    text.extend(contents.unterminated.then_some(b'\n'));
+    Ok((contents, text))
+}

@@ -1,0 +1,126 @@
+//! What this process may use: the least of the machine, its control groups and its resource limits.
+//!
+//! Slurm, systemd and containers set limits on any group from the process's own up to the root.
+//! `num_cpus` reads only the first of those, and `sysinfo` only the last.
+
+use std::fs::read_to_string;
+use std::path::{Path, PathBuf};
+
+use sysinfo::{MemoryRefreshKind, System};
+
+/// The CPUs that this process may use, given its affinity and any quota.
+pub fn usable_cpus() -> usize {
+    num_cpus::get().min(Groups::own().cpus().unwrap_or(usize::MAX))
+}
+
+/// The bytes that this process may use.
+pub fn usable_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let limits = [Groups::own().memory(), address_space(), Some(isize::MAX as u64)];
+    limits.into_iter().flatten().fold(system.total_memory(), u64::min)
+}
+
+/// The limit that `ulimit -v` or `-d` sets. It counts what is reserved, such as whole stacks.
+pub fn address_space() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    }
+    #[cfg(not(unix))]
+    None
+}
+
+/// The folders of a process's control groups and of their ancestors, in both versions of cgroups.
+struct Groups(Vec<PathBuf>);
+
+impl Groups {
+    fn own() -> Self {
+        let [groups, mounts] = ["cgroup", "mountinfo"].map(|name| read_to_string(format!("/proc/self/{name}")));
+        Self::new(&groups.unwrap_or_default(), &mounts.unwrap_or_default())
+    }
+
+    /// The formats are those of cgroups(7) and proc_pid_mountinfo(5).
+    fn new(groups: &str, mounts: &str) -> Self {
+        let mut folders = Vec::new();
+        for mount in mounts.lines() {
+            let [_, _, _, root, point, .., kind, _, options] = mount.split(' ').collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            let is_mounted = |controllers: &str| match kind {
+                "cgroup2" => controllers.is_empty(),
+                _ => kind == "cgroup" && options.split(',').any(|option| controllers.split(',').any(|c| c == option)),
+            };
+            for (controllers, group) in groups.lines().filter_map(|line| line.split_once(':')?.1.split_once(':')) {
+                if let Some(inside) = Path::new(group).strip_prefix(root).ok().filter(|_| is_mounted(controllers)) {
+                    folders.extend(inside.ancestors().map(|group| Path::new(point).join(group)));
+                }
+            }
+        }
+        Self(folders)
+    }
+
+    fn memory(&self) -> Option<u64> {
+        let files = ["memory.max", "memory.high", "memory.limit_in_bytes"];
+        self.0.iter().flat_map(|folder| files.map(|file| number(folder, file, 0))).flatten().min()
+    }
+
+    fn cpus(&self) -> Option<usize> {
+        let quota = |folder: &PathBuf| {
+            let quota = number(folder, "cpu.max", 0).or_else(|| number(folder, "cpu.cfs_quota_us", 0))?;
+            let period = number(folder, "cpu.max", 1).or_else(|| number(folder, "cpu.cfs_period_us", 0))?;
+            Some(quota.div_ceil(period.max(1)).max(1) as usize)
+        };
+        self.0.iter().filter_map(quota).min()
+    }
+}
+
+/// A word of a group's file. `max` and `-1` mean no limit.
+fn number(folder: &Path, file: &str, word: usize) -> Option<u64> {
+    read_to_string(folder.join(file)).ok()?.split_whitespace().nth(word)?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn limits(groups: &str, mount: &str, files: &[(&str, &str)]) -> (Option<u64>, Option<usize>) {
+        let tree = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            std::fs::create_dir_all(tree.path().join(name).parent().unwrap()).unwrap();
+            std::fs::write(tree.path().join(name), text).unwrap();
+        }
+        let groups = Groups::new(groups, &mount.replace("TREE", tree.path().to_str().unwrap()));
+        (groups.memory(), groups.cpus())
+    }
+
+    #[test]
+    fn the_tightest_limit_from_the_own_group_up_to_the_root_holds() {
+        let mount = "29 23 0:26 / TREE rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate";
+        let files = [
+            ("slurm/job/step/memory.max", "3000\n"),
+            ("slurm/job/step/cpu.max", "max 100000\n"),
+            ("slurm/job/memory.max", "max\n"),
+            ("slurm/job/cpu.max", "250000 100000\n"),
+            ("slurm/memory.high", "5000\n"),
+            ("slurm/other/memory.max", "1\n"),
+        ];
+        assert_eq!(limits("0::/slurm/job/step\n", mount, &files), (Some(3000), Some(3)));
+        assert_eq!(limits("0::/slurm\n", mount, &files), (Some(5000), None));
+    }
+
+    #[test]
+    fn version_1_is_read_by_controller_and_from_the_mounts_root() {
+        let mounts =
+            "1 0 0:1 /box TREE/m rw - cgroup cgroup rw,memory\n2 0 0:2 / TREE/c rw - cgroup none rw,cpu,cpuacct";
+        let files = [
+            ("m/job/memory.limit_in_bytes", "7000\n"),
+            ("m/a/memory.limit_in_bytes", "1\n"),
+            ("c/a/b/cpu.cfs_quota_us", "-1\n"),
+            ("c/a/cpu.cfs_quota_us", "50000\n"),
+            ("c/a/cpu.cfs_period_us", "100000\n"),
+        ];
+        assert_eq!(limits("4:memory:/box/job\n2:cpu,cpuacct:/a/b\n0::/\n", mounts, &files), (Some(7000), Some(1)));
+    }
+}
