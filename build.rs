@@ -1,8 +1,10 @@
 //! Records the compiler's version, for the machine description in saved results.
 
 fn main() {
-    let compiler =
-        rustc_version::version_meta().map_or_else(|_| "unknown".to_owned(), |meta| meta.short_version_string);
-    println!("cargo::rustc-env=NQUEENS_COMPILER={compiler}");
+    #[cfg(feature = "cli")]
+    println!(
+        "cargo::rustc-env=NQUEENS_COMPILER={}",
+        rustc_version::version_meta().map_or_else(|_| "unknown".to_owned(), |meta| meta.short_version_string)
+    );
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -10,10 +10,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::error::Error;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use nqueens::Board;
-use nqueens::internal::{Job, Request, Stage, Trace};
+use nqueens::internal::{Stage, Trace, traced};
+use nqueens::{Board, Counter};
 
 const CORES: [usize; 2] = [64, 256];
 
@@ -43,16 +43,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: |");
     for size in sizes {
         let (trace, board) = (Arc::new(Trace::default()), Board::new(size.parse()?)?);
-        let request = Request {
-            method: method.parse()?,
-            threads: Some(CORES[1]),
-            trace: Some(trace.clone()),
-            ..Request::default()
-        };
-        let began = Instant::now();
-        let mut job = Job::new(&request, &board)?;
-        job.run()?;
-        let (elapsed, stages, mut starts) = (began.elapsed(), trace.stages(), trace.starts());
+        let counter = traced(Counter::new().method(method.parse()?).threads(CORES[1]), trace.clone());
+        let outcome = counter.job(&board)?.run()?;
+        outcome.total().ok_or("no total")?.solutions()?;
+        let (elapsed, stages, mut starts) = (outcome.elapsed(), trace.stages(), trace.starts());
 
         let whole = elapsed - starts.iter().map(|&(_, took)| took).sum();
         let serial = whole.saturating_sub(finish(&stages, &[Duration::ZERO]));

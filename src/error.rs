@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 
 use crate::board::MAX_SIZE;
+use crate::run::shard::MAX_SHARDS;
 use crate::run::{MAX_THREADS, Stopped};
 use crate::simd::Kernel;
 
@@ -27,6 +28,12 @@ pub enum Error {
 
     #[error("{0} threads: the number must be from 1 to {MAX_THREADS}")]
     BadThreadCount(usize),
+
+    #[error("expected I/K with 1 <= I <= K <= {MAX_SHARDS}, such as 3/20")]
+    BadShard,
+
+    #[error("expected cpu, gpu, or a list of GPUs such as gpu:0,2")]
+    BadDevice,
 
     #[error("cannot start the threads: {0}")]
     Threads(String),

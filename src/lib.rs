@@ -9,43 +9,68 @@
 //! # Ok::<(), nqueens::Error>(())
 //! ```
 //!
-//! [`Counter`] has the options, [`Control`] reads progress and cancels, and [`Board`] takes fixed
-//! queens and blocked squares and lists [`Solution`]s. The library prints nothing, keeps no global
-//! state, and builds its own pool of threads for each count.
+//! **Optimise this crate in every profile.** Without that its kernels are about 80 times slower, so
+//! put this in your `Cargo.toml`:
+//!
+//! ```toml
+//! [dependencies]
+//! nqueens-count = { version = "0.1", default-features = false }
+//!
+//! [profile.dev.package.nqueens-count]
+//! opt-level = 3
+//! ```
+//!
+//! A [`Counter`] describes a count and makes a [`Job`], which runs to an [`Outcome`]. That has a
+//! [`Total`] only if the count is complete.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Read the progress, or cancel | [`Control`] |
+//! | Stop and carry on later | [`Counter::checkpoint`], and `examples/resumable.rs` |
+//! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::audit`] |
+//! | See what a count would take | [`Counter::estimate`] |
+//! | Fix queens, block squares, or list or check solutions | [`Board`] |
+//!
+//! The library prints nothing, keeps no global state, and builds its own pool of threads for each count.
+//!
+//! Two features are on by default: `cli` builds the `nqueens` command, and `cuda` lets a [`Device`] be
+//! a GPU. The library's interface is the same without them.
+
+// The join has parts that only a GPU uses.
+#![cfg_attr(not(feature = "cuda"), allow(dead_code))]
 
 mod board;
 mod count;
 mod error;
 mod gpu;
+pub mod host;
 mod join;
-mod measure;
 mod run;
 mod search;
 mod simd;
 mod textbook;
 
-pub use board::{Board, Solution, Square};
-pub use count::{Counter, Method, count};
+pub use board::published::Agreement;
+pub use board::{Board, Fault, Solution, Square};
+pub use count::{
+    Checkpoint, Conflict, Counter, Estimate, Gap, Interval, Job, Merged, Method, Outcome, Setup, Total, count,
+};
 pub use error::Error;
+pub use gpu::Device;
 pub use run::Control;
+pub use run::journal::Provenance;
+pub use run::shard::Shard;
+pub use search::Branching;
 pub use search::list::Solutions;
+pub use search::symmetric::Classes;
 pub use simd::Kernel;
 
-/// What this package's own binary and benchmarks need. It is no part of the library's interface,
-/// and any release may change it.
+/// What this package's own benchmarks need. It is no part of the library's interface, and any
+/// release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::board::{Fault, MAX_SIZE, published};
-    pub use crate::count::estimate::Estimate;
-    pub use crate::count::merge::{Gap, Merged};
-    pub use crate::count::{Job, Outcome, Request, Resumed, Setup, Work, is_textbook, list_by_textbook};
-    pub use crate::gpu::{Device, visible_gpus};
-    pub use crate::measure::{Document, Entry, Machine, Rounds, Scaling, WallClock, cpus_by_core};
-    pub use crate::run::journal::{Contents, is_checkpoint};
-    pub use crate::run::shard::Shard;
-    pub use crate::run::{MAX_THREADS, Stage, Trace, default_threads};
-    pub use crate::search::Branching;
-    pub use crate::search::symmetric::Classes;
+    pub use crate::count::traced;
+    pub use crate::run::{Stage, Trace};
 }
 
 /// Runs the Rust example in the README.

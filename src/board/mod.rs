@@ -1,9 +1,11 @@
 //! The puzzle itself: squares, constraints, solutions, their notations and the published counts.
 
+mod check;
 pub mod published;
 mod solution;
 mod square;
 
+pub use check::Fault;
 pub use solution::Solution;
 pub use square::Square;
 
@@ -45,6 +47,9 @@ pub struct Board {
 }
 
 impl Board {
+    /// The most rows that a board may have.
+    pub const MAX_SIZE: usize = MAX_SIZE;
+
     /// An empty board of `size` rows and columns, from 0 to 32.
     pub fn new(size: usize) -> Result<Self, Error> {
         if size > MAX_SIZE {
@@ -84,6 +89,11 @@ impl Board {
         self.queens.iter().chain(&self.blocked).any(|&row| row != 0)
     }
 
+    /// Whether its count is in the encyclopedia, and so will be compared with that.
+    pub fn has_published_count(&self) -> bool {
+        !self.is_constrained() && published::TOTAL.get(self.size()).is_some()
+    }
+
     /// The fixed queens, row by row.
     pub fn queens(&self) -> impl Iterator<Item = Square> + Clone {
         squares(&self.queens)
@@ -108,41 +118,4 @@ impl Board {
 
 fn squares(rows: &[u32]) -> impl Iterator<Item = Square> + Clone {
     rows.iter().enumerate().flat_map(|(row, &mask)| set_bits(mask).map(move |column| Square { row, column }))
-}
-
-/// What is wrong with the queens on a board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// Two queens share a line.
-    Attack(Square, Square),
-    /// A queen stands on a forbidden square.
-    Blocked(Square),
-    /// A row, counted from 0, has no queen.
-    EmptyRow(usize),
-}
-
-impl Fault {
-    /// Why the board's fixed queens cannot be part of any solution, if that is plain at sight.
-    pub fn among_fixed(board: &Board) -> Option<Self> {
-        // Line masks first: `check` reads millions of boards, nearly all of them right.
-        let (mut rows, mut columns, mut rising, mut falling) = (0u64, 0u64, 0u64, 0u64);
-        for queen @ Square { row, column } in board.queens() {
-            let lines = [1 << row, 1 << column, 1 << (row + column), 1 << (row + MAX_SIZE - column)];
-            if rows & lines[0] | columns & lines[1] | rising & lines[2] | falling & lines[3] != 0 {
-                let other = board.queens().find(|other| other.leaves_free(row) >> column & 1 == 0)?;
-                return Some(Self::Attack(other, queen));
-            }
-            if board.blocked[row] >> column & 1 == 1 {
-                return Some(Self::Blocked(queen));
-            }
-            (rows, columns) = (rows | lines[0], columns | lines[1]);
-            (rising, falling) = (rising | lines[2], falling | lines[3]);
-        }
-        None
-    }
-
-    /// Why the board's queens are not a whole solution.
-    pub fn as_solution(board: &Board) -> Option<Self> {
-        Self::among_fixed(board).or_else(|| board.queens.iter().position(|&row| row == 0).map(Self::EmptyRow))
-    }
 }

@@ -140,24 +140,15 @@ impl Sequence {
         self.terms.get(size.checked_sub(self.first_size)?).map(|&term| term.into())
     }
 
-    /// An error if `counter` found something other than the published count.
-    pub fn prove(&self, size: usize, found: u128, counter: &str) -> Result<(), Error> {
-        match self.get(size) {
-            Some(published) if published != found => Err(Error::WrongCount(format!(
-                "{counter} gave {found} for N = {size}, but OEIS {} has {published}",
-                self.id
-            ))),
-            _ => Ok(()),
-        }
+    /// What to say if `counter` found something other than the published count.
+    pub fn mismatch(&self, size: usize, found: u128, counter: &str) -> Option<String> {
+        let published = self.get(size).filter(|&published| published != found)?;
+        Some(format!("{counter} gave {found} for N = {size}, but OEIS {} has {published}", self.id))
     }
 
-    /// How a count stands against the published one.
-    pub fn compare(&self, size: usize, count: u128) -> Agreement {
-        match self.get(size) {
-            Some(published) if published == count => Agreement::Match,
-            Some(_) => Agreement::Mismatch,
-            None => Agreement::Unknown,
-        }
+    /// The same, as an error.
+    pub fn prove(&self, size: usize, found: u128, counter: &str) -> Result<(), Error> {
+        self.mismatch(size, found, counter).map_or(Ok(()), |mismatch| Err(Error::WrongCount(mismatch)))
     }
 }
 
@@ -165,6 +156,7 @@ impl Sequence {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Agreement {
     /// They are equal.
     Match,
@@ -186,14 +178,5 @@ mod tests {
                 [TOTAL, CLASSES, HALF_TURN, QUARTER_TURN].map(|s| s.get(size).unwrap());
             assert_eq!(total + half + 2 * quarter, 8 * classes, "N = {size}");
         }
-    }
-
-    #[test]
-    fn a_count_that_is_off_by_one_or_by_an_overflow_is_a_mismatch() {
-        assert_eq!(TOTAL.compare(8, 92), Agreement::Match);
-        assert_eq!(TOTAL.compare(8, 93), Agreement::Mismatch);
-        assert_eq!(TOTAL.compare(8, 92 + (1 << 64)), Agreement::Mismatch);
-        assert_eq!(TOTAL.compare(28, 1), Agreement::Unknown);
-        assert_eq!(CLASSES.compare(0, 1), Agreement::Unknown);
     }
 }

@@ -1,9 +1,15 @@
 //! The library's way in.
 
-use super::{Job, Method, Request};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Method;
 use crate::Error;
-use crate::board::{Board, published};
-use crate::run::Control;
+use crate::board::Board;
+use crate::gpu::Device;
+use crate::run::shard::Shard;
+use crate::run::{Control, MAX_THREADS, Trace};
+use crate::search::Branching;
 use crate::simd::Kernel;
 
 /// The number of ways to place `size` queens on a `size` x `size` board with none attacking
@@ -17,7 +23,9 @@ pub fn count(size: usize) -> Result<u128, Error> {
     Counter::new().count(size)
 }
 
-/// A count with options. Each call builds its own pool of threads and shares nothing with others.
+/// The description of a count. It gives a [number](Self::count), a [`Job`](crate::Job), an
+/// [estimate](Self::estimate) or a [merge](Self::merge). Each of those builds its own pool of threads
+/// and shares nothing with others.
 ///
 /// ```
 /// use nqueens::{Counter, Method};
@@ -28,9 +36,35 @@ pub fn count(size: usize) -> Result<u128, Error> {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Counter(Request);
+pub struct Counter {
+    pub(super) method: Method,
+    pub(super) threads: Option<usize>,
+    pub(super) kernel: Kernel,
+    pub(super) device: Device,
+    pub(super) split_depth: Option<usize>,
+    pub(super) branching: Option<Branching>,
+    pub(super) double_check: bool,
+    pub(super) classes: bool,
+    pub(super) memory: Option<u64>,
+    pub(super) checkpoint: Option<PathBuf>,
+    pub(super) skip: Vec<PathBuf>,
+    pub(super) shard: Option<Shard>,
+    pub(super) label: Option<String>,
+    pub(super) audit: usize,
+    pub(super) pins: Vec<usize>,
+    pub(super) control: Control,
+    pub(super) trace: Option<Arc<Trace>>,
+}
+
+/// A counter that does each piece alone and times it, for simulating a larger machine.
+pub fn traced(counter: Counter, trace: Arc<Trace>) -> Counter {
+    Counter { trace: Some(trace), ..counter }
+}
 
 impl Counter {
+    /// The most threads that a count may be given.
+    pub const MAX_THREADS: usize = MAX_THREADS;
+
     /// A counter with every option at its default.
     pub fn new() -> Self {
         Self::default()
@@ -38,32 +72,87 @@ impl Counter {
 
     /// The method. The default is [`Method::Auto`].
     pub fn method(self, method: Method) -> Self {
-        Self(Request { method, ..self.0 })
+        Self { method, ..self }
     }
 
     /// From 1 to 4096. The default is `RAYON_NUM_THREADS`, else the CPUs that this process may use.
     pub fn threads(self, threads: usize) -> Self {
-        Self(Request { threads: Some(threads), ..self.0 })
+        Self { threads: Some(threads), ..self }
     }
 
     /// The instruction set. One that the CPU lacks makes counting fail.
     pub fn kernel(self, kernel: Kernel) -> Self {
-        Self(Request { kernel, ..self.0 })
+        Self { kernel, ..self }
     }
 
     /// The rows that [`Method::Search`] places before it hands out subtrees.
     pub fn split_depth(self, depth: usize) -> Self {
-        Self(Request { split_depth: Some(depth), ..self.0 })
+        Self { split_depth: Some(depth), ..self }
     }
 
     /// The most bytes to use. The default is half of what this process may.
     pub fn memory(self, bytes: u64) -> Self {
-        Self(Request { memory: Some(bytes), ..self.0 })
+        Self { memory: Some(bytes), ..self }
     }
 
     /// Whether to count again over different work, and fail if the answers differ.
     pub fn double_check(self, double_check: bool) -> Self {
-        Self(Request { double_check, ..self.0 })
+        Self { double_check, ..self }
+    }
+
+    /// Where the join runs. The default is the CPU.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// The line that [`Method::Search`] fills next. The default suits the board.
+    pub fn branching(self, branching: Branching) -> Self {
+        Self { branching: Some(branching), ..self }
+    }
+
+    /// Whether a job also counts an empty board's solutions up to symmetry.
+    ///
+    /// ```
+    /// use nqueens::{Board, Counter};
+    ///
+    /// let outcome = Counter::new().classes(true).job(&Board::new(8)?)?.run()?;
+    /// assert_eq!(outcome.total().and_then(|total| total.classes()).map(|classes| classes.distinct()), Some(12));
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn classes(self, classes: bool) -> Self {
+        Self { classes, ..self }
+    }
+
+    /// Records finished tasks in this file, and carries on from it if it exists. Options that are
+    /// left at their defaults follow the file.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Takes the tasks that this other checkpoint records as done. It may be given many times.
+    pub fn skip(mut self, path: impl Into<PathBuf>) -> Self {
+        self.skip.push(path.into());
+        self
+    }
+
+    /// Does one share only, which needs a checkpoint. [`merge`](Self::merge) adds up the shares.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self }
+    }
+
+    /// A name for this run in its checkpoint, of up to 256 bytes.
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    /// Has [`merge`](Self::merge) count so many recorded tasks again, chosen at random.
+    pub fn audit(self, tasks: usize) -> Self {
+        Self { audit: tasks, ..self }
+    }
+
+    /// Binds the workers to these CPUs in order, going round again if there are more workers.
+    pub fn pin(self, cpus: impl IntoIterator<Item = usize>) -> Self {
+        Self { pins: cpus.into_iter().collect(), ..self }
     }
 
     /// A handle through which another thread reads the progress, or cancels.
@@ -81,7 +170,7 @@ impl Counter {
     /// assert!(matches!(count.join().unwrap(), Err(Error::Cancelled)));
     /// ```
     pub fn control(self, control: &Control) -> Self {
-        Self(Request { control: control.clone(), ..self.0 })
+        Self { control: control.clone(), ..self }
     }
 
     /// The solutions of the empty board of this size, from 0 to 32.
@@ -94,10 +183,9 @@ impl Counter {
     /// The count of an empty board is compared with the published one, where there is one. If they
     /// differ, the error is [`Error::WrongCount`].
     pub fn count_board(&self, board: &Board) -> Result<u128, Error> {
-        let solutions = Job::new(&self.0, board)?.run()?.solutions;
-        if !board.is_constrained() {
-            published::TOTAL.prove(board.size(), solutions, "this count")?;
+        if self.shard.is_some() {
+            return Err(Error::Unsupported("a shard has no total: run it as a job, and merge the shards".to_owned()));
         }
-        Ok(solutions)
+        self.job(board)?.run()?.total().ok_or(Error::Cancelled)?.solutions()
     }
 }

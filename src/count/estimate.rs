@@ -7,11 +7,10 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::method::is_textbook;
-use super::{Method, Request, Setup};
+use super::{Counter, Method, Setup};
 use crate::Error;
-use crate::board::Board;
-use crate::run::Probe;
+use crate::board::{Board, published};
+use crate::run::{Pass, Probe};
 
 /// Sampling goes on this long, or until it has this many, whichever is sooner.
 const USUAL_TIME: Duration = Duration::from_secs(15);
@@ -21,18 +20,33 @@ const PLENTY: usize = 3000;
 const FEW: usize = 48;
 const LONGEST_TIME: Duration = Duration::from_secs(200);
 
+/// The step between draws: the golden ratio, less 1.
+const STEP: f64 = 0.618_033_988_749_895;
+
 /// An estimate with its 95% confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
-    /// The mean of the samples.
-    pub estimate: f64,
-    /// The lower end, or 0.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
+    estimate: f64,
+    low: f64,
+    high: f64,
 }
 
 impl Interval {
+    /// The mean of the samples.
+    pub fn estimate(self) -> f64 {
+        self.estimate
+    }
+
+    /// The lower end, or 0.
+    pub fn low(self) -> f64 {
+        self.low
+    }
+
+    /// The upper end.
+    pub fn high(self) -> f64 {
+        self.high
+    }
+
     /// Treats the samples as independent. They are better spread than that, so it errs wide.
     fn of(samples: &[f64]) -> Self {
         let count = samples.len() as f64;
@@ -45,38 +59,75 @@ impl Interval {
     }
 }
 
-/// What a count would come to, and take.
+/// What a count would come to, and take. [`Counter::estimate`] makes one.
 #[derive(Clone, Debug)]
 pub struct Estimate {
-    /// What it would run on.
-    pub setup: Setup,
-    /// The number of solutions.
-    pub solutions: Interval,
-    /// The wall time.
-    pub seconds: Interval,
-    /// A bound on the memory, in bytes.
-    pub memory: u64,
-    /// The tasks of the whole count.
-    pub tasks: usize,
-    /// The pieces that were timed.
-    pub samples: usize,
+    size: usize,
+    setup: Setup,
+    solutions: Interval,
+    seconds: Interval,
+    memory: u64,
+    tasks: usize,
+    samples: usize,
 }
 
 impl Estimate {
-    /// Samples the count of an empty board. If it is cancelled, it uses the samples so far.
-    pub fn new(size: usize, request: &Request, seed: u64) -> Result<Self, Error> {
-        if is_textbook(request.method) {
-            return Err(Error::Unsupported(format!(
-                "{} has no tasks to sample: use --method join or search",
-                request.method
-            )));
+    /// How it would run.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The number of solutions.
+    pub fn solutions(&self) -> Interval {
+        self.solutions
+    }
+
+    /// That estimate over the published count, if there is one above zero.
+    pub fn ratio_to_published(&self) -> Option<f64> {
+        published::TOTAL.get(self.size).filter(|&count| count > 0).map(|count| self.solutions.estimate / count as f64)
+    }
+
+    /// The wall time.
+    pub fn seconds(&self) -> Interval {
+        self.seconds
+    }
+
+    /// A bound on the memory, in bytes.
+    pub fn memory(&self) -> u64 {
+        self.memory
+    }
+
+    /// The tasks of the whole count.
+    pub fn tasks(&self) -> usize {
+        self.tasks
+    }
+
+    /// The pieces that were timed.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+}
+
+impl Counter {
+    /// Predicts the whole count of an empty board from a sample of its work, which the seed chooses.
+    /// That takes up to 15 s, or for the largest boards some minutes. If it is cancelled, it uses the
+    /// samples so far.
+    ///
+    /// ```
+    /// let estimate = nqueens::Counter::new().estimate(12, 7)?;
+    /// assert!((12_000.0..16_000.0).contains(&estimate.solutions().estimate()));
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn estimate(&self, size: usize, seed: u64) -> Result<Estimate, Error> {
+        if self.method.is_textbook() {
+            return Err(Error::Unsupported(format!("{} has no tasks to sample", self.method)));
         }
         let board = Board::new(size)?;
-        let method = Some(request.method_for(&board)?).filter(|&method| !is_textbook(method)).unwrap_or(Method::Search);
-        let (began, crew) = (Instant::now(), request.crew()?);
-        let work = request.work(&board, method, None);
-        let plan = request.plan(&work, &crew)?;
-        request.prove_kernel(method, &crew)?;
+        let method = Some(self.method_for(&board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
+        let (began, crew, passes) = (Instant::now(), self.crew()?, Pass::all(self.double_check));
+        let work = self.work(&board, method, None);
+        let plan = self.plan(&work, passes, &crew)?;
+        self.prove_kernel(method, &crew)?;
         let (planning, needs, tasks) = (began.elapsed().as_secs_f64(), plan.needs(&crew), plan.tasks());
 
         let ends: Vec<f64> =
@@ -91,7 +142,7 @@ impl Estimate {
             }
             let mut sample = Probe { count: 0.0, seconds: 0.0 };
             if let Some(&total) = ends.last() {
-                let point = (start + draw as f64 * 0.618_033_988_749_895).fract() * total;
+                let point = (start + draw as f64 * STEP).fract() * total;
                 let task = ends.partition_point(|&end| end <= point).min(tasks.len() - 1);
                 let probe =
                     plan.probe(task, &mut fastrand::Rng::with_seed(seed.wrapping_add(draw as u64 + 1)), &crew)?;
@@ -103,7 +154,7 @@ impl Estimate {
             let (usual, longest) =
                 (began.elapsed().div_duration_f64(USUAL_TIME), began.elapsed().div_duration_f64(LONGEST_TIME));
             let taken = |wanted: usize| samples.len() as f64 / wanted as f64;
-            request.control.set_progress(usual.min(taken(FEW)).max(longest).max(taken(PLENTY)));
+            self.control.set_progress(usual.min(taken(FEW)).max(longest).max(taken(PLENTY)));
             Ok(())
         });
         let samples = samples.into_inner().expect("no worker panics");
@@ -112,9 +163,10 @@ impl Estimate {
         }
 
         let interval = |value: &dyn Fn(&Probe) -> f64| Interval::of(&samples.iter().map(value).collect::<Vec<_>>());
-        Ok(Self {
-            setup: request.setup(method)?,
-            solutions: interval(&|sample| sample.count / work.passes().len() as f64),
+        Ok(Estimate {
+            size,
+            setup: self.setup_of(&work)?,
+            solutions: interval(&|sample| sample.count / passes.len() as f64),
             seconds: interval(&|sample| planning + sample.seconds / needs.workers as f64),
             memory: needs.bytes,
             tasks: tasks.len(),

@@ -1,166 +1,250 @@
-//! One count, from its checkpoint to its total.
+//! One count, from its checkpoint to its outcome.
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant, SystemTime};
 
-use super::merge::Results;
-use super::method::{count_by_textbook, is_textbook};
-use super::{Request, Setup, Work};
-use crate::Error;
+use super::recorded::Recorded;
+use super::work::Work;
+use super::{Checkpoint, Counter, Method, Setup, Total};
 use crate::board::Board;
-use crate::run::journal::{Contents, Journal};
-use crate::run::shard::{Shard, deal};
-use crate::run::{Crew, Ledger, Plan, Tally};
+use crate::gpu::Device;
+use crate::run::journal::{Journal, Provenance};
+use crate::run::shard::deal;
+use crate::run::{Crew, Ledger, Pass, Plan, Tally};
 use crate::search::symmetric::Classes;
+use crate::{Error, host};
 
-/// What a checkpoint already held.
-#[derive(Clone, Debug, Default)]
-pub struct Resumed {
-    /// This run's tasks that were done.
-    pub tasks_done: usize,
-    /// All of this run's tasks: the count's, or the shard's.
-    pub tasks: usize,
-    /// The wall time of the earlier runs.
-    pub elapsed: Duration,
-    /// The lines, from 1, that failed their checksum.
-    pub damaged: Vec<usize>,
-}
-
-/// A finished count, or a finished shard of one.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    /// All the solutions; for a shard, only those of its tasks.
-    pub solutions: u128,
-    /// Wall time, with that of earlier runs on the checkpoint.
-    pub elapsed: Duration,
-}
-
-/// A count that is ready to run: its options are valid, its kernel proven, its checkpoint read.
-pub struct Job<'a> {
-    request: &'a Request,
-    board: &'a Board,
+/// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
+/// read and locked. [`Counter::job`] makes one.
+pub struct Job {
+    counter: Counter,
+    board: Board,
     began: Instant,
-    /// What it will run on.
-    pub setup: Setup,
-    /// What its checkpoint held.
-    pub resumed: Resumed,
+    setup: Setup,
+    /// The wall time of earlier runs.
+    earlier: Duration,
+    damaged: Vec<usize>,
     /// `None` for a textbook solver.
-    tasks: Option<Tasks>,
+    share: Option<Share>,
 }
 
-struct Tasks {
+/// The tasks that fall to a job.
+struct Share {
     work: Work,
     crew: Crew,
     plan: Box<dyn Plan>,
     journal: Option<Journal>,
+    len: usize,
     left: Vec<usize>,
-    /// Of those done and those left.
+    /// Of all of them, done or left.
     cost: f64,
-    done: Tally,
+    recorded: Tally,
+    /// With a second pass, the levels that will be too incomplete to compare.
+    open_levels: Option<BTreeSet<u8>>,
 }
 
-impl Tasks {
-    fn run(&mut self, shard: Option<Shard>, began: Instant) -> Result<u128, Error> {
-        let Self { work, crew, plan, journal, left, cost, done } = self;
-        let count = |records| {
-            let ledger = Ledger::new(crew, *cost, records);
-            plan.count(left, crew, &ledger)?;
-            Ok(ledger.close(done.clone()))
-        };
-        let tally = match journal {
-            Some(journal) => {
-                journal.record(&work.to_string(), shard, began, crew.halt(), |records| count(Some(records)))?
-            }
-            None => count(None)?,
-        };
-        // A shard has different tasks of each pass, so only a merge can compare them.
-        tally.total(if shard.is_some() { &[] } else { work.passes() })
-    }
+/// How a job ended, when nothing went wrong.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Outcome {
+    total: Option<Total>,
+    is_stopped: bool,
+    elapsed: Duration,
+    restored_checkpoint: bool,
 }
 
-impl<'a> Job<'a> {
-    /// Prepares to count the board.
-    pub fn new(request: &'a Request, board: &'a Board) -> Result<Self, Error> {
-        let began = Instant::now();
-        request.control.set_progress(0.0);
-        let method = request.method_for(board)?;
-        if is_textbook(method) {
-            return Ok(Self {
-                request,
-                board,
-                began,
-                setup: request.setup(method)?,
-                resumed: Resumed::default(),
-                tasks: None,
-            });
-        }
-
-        let crew = request.crew()?;
-        let journal = request.checkpoint.as_deref().map(Journal::open).transpose()?;
-        let skipped =
-            request.skip.iter().map(|path| Ok((path, Contents::open(path)?))).collect::<Result<Vec<_>, Error>>()?;
-        let own = request.checkpoint.iter().zip(&journal).map(|(path, journal)| (path, &journal.contents));
-        let files: Vec<_> = own.chain(skipped.iter().map(|(path, contents)| (*path, contents))).collect();
-        let refusal = |path: &PathBuf, problem| Error::Checkpoint { path: path.clone(), problem };
-        let mut under_way = Vec::new();
-        for (path, name) in files.iter().filter_map(|(path, contents)| Some((path, contents.work.as_ref()?))) {
-            under_way.push((path, Work::parse(name).map_err(|problem| refusal(path, problem))?));
-        }
-        let work = request.work(board, method, under_way.first().map(|(_, work)| work));
-        if let Some((path, other)) = under_way.iter().find(|(_, other)| *other != work) {
-            return Err(refusal(path, format!("it is for other work ({other}), not for this ({work})")));
-        }
-        let plan = request.plan(&work, &crew)?;
-        request.prove_kernel(work.method(), &crew)?;
-
-        let (mut results, mut resumed) = (Results::new(&*plan), Resumed::default());
-        for (path, contents) in files {
-            if let Some(conflict) = results.add(&contents.records).map_err(|problem| refusal(path, problem))?.first() {
-                return Err(Error::WrongCount(format!("in {}, {conflict}", path.display())));
-            }
-        }
-        if let Some(journal) = &journal {
-            (resumed.elapsed, resumed.damaged) = (journal.contents.elapsed, journal.contents.damaged.clone());
-        }
-        let own: Vec<usize> = match request.shard {
-            Some(shard) => (0..)
-                .zip(deal(&*plan, shard.of))
-                .filter(|&(_, owner)| owner == shard.index)
-                .map(|(task, _)| task)
-                .collect(),
-            None => (0..plan.tasks().len()).collect(),
-        };
-        let (done, left): (Vec<usize>, Vec<usize>) = own.iter().partition(|&&task| results.has(task));
-        let cost = |tasks: &[usize]| tasks.iter().map(|&task| plan.tasks()[task].cost).sum::<f64>();
-        let cost = [cost(&done), cost(&own)];
-        request.control.set_progress(cost[0] / cost[1]);
-        (resumed.tasks_done, resumed.tasks) = (done.len(), own.len());
-
-        let (setup, done) = (request.setup(work.method())?, results.tally(done));
-        let tasks = Some(Tasks { work, crew, plan, journal, left, cost: cost[1], done });
-        Ok(Self { request, board, began, setup, resumed, tasks })
+impl Outcome {
+    /// `None` if the job was stopped or was a shard. A partial sum is never given.
+    pub fn total(&self) -> Option<&Total> {
+        self.total.as_ref()
     }
 
-    /// Counts. It prints nothing, and whatever ends it, the checkpoint holds every finished task.
-    pub fn run(&mut self) -> Result<Outcome, Error> {
-        let solutions = match &mut self.tasks {
-            None => count_by_textbook(self.setup.method, self.board, &self.request.control)?,
-            Some(tasks) => tasks.run(self.request.shard, self.began)?,
-        };
-        self.request.control.set_progress(1.0);
-        Ok(Outcome { solutions, elapsed: self.resumed.elapsed.saturating_add(self.began.elapsed()) })
+    /// Whether it was [cancelled](crate::Control::cancel) with work left to do.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// Wall time, with that of earlier runs on the checkpoint.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
     }
 
     /// Whether the checkpoint was replaced, moved or cut short during the run, and had to be put back.
     pub fn restored_checkpoint(&self) -> bool {
-        self.tasks.iter().flat_map(|tasks| &tasks.journal).any(Journal::was_restored)
+        self.restored_checkpoint
+    }
+}
+
+impl Counter {
+    /// Prepares to count the board.
+    ///
+    /// ```
+    /// use nqueens::{Board, Counter};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("q12.txt");
+    /// let (counter, board) = (Counter::new().checkpoint(path), Board::new(12)?);
+    /// let outcome = counter.job(&board)?.run()?;
+    /// assert_eq!(outcome.total().expect("nothing stopped it").solutions()?, 14_200);
+    ///
+    /// let again = counter.job(&board)?;
+    /// assert_eq!(again.tasks_done(), again.tasks());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn job(&self, board: &Board) -> Result<Job, Error> {
+        let (began, method) = (Instant::now(), self.method_for(board)?);
+        self.control.set_progress(0.0);
+        let (mut files, mut journal) = (Vec::new(), None);
+        if let Some(path) = &self.checkpoint {
+            let (opened, contents) = Journal::open(path)?;
+            files.push(Checkpoint { name: path.clone(), contents });
+            journal = Some(opened);
+        }
+        let own = files.first().map(|file| (file.contents.elapsed, file.contents.damaged.clone()));
+        for path in &self.skip {
+            files.push(Checkpoint::open(path)?);
+        }
+        let share = (!method.is_textbook()).then(|| self.share(board, method, &files, journal)).transpose()?;
+        let setup = share.as_ref().map_or_else(|| self.setup(board), |share| self.setup_of(&share.work))?;
+        let (earlier, damaged) = own.unwrap_or_default();
+        Ok(Job { counter: self.clone(), board: board.clone(), began, setup, earlier, damaged, share })
     }
 
-    /// The symmetry classes of the empty board, given its total.
-    pub fn classes(&self, total: u128) -> Result<Classes, Error> {
-        match &self.tasks {
-            Some(tasks) => Classes::count(self.board.size(), total, &tasks.crew),
-            None => Classes::count(self.board.size(), total, &Crew::new(1, &[], self.request.control.clone())?),
+    fn share(
+        &self,
+        board: &Board,
+        method: Method,
+        files: &[Checkpoint],
+        journal: Option<Journal>,
+    ) -> Result<Share, Error> {
+        let work = self.work(board, method, Checkpoint::first_work(files)?.as_ref());
+        // Before the plan, which may take long or be refused for a lesser reason.
+        Checkpoint::all_fit(files, &work.header(None))?;
+        // A second pass that others began is compared as far as it goes, but counted only on request.
+        let has_second = self.double_check || files.iter().any(|file| file.contents.has_double_check());
+        let crew = self.crew()?;
+        let plan = self.plan(&work, Pass::all(has_second), &crew)?;
+        if !files.is_empty() {
+            Checkpoint::all_fit(files, &work.header(Some(&*plan)))?;
         }
+        self.prove_kernel(work.method(), &crew)?;
+
+        let (recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
+        if let Some(conflict) = recorded.conflicts.first() {
+            return Err(Error::WrongCount(conflict.to_string()));
+        }
+        let owners = self.shard.map(|shard| (deal(&*plan, shard.of), shard.index));
+        let is_own = |&task: &usize| {
+            (self.double_check || tasks[task].name.pass == Pass::First)
+                && owners.as_ref().is_none_or(|(owners, own)| owners[task] == *own)
+        };
+        let (done, left): (Vec<usize>, Vec<usize>) =
+            (0..tasks.len()).filter(is_own).partition(|&task| recorded.has(task));
+        let [done_cost, left_cost] = [&done, &left].map(|some| some.iter().map(|&task| tasks[task].cost).sum::<f64>());
+        let (len, cost) = (done.len() + left.len(), done_cost + left_cost);
+        self.control.set_progress(done_cost / cost);
+        let (open_levels, recorded) = (has_second.then(|| recorded.open_levels(&left)), recorded.tally());
+        Ok(Share { work, crew, plan, journal, len, left, cost, recorded, open_levels })
+    }
+
+    fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
+        let gpus = |is_used: &dyn Fn(usize) -> bool| {
+            let used = (0..).zip(host::gpus()?).filter(|(ordinal, _)| is_used(*ordinal));
+            Ok::<_, Error>(used.map(|(_, gpu)| gpu.name().to_owned()).collect::<Vec<_>>().join(" + "))
+        };
+        let processor = match &self.device {
+            Device::Cpu => host::cpu_name(),
+            Device::AllGpus => gpus(&|_| true)?,
+            Device::Gpus(ordinals) => gpus(&|ordinal| ordinals.contains(&ordinal))?,
+        };
+        Ok(Provenance {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
+            processor,
+            kernel: setup.kernel().to_owned(),
+            threads: setup.threads(),
+            double_check: self.double_check,
+            label: self.label.clone(),
+        })
+    }
+}
+
+impl Job {
+    /// How it will run.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// All of its tasks: the count's, or the shard's. A textbook solver has none.
+    pub fn tasks(&self) -> usize {
+        self.share.as_ref().map_or(0, |share| share.len)
+    }
+
+    /// Those that checkpoints already hold.
+    pub fn tasks_done(&self) -> usize {
+        self.share.as_ref().map_or(0, |share| share.len - share.left.len())
+    }
+
+    /// The wall time of the earlier runs on its checkpoint.
+    pub fn earlier_time(&self) -> Duration {
+        self.earlier
+    }
+
+    /// As [`Checkpoint::damaged_lines`].
+    pub fn damaged_lines(&self) -> &[usize] {
+        &self.damaged
+    }
+
+    /// Counts. Whatever ends it, the checkpoint holds every finished task.
+    pub fn run(mut self) -> Result<Outcome, Error> {
+        let (total, is_stopped) = match self.count() {
+            Err(Error::Cancelled) => (None, true),
+            total => (total.inspect(|_| self.counter.control.set_progress(1.0))?, false),
+        };
+        let restored_checkpoint = self.share.iter().flat_map(|share| &share.journal).any(Journal::was_restored);
+        Ok(Outcome {
+            total,
+            is_stopped,
+            elapsed: self.earlier.saturating_add(self.began.elapsed()),
+            restored_checkpoint,
+        })
+    }
+
+    fn count(&mut self) -> Result<Option<Total>, Error> {
+        let Self { counter, board, setup, began, share, .. } = self;
+        let (found, twice) = match share {
+            None => (setup.method().count_by_textbook(board, &counter.control)?, false),
+            Some(share) => share.count(counter, setup, *began)?,
+        };
+        if counter.shard.is_some() {
+            return Ok(None);
+        }
+        let classes = counter.classes.then(|| match share {
+            Some(share) => Classes::count(board.size(), found, &share.crew),
+            None => Classes::count(board.size(), found, &Crew::new(1, &[], counter.control.clone())?),
+        });
+        let blamed = format!("{} with kernel {}", setup.method(), setup.kernel());
+        Ok(Some(Total::new(board, found, classes.transpose()?, twice, &blamed)))
+    }
+}
+
+impl Share {
+    /// The sum of the first pass, and whether the second confirms all of it.
+    fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(u128, bool), Error> {
+        let Self { work, crew, plan, journal, left, cost, recorded, open_levels, .. } = self;
+        let count = |records| {
+            let ledger = Ledger::new(crew, *cost, records);
+            plan.count(left, crew, &ledger)?;
+            Ok(ledger.close(recorded.clone()))
+        };
+        let tally = match journal {
+            Some(journal) => {
+                let (header, run) = (work.header(Some(&**plan)), counter.provenance(setup)?);
+                journal.record(&header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
+            }
+            None => count(None)?,
+        };
+        open_levels.iter().try_for_each(|open| tally.compare_passes(open))?;
+        Ok((tally.total(&[Pass::First])?, open_levels.as_ref().is_some_and(BTreeSet::is_empty)))
     }
 }

@@ -1,208 +1,170 @@
 //! Adding up checkpoints: any number of files, in any order, from any shards.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Request, Work};
+use super::gap::gaps;
+use super::recorded::Recorded;
+use super::{Checkpoint, Conflict, Counter, Gap, Setup, Total};
 use crate::Error;
-use crate::run::journal::Contents;
-use crate::run::shard::{Shard, deal};
-use crate::run::{Crew, Ledger, Plan, Record, Tally, Task};
+use crate::board::Board;
+use crate::run::journal::Provenance;
+use crate::run::{Ledger, Pass, Tally};
 
-/// Two different counts for one task.
-#[derive(Clone, Copy, Debug)]
-pub struct Conflict {
-    /// The record that came first.
-    pub first: Record,
-    /// The other count.
-    pub other: u128,
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "task {} has both {} and {} solutions", self.first.name, self.first.count, self.other)
-    }
-}
-
-/// The count of each of a plan's tasks, where it is known.
-pub(super) struct Results<'a> {
-    tasks: &'a [Task],
-    counts: Vec<Option<u128>>,
-}
-
-impl<'a> Results<'a> {
-    pub fn new(plan: &'a dyn Plan) -> Self {
-        Self { tasks: plan.tasks(), counts: Vec::new() }
-    }
-
-    /// Takes in records, and returns those that contradict earlier ones.
-    pub fn add(&mut self, records: &[Record]) -> Result<Vec<Conflict>, String> {
-        let mut conflicts = Vec::new();
-        for &Record { name, count } in records {
-            let task = self.tasks.binary_search_by_key(&name, |task| task.name);
-            let task = task.map_err(|_| format!("it records task {name}, which this work does not have"))?;
-            self.counts.resize(self.tasks.len(), None);
-            let first = *self.counts[task].get_or_insert(count);
-            conflicts
-                .extend((first != count).then_some(Conflict { first: Record { name, count: first }, other: count }));
-        }
-        Ok(conflicts)
-    }
-
-    pub fn has(&self, task: usize) -> bool {
-        self.counts.get(task).is_some_and(Option::is_some)
-    }
-
-    pub fn tally(&self, tasks: impl IntoIterator<Item = usize>) -> Tally {
-        let mut tally = Tally::default();
-        for task in tasks {
-            self.counts[task].into_iter().for_each(|count| tally.add(Record { name: self.tasks[task].name, count }));
-        }
-        tally
-    }
-}
-
-/// A run that would fill a gap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
-    /// `None` if the count is not in shards.
-    pub shard: Option<Shard>,
-    /// The position of the file that it was begun in, if one was given.
-    pub begun_in: Option<usize>,
-    /// The positions of the files that have some of its tasks.
-    pub holders: BTreeSet<usize>,
-}
-
-/// What some checkpoints come to.
-#[derive(Debug)]
+/// What some checkpoints come to. [`Counter::merge`] makes one.
+#[derive(Clone, Debug)]
 pub struct Merged {
-    /// What they all name.
-    pub work: Work,
-    /// Records that contradict others, with the files that hold the first and the other.
-    pub conflicts: Vec<(Conflict, [PathBuf; 2])>,
-    /// Recorded counts that the audit did not reproduce.
-    pub failed_audits: Vec<Conflict>,
-    /// How many tasks the audit counted again.
-    pub audited: usize,
-    /// The tasks that have a record.
-    pub tasks_done: usize,
-    /// All the tasks.
-    pub tasks: usize,
-    /// The share of the expected time that is done.
-    pub share_done: f64,
-    /// Empty once every task has a record.
-    pub gaps: Vec<Gap>,
-    /// The wall time of all the files' runs, added up.
-    pub elapsed: Duration,
+    board: Board,
+    setup: Setup,
+    total: Option<Total>,
+    has_double_check: bool,
+    conflicts: Vec<Conflict>,
+    gaps: Vec<Gap>,
+    runs: Vec<(Provenance, usize)>,
+    audited: usize,
+    tasks_done: usize,
+    tasks: usize,
+    share_done: f64,
+    elapsed: Duration,
     tally: Tally,
 }
 
-impl Merged {
-    /// Merges checkpoints, and counts `audit` of their tasks again, chosen at random.
-    pub fn new(files: &[(PathBuf, Contents)], audit: usize, request: &Request) -> Result<Self, Error> {
-        let refuse = |path: &PathBuf, problem| Error::Checkpoint { path: path.clone(), problem };
-        let mut named = files.iter().filter_map(|(path, contents)| Some((path, contents.work.as_ref()?)));
-        let (first_path, name) =
-            named.next().ok_or_else(|| Error::Unsupported("every checkpoint is empty".to_owned()))?;
-        if let Some((path, other)) = named.find(|(_, other)| *other != name) {
-            return Err(refuse(path, format!("it is for other work ({other}) than {} ({name})", first_path.display())));
-        }
-        let work = Work::parse(name).map_err(|problem| refuse(first_path, problem))?;
+impl Counter {
+    /// Adds up the checkpoints of one count, which may overlap. They decide the board and the method;
+    /// this counter only says what an [audit](Self::audit) runs on.
+    ///
+    /// ```
+    /// use nqueens::{Board, Checkpoint, Counter, Shard};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let mut files = Vec::new();
+    /// for index in 1..=3 {
+    ///     let path = folder.path().join(format!("{index}.txt"));
+    ///     let job = Counter::new().shard(Shard::new(index, 3)?).checkpoint(&path).job(&Board::new(14)?)?;
+    ///     assert!(job.run()?.total().is_none());
+    ///     files.push(Checkpoint::open(path)?);
+    /// }
+    /// assert_eq!(Counter::new().merge(&files[1..])?.gaps()[0].shard(), Some(Shard::new(1, 3)?));
+    /// let merged = Counter::new().audit(5).merge(&files)?;
+    /// assert_eq!(merged.total().expect("no gap and no conflict").solutions()?, 365_596);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn merge(&self, files: &[Checkpoint]) -> Result<Merged, Error> {
+        let work = Checkpoint::first_work(files)?;
+        let work = work.ok_or_else(|| Error::Unsupported("every checkpoint is empty".to_owned()))?;
+        Checkpoint::all_fit(files, &work.header(None))?;
+        let has_double_check = files.iter().any(|file| file.contents.has_double_check());
         // Without an audit nothing is counted, so a small machine can merge any size.
-        let request = Request { memory: if audit == 0 { Some(u64::MAX) } else { request.memory }, ..request.clone() };
-        let crew = request.crew()?;
-        let plan = request.plan(&work, &crew)?;
+        let counter = if self.audit == 0 { self.clone().memory(u64::MAX) } else { self.clone() };
+        let crew = counter.crew()?;
+        let plan = counter.plan(&work, Pass::all(has_double_check), &crew)?;
+        Checkpoint::all_fit(files, &work.header(Some(&*plan)))?;
 
-        let (mut results, mut conflicts) = (Results::new(&*plan), Vec::new());
-        for (path, contents) in files {
-            conflicts.extend(
-                results
-                    .add(&contents.records)
-                    .map_err(|problem| refuse(path, problem))?
-                    .into_iter()
-                    .map(|conflict| (conflict, path)),
-            );
+        let (mut recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
+        let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.has(task));
+        let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
+        let mut audited = fastrand::Rng::new().choose_multiple(done.iter().copied(), self.audit.min(done.len()));
+        if !audited.is_empty() {
+            counter.prove_kernel(work.method(), &crew)?;
+            audited.sort_unstable();
+            let (sender, records) = mpsc::channel();
+            plan.count(&audited, &crew, &Ledger::new(&crew, cost(&audited), Some(sender)))?;
+            records.into_iter().for_each(|record| recorded.audit(record));
         }
-        let holder = |record| {
-            files.iter().find(|(_, contents)| contents.records.contains(&record)).map(|(path, _)| path.clone())
-        };
-        let conflicts = conflicts.into_iter().take(MOST_CONFLICTS);
-        let conflicts =
-            conflicts.map(|(conflict, path)| (conflict, [holder(conflict.first).unwrap_or_default(), path.clone()]));
 
-        let (done, missing): (Vec<usize>, Vec<usize>) = (0..plan.tasks().len()).partition(|&task| results.has(task));
-        let cost = |tasks: &[usize]| tasks.iter().fold(0.0, |sum, &task| sum + plan.tasks()[task].cost);
-        let mut audited = fastrand::Rng::new().choose_multiple(done.iter().copied(), audit.min(done.len()));
-        audited.sort_unstable();
-        if audit > 0 {
-            request.prove_kernel(work.method(), &crew)?;
+        let (tally, is_sound) = (recorded.tally(), recorded.conflicts.is_empty());
+        if is_sound && has_double_check {
+            tally.compare_passes(&recorded.open_levels(&[]))?;
         }
-        let recounted = recount(&*plan, &audited, cost(&audited), &crew)?;
-        Ok(Self {
-            work,
-            conflicts: conflicts.collect(),
-            failed_audits: results.add(&recounted).map_err(Error::WrongCount)?,
+        let found = tally.total(&[Pass::First])?;
+        let total = (is_sound && missing.is_empty())
+            .then(|| Total::new(&work.board, found, None, has_double_check, "these checkpoints"));
+        let mut runs: HashMap<&Provenance, usize> = HashMap::new();
+        recorded.records().filter_map(|(_, run)| run).for_each(|run| *runs.entry(run).or_default() += 1);
+        let mut runs: Vec<_> = runs.into_iter().map(|(run, tasks)| (run.clone(), tasks)).collect();
+        runs.sort_by_cached_key(|(run, tasks)| (run.date.clone(), run.to_string(), *tasks));
+        Ok(Merged {
+            setup: counter.setup_of(&work)?,
+            board: work.board,
+            total,
+            has_double_check,
+            conflicts: recorded.conflicts,
+            gaps: gaps(&*plan, &missing, files),
+            runs,
             audited: audited.len(),
             tasks_done: done.len(),
-            tasks: plan.tasks().len(),
+            tasks: tasks.len(),
             share_done: if missing.is_empty() { 1.0 } else { cost(&done) / (cost(&done) + cost(&missing)) },
-            gaps: gaps(&*plan, &missing, files),
-            elapsed: files.iter().fold(Duration::ZERO, |sum, (_, contents)| sum.saturating_add(contents.elapsed)),
-            tally: results.tally(done),
+            elapsed: files.iter().fold(Duration::ZERO, |sum, file| sum.saturating_add(file.contents.elapsed)),
+            tally,
         })
     }
+}
 
-    /// The number of solutions; `None` while there is a gap, or a record in doubt.
-    pub fn total(&self) -> Result<Option<u128>, Error> {
-        let is_sound = self.gaps.is_empty() && self.conflicts.is_empty() && self.failed_audits.is_empty();
-        is_sound.then(|| self.tally.total(self.work.passes())).transpose()
+impl Merged {
+    /// `None` while there is a [gap](Self::gaps) or a [conflict](Self::conflicts).
+    pub fn total(&self) -> Option<&Total> {
+        self.total.as_ref()
     }
 
-    /// The solutions recorded so far in each level.
+    /// What the checkpoints count.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// Their method and tasks, with the kernel and threads of the merge itself.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Whether some run has asked for a double check. The count is then whole only with that too.
+    pub fn has_double_check(&self) -> bool {
+        self.has_double_check
+    }
+
+    /// Records that contradict each other, up to 20, and those that the audit did not reproduce.
+    pub fn conflicts(&self) -> &[Conflict] {
+        &self.conflicts
+    }
+
+    /// The runs that would finish the count.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
+    /// The known runs by date, each with the number of tasks that it is the first to record.
+    pub fn runs(&self) -> impl Iterator<Item = (&Provenance, usize)> {
+        self.runs.iter().map(|(run, tasks)| (run, *tasks))
+    }
+
+    /// How many tasks the audit counted again.
+    pub fn audited(&self) -> usize {
+        self.audited
+    }
+
+    /// All the tasks of the count.
+    pub fn tasks(&self) -> usize {
+        self.tasks
+    }
+
+    /// Those that have a record.
+    pub fn tasks_done(&self) -> usize {
+        self.tasks_done
+    }
+
+    /// The share of the expected time that is done, from 0 to 1.
+    pub fn share_done(&self) -> f64 {
+        self.share_done
+    }
+
+    /// The wall time of all the runs, added up.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The solutions in each of the join's levels, once there is a total. The search has one, numbered 0.
     pub fn levels(&self) -> impl Iterator<Item = (u8, u128)> {
-        self.tally.levels()
+        self.tally.levels().filter(|_| self.total.is_some())
     }
-}
-
-/// The conflicts that are reported. One is enough to spoil a count.
-const MOST_CONFLICTS: usize = 20;
-
-fn recount(plan: &dyn Plan, tasks: &[usize], cost: f64, crew: &Crew) -> Result<Vec<Record>, Error> {
-    let (sender, records) = mpsc::channel();
-    plan.count(tasks, crew, &Ledger::new(crew, cost, Some(sender)))?;
-    Ok(records.into_iter().collect())
-}
-
-/// The runs that would do the missing tasks, in the division into shards that most files use.
-fn gaps(plan: &dyn Plan, missing: &[usize], files: &[(PathBuf, Contents)]) -> Vec<Gap> {
-    if missing.is_empty() {
-        return Vec::new();
-    }
-    let shards = files.iter().enumerate().flat_map(|(i, (_, file))| file.shards.iter().map(move |&shard| (shard, i)));
-    let mut shards: Vec<(Shard, usize)> = shards.collect();
-    shards.sort();
-    let division = shards.chunk_by(|a, b| a.0.of == b.0.of).max_by_key(|division| division.len());
-    let of = division.map(|division| division[0].0.of);
-    let owners = deal(plan, of.unwrap_or(1));
-    let gap = |index| {
-        let shard = of.map(|of| Shard { index, of });
-        let begun_in = match shard {
-            Some(shard) => shards.binary_search_by_key(&shard, |file| file.0).ok().map(|i| shards[i].1),
-            None => (0..files.len()).max_by_key(|&i| files[i].1.records.len()),
-        };
-        (index, Gap { shard, begun_in, holders: BTreeSet::new() })
-    };
-    let unfinished: BTreeSet<u32> = missing.iter().map(|&task| owners[task]).collect();
-    let mut gaps: BTreeMap<u32, Gap> = unfinished.into_iter().map(gap).collect();
-    for (i, (_, contents)) in files.iter().enumerate() {
-        for task in
-            contents.records.iter().flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name))
-        {
-            gaps.entry(owners[task]).and_modify(|gap| gap.holders.extend([i]));
-        }
-    }
-    gaps.into_values().collect()
 }

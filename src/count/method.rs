@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use strum::{Display, EnumString, VariantArray};
 
+use crate::Error;
 use crate::board::{Board, Solution};
 use crate::run::{Control, Stopped};
 use crate::textbook::{self, Visitor};
@@ -28,33 +29,49 @@ pub enum Method {
     Scan,
 }
 
-/// Whether the method is one of the three plain one-thread solvers.
-pub fn is_textbook(method: Method) -> bool {
-    matches!(method, Method::Bitmask | Method::Sets | Method::Scan)
-}
-
-/// Runs a textbook solver: `scan`, `sets`, or else `bitmask`.
-fn solve_by_textbook(method: Method, board: &Board, visitor: &mut impl Visitor) -> ControlFlow<()> {
-    match method {
-        Method::Scan => textbook::scan::solve(&board.allowed(), visitor),
-        Method::Sets => textbook::sets::solve(&board.allowed(), visitor),
-        _ => textbook::bitmask::solve(&board.allowed(), visitor),
+impl Method {
+    /// Whether it is one of the three plain one-thread solvers.
+    pub fn is_textbook(self) -> bool {
+        matches!(self, Self::Bitmask | Self::Sets | Self::Scan)
     }
-}
 
-/// Hands `visit` each solution that a textbook solver finds, until it says to stop.
-pub fn list_by_textbook(
-    method: Method,
-    board: &Board,
-    mut visit: impl FnMut(Solution) -> ControlFlow<()>,
-) -> ControlFlow<()> {
-    solve_by_textbook(method, board, &mut |columns: &[u8]| visit(Solution::new(columns)))
-}
+    /// Hands `each` the solutions that this method finds on one thread, in lexicographic order, until
+    /// it says to stop. The join sees none, and is refused. [`Board::solutions`] is the fast way.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    ///
+    /// let mut first = None;
+    /// nqueens::Method::Scan.visit(&nqueens::Board::new(4)?, |solution| {
+    ///     first = Some(solution);
+    ///     ControlFlow::Break(())
+    /// })?;
+    /// assert_eq!(first.expect("there are two").columns(), [1, 3, 0, 2]);
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn visit(self, board: &Board, mut each: impl FnMut(Solution) -> ControlFlow<()>) -> Result<(), Error> {
+        let _ = match self {
+            Self::Join => return Err(Error::Unsupported("the join never sees a solution".to_owned())),
+            Self::Auto | Self::Search => board.solutions().try_for_each(each),
+            _ => self.solve_by_textbook(board, &mut |columns: &[u8]| each(Solution::new(columns))),
+        };
+        Ok(())
+    }
 
-pub fn count_by_textbook(method: Method, board: &Board, control: &Control) -> Result<u128, Stopped> {
-    let mut tally = TextbookTally { solutions: 0, control };
-    solve_by_textbook(method, board, &mut tally).continue_value().ok_or(Stopped)?;
-    Ok(tally.solutions)
+    pub(super) fn count_by_textbook(self, board: &Board, control: &Control) -> Result<u128, Stopped> {
+        let mut tally = TextbookTally { solutions: 0, control };
+        self.solve_by_textbook(board, &mut tally).continue_value().ok_or(Stopped)?;
+        Ok(tally.solutions)
+    }
+
+    /// Runs `scan`, `sets`, or else `bitmask`.
+    fn solve_by_textbook(self, board: &Board, visitor: &mut impl Visitor) -> ControlFlow<()> {
+        match self {
+            Self::Scan => textbook::scan::solve(&board.allowed(), visitor),
+            Self::Sets => textbook::sets::solve(&board.allowed(), visitor),
+            _ => textbook::bitmask::solve(&board.allowed(), visitor),
+        }
+    }
 }
 
 struct TextbookTally<'a> {

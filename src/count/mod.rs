@@ -1,17 +1,30 @@
-//! From a request to a number: choosing the method, resuming, running, merging and estimating.
+//! From a [`Counter`] to a number: choosing the method, resuming, running, merging and estimating.
+//!
+//! Every rule of a count lives here, once: `setup` says which options go together, `plan` proves the
+//! kernel, `recorded` compares the passes, and `total` compares with the published counts.
 
+mod checkpoint;
 mod counter;
-pub mod estimate;
+mod estimate;
+mod gap;
 mod job;
-pub mod merge;
+mod merge;
 mod method;
-mod request;
+mod plan;
+mod recorded;
+mod setup;
 #[cfg(test)]
 mod tests;
+mod total;
 mod work;
 
-pub use counter::{Counter, count};
-pub use job::{Job, Outcome, Resumed};
-pub use method::{Method, is_textbook, list_by_textbook};
-pub use request::{Request, Setup};
-pub use work::Work;
+pub use checkpoint::Checkpoint;
+pub use counter::{Counter, count, traced};
+pub use estimate::{Estimate, Interval};
+pub use gap::Gap;
+pub use job::{Job, Outcome};
+pub use merge::Merged;
+pub use method::Method;
+pub use recorded::Conflict;
+pub use setup::Setup;
+pub use total::Total;

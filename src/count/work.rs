@@ -2,20 +2,37 @@
 
 use std::fmt;
 
-use super::Method;
+use super::{Counter, Method};
 use crate::board::{Board, Square};
-use crate::run::Pass;
+use crate::gpu::Device;
+use crate::run::journal::Header;
+use crate::run::{Plan, Scheme};
 use crate::search::Split;
 
 /// A board, and how its count is cut into tasks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Work {
-    /// What is counted.
     pub board: Board,
     /// The row search's split; `None` for the colour join.
     pub split: Option<Split>,
-    /// Whether there is a second pass.
-    pub double_check: bool,
+    pub scheme: Scheme,
+}
+
+impl Counter {
+    /// The work of counting by `Join` or `Search`. Where a choice is left open, it follows the work
+    /// that is `under_way`, so that new defaults never strand a checkpoint.
+    pub(super) fn work(&self, board: &Board, method: Method, under_way: Option<&Work>) -> Work {
+        let under_way = under_way.filter(|work| work.board == *board);
+        let method = under_way
+            .filter(|_| self.method == Method::Auto && self.device == Device::Cpu)
+            .map_or(method, Work::method);
+        let split = (method == Method::Search).then(|| {
+            let begun = under_way.and_then(|work| work.split);
+            let branching = self.branching.or(begun.map(|split| split.branching));
+            Split::choose(board, branching, self.split_depth.or(begun.map(|split| split.depth)))
+        });
+        Work { board: board.clone(), split, scheme: under_way.map_or(Scheme::Fixed, |work| work.scheme) }
+    }
 }
 
 impl Work {
@@ -24,26 +41,18 @@ impl Work {
         if self.split.is_some() { Method::Search } else { Method::Join }
     }
 
-    /// The arguments that make `nqueens count` do this work.
-    pub fn arguments(&self) -> Vec<String> {
-        let mut words = vec![self.board.size().to_string(), "--method".to_owned(), self.method().to_string()];
-        let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
-        if let Some(Split { branching, depth }) = self.split {
-            option("--branching", branching.to_string());
-            option("--split-depth", depth.to_string());
-        }
-        self.board.queens().for_each(|square| option("--queen", square.to_string()));
-        self.board.blocked().for_each(|square| option("--block", square.to_string()));
-        words.extend(self.double_check.then(|| "--double-check".to_owned()));
-        words
+    /// Without its plan, it has no fingerprint.
+    pub fn header(&self, plan: Option<&dyn Plan>) -> Header {
+        let fingerprint = plan.map(Plan::fingerprint);
+        Header { work: self.to_string(), scheme: self.scheme.number(), fingerprint, double_check: false }
     }
 
-    pub(super) fn passes(&self) -> &'static [Pass] {
-        Pass::all(self.double_check)
-    }
-
-    /// Reads what `Display` writes, and nothing else.
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    /// Reads what [`header`](Self::header) writes, and nothing else.
+    pub fn of(header: &Header) -> Result<Self, String> {
+        let (text, number) = (&header.work, header.scheme);
+        let scheme = Scheme::numbered(number).ok_or_else(|| {
+            format!("its tasks are of scheme {number}, which this version lacks: use a later release of nqueens")
+        })?;
         let field = |key: &str| text.split(' ').find_map(|field| field.strip_prefix(key)?.strip_prefix('='));
         let read = || {
             let mut board = Board::new(field("n")?.parse().ok()?).ok()?;
@@ -57,15 +66,15 @@ impl Work {
                 "join" if !board.is_constrained() => None,
                 _ => Some(Split { branching: field("branching")?.parse().ok()?, depth: field("depth")?.parse().ok()? }),
             };
-            Some(Self { board, split, double_check: field("passes")? == "2" })
+            Some(Self { board, split, scheme })
         };
-        read().filter(|work| work.to_string() == text).ok_or_else(|| format!("its header names unknown work: {text}"))
+        read().filter(|work| work.to_string() == *text).ok_or_else(|| format!("its header names unknown work: {text}"))
     }
 }
 
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "n={} method={} passes={}", self.board.size(), self.method(), self.passes().len())?;
+        write!(f, "n={} method={}", self.board.size(), self.method())?;
         if let Some(Split { branching, depth }) = self.split {
             write!(f, " branching={branching} depth={depth}")?;
         }

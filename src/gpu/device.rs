@@ -3,8 +3,35 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Where the join runs.
+use crate::Error;
+
+/// A GPU, as the driver describes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GpuInfo {
+    pub(super) name: String,
+    pub(super) memory_bytes: u64,
+}
+
+impl GpuInfo {
+    /// The model.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// All of its memory, in bytes.
+    pub fn memory(&self) -> u64 {
+        self.memory_bytes
+    }
+}
+
+/// Where the join runs. GPUs need the `cuda` feature.
+///
+/// ```
+/// assert_eq!("gpu:0,2".parse::<nqueens::Device>()?, nqueens::Device::Gpus(vec![0, 2]));
+/// # Ok::<(), nqueens::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// The CPU alone.
     #[default]
@@ -16,18 +43,17 @@ pub enum Device {
 }
 
 impl FromStr for Device {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected cpu, gpu, or a list of GPUs such as gpu:0,2";
         match text.trim().to_ascii_lowercase().as_str() {
             "cpu" => Ok(Self::Cpu),
             "gpu" => Ok(Self::AllGpus),
             other => {
                 let numbers =
-                    other.strip_prefix("gpu:").ok_or(EXPECTED)?.split(',').map(|number| number.trim().parse());
+                    other.strip_prefix("gpu:").ok_or(Error::BadDevice)?.split(',').map(|number| number.trim().parse());
                 let distinct: std::collections::BTreeSet<usize> =
-                    numbers.collect::<Result<_, _>>().map_err(|_| EXPECTED)?;
+                    numbers.collect::<Result<_, _>>().map_err(|_| Error::BadDevice)?;
                 Ok(Self::Gpus(distinct.into_iter().collect()))
             }
         }

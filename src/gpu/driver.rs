@@ -9,27 +9,17 @@ use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, DriverError, LaunchConfig, PushKernelArg, result,
 };
 use cudarc::nvrtc::Ptx;
-use serde::{Deserialize, Serialize};
 
+use super::GpuInfo;
 use super::layout::THREADS;
 use crate::Error;
 
 const PTX: &str = include_str!("join.ptx");
 
-/// A GPU, as the driver describes it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GpuInfo {
-    /// The model.
-    pub name: String,
-    /// All of its memory.
-    pub memory_bytes: u64,
-}
-
 fn describe(error: DriverError) -> String {
     error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
 }
 
-/// The GPUs that this process can see, in the driver's order. With none, the error says why.
 pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
     // SAFETY: this loads the driver's library, whose initialisers ask nothing of their caller.
     // Every other call into cudarc would panic without that library, so this one comes first.
@@ -52,10 +42,10 @@ pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
 pub struct Launch {
     pub sparse: bool,
     pub heavy: bool,
-    /// Where the jobs are in the arena, and how many.
-    pub jobs: u64,
-    pub job_count: u32,
-    /// The most blocks of placements in any job, and how many a thread block takes.
+    /// Where the orders are in the arena, and how many.
+    pub orders: u64,
+    pub order_count: u32,
+    /// The most blocks of placements in any order, and how many a thread block takes.
     pub blocks: u32,
     pub together: u32,
     pub shared_bytes: usize,
@@ -132,14 +122,14 @@ impl Gpu {
 
     pub fn launch(&mut self, launch: &Launch) -> Result<(), Error> {
         let config = LaunchConfig {
-            grid_dim: (launch.blocks.div_ceil(launch.together).max(1), launch.job_count, 1),
+            grid_dim: (launch.blocks.div_ceil(launch.together).max(1), launch.order_count, 1),
             block_dim: (THREADS, 1, 1),
             shared_mem_bytes: launch.shared_bytes as u32,
         };
         let heavy = u32::from(launch.heavy);
         let mut arguments = self.stream.launch_builder(if launch.sparse { &self.sparse } else { &self.dense });
-        let arena = self.arena.as_mut().expect("the jobs were written to it");
-        arguments.arg(arena).arg(&launch.jobs).arg(&heavy).arg(&launch.together);
+        let arena = self.arena.as_mut().expect("the orders were written to it");
+        arguments.arg(arena).arg(&launch.orders).arg(&heavy).arg(&launch.together);
         // SAFETY: the arguments are those that both kernels declare. They touch only the arena, at
         // offsets that `write` and `clear` have checked, and no host memory.
         unsafe { arguments.launch(config) }.map(drop).map_err(failure(self.ordinal, "cannot launch a kernel"))

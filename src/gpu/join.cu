@@ -41,7 +41,7 @@ struct Side {
   BlockList blocks;
 };
 
-struct Job {
+struct Order {
   Side sides[2];  // light, heavy
   u64 table;      // u32[even][odd]: the light colour's weighted counts
   u64 mirrors;    // u32[odd]
@@ -79,21 +79,21 @@ struct Sum {
 // What one thread knows of its block's work.
 struct Context {
   char* arena;
-  const Job& job;
+  const Order& order;
   const QueryList& queries;
   const Block* blocks;
   u32 together, parts, common, lane, part, table_rows;
 
   template <class T> __device__ T* at(u64 offset) const { return reinterpret_cast<T*>(arena + offset); }
 
-  __device__ Context(char* arena, const Job& job, const Side& side, u32 together)
-      : arena(arena), job(job), queries(side.queries), together(together), parts(together * PARTS_PER_BLOCK) {
+  __device__ Context(char* arena, const Order& order, const Side& side, u32 together)
+      : arena(arena), order(order), queries(side.queries), together(together), parts(together * PARTS_PER_BLOCK) {
     const u32 first = blockIdx.x * together, rows = queries.rows;
     blocks = at<Block>(side.blocks.blocks) + first;
     common = at<u32>(side.blocks.common)[first] & at<u32>(side.blocks.common)[first + together - 1];
     lane = threadIdx.x % WARP;
     part = threadIdx.x % parts;
-    table_rows = rows ? rows / 2 * job.width * job.width + rows % 2 * job.width : 1;
+    table_rows = rows ? rows / 2 * order.width * order.width + rows % 2 * order.width : 1;
   }
 
   __device__ uint4* queue() const { return shared + table_rows * parts + threadIdx.x / WARP * QUEUE; }
@@ -101,7 +101,7 @@ struct Context {
 
   __device__ void fill_shared_memory() const {
     const Block& block = blocks[part / PARTS_PER_BLOCK];
-    const u32 width = job.width, own = part % PARTS_PER_BLOCK;
+    const u32 width = order.width, own = part % PARTS_PER_BLOCK;
     for (u32 entry = threadIdx.x / parts; entry < table_rows; entry += THREADS / parts) {
       uint4 safe = block.present[own];
       const u32 first_row = entry / (width * width) * 2;
@@ -153,15 +153,15 @@ template <u32 LOOKUPS> struct Queue {
 
 // Each warp takes one group of queries at a time. A 32-bit lane holds one odd column set.
 template <u32 LOOKUPS> __device__ void join_dense(const Context& context, bool heavy) {
-  const Job& job = context.job;
+  const Order& order = context.order;
   const u32 *starts = context.at<u32>(context.queries.cells), *free = context.at<u32>(context.queries.free);
   // Once the teams have pooled their counts, team t reports lane t of each part.
   const u32 team = context.lane / context.parts;
-  const u32 odd = team < 4 ? context.cells()[(context.part * 4 + team) * 32] : job.odd;
-  const u32 mirrors = odd < job.odd ? context.at<u32>(job.mirrors)[odd] : 0;
+  const u32 odd = team < 4 ? context.cells()[(context.part * 4 + team) * 32] : order.odd;
+  const u32 mirrors = odd < order.odd ? context.at<u32>(order.mirrors)[odd] : 0;
   Queue<LOOKUPS> queue{context, 0};
   Sum sum{};
-  for (u32 even = threadIdx.x / WARP; even < job.even; even += WARPS) {
+  for (u32 even = threadIdx.x / WARP; even < order.even; even += WARPS) {
     u32 pairs[4] = {};
     const auto count = [&](uint4 slots, u32) {
       pairs[0] += __popc(slots.x), pairs[1] += __popc(slots.y), pairs[2] += __popc(slots.z), pairs[3] += __popc(slots.w);
@@ -183,19 +183,19 @@ template <u32 LOOKUPS> __device__ void join_dense(const Context& context, bool h
         pairs[i] += __shfl_xor_sync(ALL_LANES, pairs[i], distance);
       if (team == i) own = pairs[i];
     }
-    if (own == 0 || odd >= job.odd) continue;
-    u32* cell = context.at<u32>(job.table) + u64(even) * job.odd + odd;
+    if (own == 0 || odd >= order.odd) continue;
+    u32* cell = context.at<u32>(order.table) + u64(even) * order.odd + odd;
     if (heavy) sum.add(u64(own) * *cell);
-    else atomicAdd(cell, own * mirrors * (even < job.doubled_even && odd < job.doubled_odd ? 2 : 1));
+    else atomicAdd(cell, own * mirrors * (even < order.doubled_even && odd < order.doubled_odd ? 2 : 1));
   }
-  if (heavy) sum.publish(context.at<u64>(job.sum));
+  if (heavy) sum.publish(context.at<u64>(order.sum));
 }
 
 // Each warp takes one chunk of queries at a time, and looks up each hit in the light table.
 template <u32 LOOKUPS> __device__ void join_sparse(const Context& context) {
   constexpr u32 WORDS = BLOCK_SLOTS / WARP;
-  const Job& job = context.job;
-  const u32 *chunk_common = context.at<u32>(context.queries.common), *light = context.at<u32>(job.table);
+  const Order& order = context.order;
+  const u32 *chunk_common = context.at<u32>(context.queries.common), *light = context.at<u32>(order.table);
   const u16* odd_cells = context.cells() + context.part * 128;
   Queue<LOOKUPS> queue{context, 0};
   Sum sum{};
@@ -207,7 +207,7 @@ template <u32 LOOKUPS> __device__ void join_sparse(const Context& context) {
       if (low) low &= low - 1;
       else high &= high - 1;
       sum.add(in_flight);
-      in_flight = light[u64(even) * job.odd + odd_cells[slot]];
+      in_flight = light[u64(even) * order.odd + odd_cells[slot]];
     }
   };
   for (u32 chunk = threadIdx.x / WARP; chunk < context.queries.chunks; chunk += WARPS) {
@@ -218,14 +218,14 @@ template <u32 LOOKUPS> __device__ void join_sparse(const Context& context) {
     for (u32 words = __ballot_sync(ALL_LANES, own_word != 0); words; words &= words - 1) {
       const u32 word = __ffs(words) - 1, position = chunk * BLOCK_SLOTS + word * WARP + context.lane;
       const u32 even = context.at<u16>(context.queries.cells)[position];
-      const u32 counted = __ballot_sync(ALL_LANES, even < job.even);
+      const u32 counted = __ballot_sync(ALL_LANES, even < order.even);
       queue.push(__shfl_sync(ALL_LANES, own_word, word) & counted, position, even);
       if (queue.len > QUEUE - WARP) queue.drain(look_up);
     }
   }
   queue.drain(look_up);
   sum.add(in_flight);
-  sum.publish(context.at<u64>(job.sum));
+  sum.publish(context.at<u64>(order.sum));
 }
 
 template <bool SPARSE, u32 LOOKUPS = 1> __device__ void join_with_lookups(const Context& context, bool heavy) {
@@ -236,21 +236,21 @@ template <bool SPARSE, u32 LOOKUPS = 1> __device__ void join_with_lookups(const 
   else join_dense<LOOKUPS>(context, heavy);
 }
 
-// The grid is the blocks of placements, `together` at a time, by the jobs.
-template <bool SPARSE> __device__ void join(char* arena, u64 jobs, u32 heavy, u32 together) {
-  const Job& job = reinterpret_cast<const Job*>(arena + jobs)[blockIdx.y];
-  const Side& side = job.sides[heavy];
+// The grid is the blocks of placements, `together` at a time, by the orders.
+template <bool SPARSE> __device__ void join(char* arena, u64 orders, u32 heavy, u32 together) {
+  const Order& order = reinterpret_cast<const Order*>(arena + orders)[blockIdx.y];
+  const Side& side = order.sides[heavy];
   if (blockIdx.x * together >= side.blocks.count) return;
-  const Context context(arena, job, side, together);
-  if (!SPARSE && context.blocks->cells[0] >= job.odd) return;
+  const Context context(arena, order, side, together);
+  if (!SPARSE && context.blocks->cells[0] >= order.odd) return;
   context.fill_shared_memory();
   join_with_lookups<SPARSE>(context, heavy);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) dense_join(char* arena, u64 jobs, u32 heavy, u32 together) {
-  join<false>(arena, jobs, heavy, together);
+extern "C" __global__ void __launch_bounds__(THREADS) dense_join(char* arena, u64 orders, u32 heavy, u32 together) {
+  join<false>(arena, orders, heavy, together);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) sparse_join(char* arena, u64 jobs, u32 heavy, u32 together) {
-  join<true>(arena, jobs, heavy, together);
+extern "C" __global__ void __launch_bounds__(THREADS) sparse_join(char* arena, u64 orders, u32 heavy, u32 together) {
+  join<true>(arena, orders, heavy, together);
 }

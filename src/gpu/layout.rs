@@ -38,7 +38,7 @@ pub struct Side {
 /// One unit.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Job {
+pub struct Order {
     /// Light, then heavy.
     pub sides: [Side; 2],
     pub table: u64,

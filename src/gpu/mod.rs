@@ -5,14 +5,34 @@
 //! CUDA. `docs/gpu.md` says what has and has not been run.
 
 mod device;
+
+pub use device::{Device, GpuInfo};
+
+#[cfg(feature = "cuda")]
 mod driver;
+#[cfg(feature = "cuda")]
 mod layout;
+#[cfg(feature = "cuda")]
 mod plan;
+#[cfg(feature = "cuda")]
 mod proof;
+#[cfg(feature = "cuda")]
 mod station;
-#[cfg(test)]
+#[cfg(all(test, feature = "cuda"))]
 mod tests;
 
-pub use device::Device;
-pub use driver::{GpuInfo, visible_gpus};
+#[cfg(feature = "cuda")]
 pub use plan::GpuJoin;
+
+/// The GPUs that this process can see, in the driver's order. With none, the error says why.
+pub fn visible_gpus() -> Result<Vec<GpuInfo>, crate::Error> {
+    #[cfg(feature = "cuda")]
+    return driver::visible_gpus();
+    #[cfg(not(feature = "cuda"))]
+    Err(without_cuda())
+}
+
+#[cfg(not(feature = "cuda"))]
+pub fn without_cuda() -> crate::Error {
+    crate::Error::Gpu("no GPU can be used: this build lacks the cuda feature".to_owned())
+}

@@ -9,10 +9,13 @@ use std::time::Instant;
 
 use super::station::{Batch, LEVEL_OVERHEAD, LIST_OVERHEAD, SHAPE, Station, unit_bytes};
 use crate::Error;
-use crate::join::layout::{Layout, OpenTasks, Patch, levels};
+use crate::join::layout::{Layout, levels};
 use crate::join::level::Unit;
 use crate::join::lines::Parity;
-use crate::join::tile::{Shelf, Tile, TileLimits, Tiler};
+use crate::join::open::OpenTasks;
+use crate::join::patch::Patch;
+use crate::join::shelf::Shelf;
+use crate::join::tile::{Tile, TileLimits, Tiler};
 use crate::run::memory::Budget;
 use crate::run::{Crew, Ledger, Needs, Pass, Plan, Probe, Task, catch_panic};
 

@@ -7,9 +7,10 @@ use super::station::{SHAPE, Station};
 use super::{Device, GpuJoin};
 use crate::Error;
 use crate::board::published;
-use crate::join::layout::Patch;
 use crate::join::list::Shape;
-use crate::join::tile::{Shelf, Tiler};
+use crate::join::patch::Patch;
+use crate::join::shelf::Shelf;
+use crate::join::tile::Tiler;
 use crate::join::unit::Workbench;
 use crate::run::memory::Budget;
 use crate::run::{Crew, Ledger, Pass};
@@ -26,6 +27,10 @@ impl GpuJoin {
     pub fn new(size: usize, passes: &[Pass], device: &Device, budget: Budget, crew: &Crew) -> Result<Self, Error> {
         let visible = visible_gpus()?.len();
         let ordinals = if let Device::Gpus(ordinals) = device { ordinals.clone() } else { (0..visible).collect() };
+        let ordinals: Vec<usize> = std::collections::BTreeSet::from_iter(ordinals).into_iter().collect();
+        if ordinals.is_empty() {
+            return Err(Error::BadDevice);
+        }
         if let Some(missing) = ordinals.iter().find(|&&ordinal| ordinal >= visible) {
             return Err(Error::Gpu(format!("there is no GPU {missing}: the driver shows {visible}, numbered from 0")));
         }

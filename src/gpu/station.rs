@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 
 use super::driver::{Gpu, Launch};
-use super::layout::{BlockList, Job, QueryList, SHARED_BESIDE_TABLES, Side};
+use super::layout::{BlockList, Order, QueryList, SHARED_BESIDE_TABLES, Side};
 use crate::Error;
 use crate::join::block::Block;
 use crate::join::layout::Layout;
@@ -13,7 +13,8 @@ use crate::join::level::{Level, Unit};
 use crate::join::lines::Parity;
 use crate::join::list::{List, Shape};
 use crate::join::query::Queries;
-use crate::join::tile::{ListKey, Shelf, Tile};
+use crate::join::shelf::Shelf;
+use crate::join::tile::{ListKey, Tile};
 use crate::run::Halt;
 
 /// Lanes of 32 slots suit `popc`, and two blocks make a table row free of bank conflicts.
@@ -29,8 +30,8 @@ pub const LIST_OVERHEAD: u64 = 2048;
 pub const LEVEL_OVERHEAD: u64 = 64 << 10;
 
 /// The scratch space that a unit with these many cells takes.
-pub fn unit_bytes(cells: crate::join::level::Cells) -> u64 {
-    (4 * cells.even * cells.odd + size_of::<Job>() + size_of::<u128>()) as u64 + 3 * ALIGNMENT
+pub fn unit_bytes(cells: crate::join::level::CellRange) -> u64 {
+    (4 * cells.even * cells.odd + size_of::<Order>() + size_of::<u128>()) as u64 + 3 * ALIGNMENT
 }
 
 /// Units of one level that are launched together, each with its task.
@@ -92,7 +93,7 @@ impl Station {
                 }
                 List::SparseQueries(list) => {
                     let (cells, free, common) =
-                        (self.upload(&list.cells)?, self.upload(&list.chunks)?, self.upload(&list.common)?);
+                        (self.upload(&list.column_sets)?, self.upload(&list.chunks)?, self.upload(&list.common)?);
                     let chunks = list.chunks.len() as u32;
                     self.add_queries(
                         key,
@@ -127,14 +128,14 @@ impl Station {
     pub fn count(&mut self, batch: &Batch, level: &Level) -> Result<Vec<u128>, Error> {
         let lists_end = self.used;
         let sums = self.take(batch.units.len() * size_of::<u128>());
-        let jobs = (0..).zip(&batch.units).map(|(i, &(_, unit))| {
+        let orders = (0..).zip(&batch.units).map(|(i, &(_, unit))| {
             let key = |lattice| ListKey { level: batch.level, lattice };
             let sides = level.lattices(unit).map(|[queries, blocks]| Side {
                 queries: self.queries[&key(queries)],
                 blocks: self.blocks[&key(blocks)],
             });
             let cells = level.cells(unit);
-            Job {
+            Order {
                 sides,
                 table: self.take(4 * cells.even * cells.odd),
                 mirrors: self.mirrors[batch.level],
@@ -148,25 +149,26 @@ impl Station {
                 unused: 0,
             }
         });
-        let jobs: Vec<Job> = jobs.collect();
+        let orders: Vec<Order> = orders.collect();
         self.gpu.clear(sums, self.used - sums)?;
-        let jobs_at = self.upload(&jobs)?;
+        let jobs_at = self.upload(&orders)?;
         self.used = lists_end;
 
         for heavy in [false, true] {
-            let side = |job: &Job| job.sides[usize::from(heavy)];
-            let (together, shared_bytes) = self.width(side(&jobs[0]).queries.rows as usize, jobs[0].width as usize)?;
+            let side = |order: &Order| order.sides[usize::from(heavy)];
+            let (together, shared_bytes) =
+                self.width(side(&orders[0]).queries.rows as usize, orders[0].width as usize)?;
             self.gpu.launch(&Launch {
                 sparse: heavy && level.is_sparse(level.heavy),
                 heavy,
-                jobs: jobs_at,
-                job_count: jobs.len() as u32,
-                blocks: jobs.iter().map(|job| side(job).blocks.count as u32).max().unwrap_or(0),
+                orders: jobs_at,
+                order_count: orders.len() as u32,
+                blocks: orders.iter().map(|order| side(order).blocks.count as u32).max().unwrap_or(0),
                 together,
                 shared_bytes,
             })?;
         }
-        let mut counts = vec![0; jobs.len()];
+        let mut counts = vec![0; orders.len()];
         self.gpu.read(sums, bytemuck::cast_slice_mut(&mut counts))?;
         Ok(counts)
     }

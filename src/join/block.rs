@@ -14,7 +14,7 @@ pub struct Block {
     /// The slots that hold a placement.
     pub present: Bits,
     /// Each slot's odd column set.
-    pub cells: [u16; Bits::LEN],
+    pub column_sets: [u16; Bits::LEN],
 }
 
 /// Turns masks into slices: with `BITS` of 32 or 64, bit j of row i becomes bit i of row j, in each
@@ -44,7 +44,7 @@ impl Block {
     pub fn put(&mut self, slot: usize, placement: &Placement) {
         self.free[slot % 64].words_mut()[slot / 64] = !placement.diagonals.0;
         self.present.words_mut()[slot / 64] |= 1 << (slot % 64);
-        self.cells[slot] = placement.cell;
+        self.column_sets[slot] = placement.column_set;
     }
 
     pub fn seal(&mut self) {

@@ -48,7 +48,8 @@ impl CostModel {
             [usize::from(lattice.rows)]
     }
 
-    /// Roughly in nanoseconds, on one core with AVX2.
+    /// Roughly in nanoseconds, on one core with AVX2. Each term counts the steps of one loop; its
+    /// factor and its roots are fitted to timings, and affect no count.
     pub fn cost(&self, level: &Level, unit: Unit) -> f64 {
         let cells = level.cells(unit);
         let mut cost = 2000.0;

@@ -3,9 +3,12 @@
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use super::layout::{Layout, OpenTasks, TASK_UNITS, levels};
+use super::layout::{Layout, levels};
 use super::list::Shape;
-use super::tile::{Shelf, Tile, TileLimits, Tiler};
+use super::open::OpenTasks;
+use super::patch::TASK_UNITS;
+use super::shelf::Shelf;
+use super::tile::{Tile, TileLimits, Tiler};
 use super::unit::Workbench;
 use crate::Error;
 use crate::run::memory::Budget;

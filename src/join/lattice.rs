@@ -48,7 +48,7 @@ pub struct Placement {
     /// For each pair of rows, the first queen's column + the lattice's width x the second's.
     pub pairs: [u8; MAX_ROW_PAIRS],
     /// Which column set it takes, as an index along one side of a unit's cells.
-    pub cell: u16,
+    pub column_set: u16,
 }
 
 /// The squares of one colour on columns of one parity, in a set of rows.
@@ -88,14 +88,14 @@ impl Lattice {
         ways.max(1.0)
     }
 
-    /// The placements whose column set is among the first `cells`.
-    pub fn placements(self, level: &Level, cells: usize, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
+    /// The placements whose column set is among the first `column_sets`.
+    pub fn placements(self, level: &Level, column_sets: usize, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
         let family = level.family(self.columns);
         let width = family.width;
-        let mut cell_of = vec![UNCOUNTED; 1 << width];
-        for cell in 0..cells {
-            cell_of[self.colour.lines(family.set(level.column_set(self.columns, cell)), width).0 as usize] =
-                cell as u16;
+        let mut index_of = vec![UNCOUNTED; 1 << width];
+        for index in 0..column_sets {
+            index_of[self.colour.lines(family.set(level.column_set(self.columns, index)), width).0 as usize] =
+                index as u16;
         }
 
         let board_rows: Vec<usize> = self.board_rows(level).collect();
@@ -105,28 +105,29 @@ impl Lattice {
                 queen.diagonals = Diagonals::through(level.size, row, self.columns.line(j));
                 queen.pairs[i / 2] = (if i % 2 == 0 { j } else { j * width }) as u8;
             }
-            Row { queens, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
+            LatticeRow { queens, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
         });
-        let rows: Vec<Row> = rows.collect();
+        let rows: Vec<LatticeRow> = rows.collect();
 
         let found = Vec::with_capacity(with_margin(self.expected_placements(level)) as usize);
-        let mut search = Search { all: low_bits(width), cell_of: &cell_of, found, halt };
+        let mut placer = Placer { all: low_bits(width), index_of: &index_of, found, halt };
         match rows.as_slice() {
-            [] => search.keep(Placement::default(), 0),
-            rows => search.extend(rows, Partial::default())?,
+            [] => placer.keep(Placement::default(), 0),
+            rows => placer.extend(rows, Partial::default())?,
         }
-        Ok(search.found)
+        Ok(placer.found)
     }
 }
 
 /// A bound on a list's length, given the expected one.
 pub fn with_margin(placements: f64) -> f64 {
+    // The expectation is at most 2% low for long lists, and the constant covers short ones.
     1.05 * placements + 64.0
 }
 
 const UNCOUNTED: u16 = u16::MAX;
 
-struct Row {
+struct LatticeRow {
     /// A lone queen in each column.
     queens: [Placement; 16],
     /// The distance to the next row, in the lattice.
@@ -148,8 +149,9 @@ impl Partial {
     }
 
     #[inline(always)]
-    fn with_lowest(self, free: u32, row: &Row) -> Self {
+    fn with_lowest(self, free: u32, row: &LatticeRow) -> Self {
         let queen = free & free.wrapping_neg();
+        debug_assert!(free.trailing_zeros() < 16, "the remainder below only spares a bounds check");
         // Diagonals are distinct and pairs of columns fit their bytes, so the words simply add.
         let [a, b]: [[u64; 2]; 2] = bytemuck::cast([self.placement, row.queens[free.trailing_zeros() as usize % 16]]);
         Self {
@@ -161,16 +163,16 @@ impl Partial {
     }
 }
 
-struct Search<'a> {
+struct Placer<'a> {
     all: u32,
     /// By set of columns.
-    cell_of: &'a [u16],
+    index_of: &'a [u16],
     found: Vec<Placement>,
     halt: &'a Halt,
 }
 
-impl Search<'_> {
-    fn extend(&mut self, rows: &[Row], partial: Partial) -> Result<(), Stopped> {
+impl Placer<'_> {
+    fn extend(&mut self, rows: &[LatticeRow], partial: Partial) -> Result<(), Stopped> {
         self.halt.check()?;
         let mut free = partial.free(self.all);
         while free != 0 {
@@ -194,8 +196,8 @@ impl Search<'_> {
 
     #[inline(always)]
     fn keep(&mut self, mut placement: Placement, columns: u32) {
-        placement.cell = self.cell_of[columns as usize];
-        if placement.cell != UNCOUNTED {
+        placement.column_set = self.index_of[columns as usize];
+        if placement.column_set != UNCOUNTED {
             self.found.push(placement);
         }
     }

@@ -1,51 +1,12 @@
-//! The join's tasks: squares of 8 x 8 units, in Z-order.
-//!
-//! Units in one row or column of a square share lists. In Z-order any run of units is nearly a
-//! square itself, at every scale, so one order serves tasks, tiles and shards.
-
-use std::sync::Mutex;
+//! The join's tasks: the squares of units, in each level, that have something to count.
 
 use super::cost::CostModel;
 use super::lattice::Lattice;
 use super::level::{Level, Unit};
 use super::lines::{Parity, Rank};
+use super::patch::{Patch, TASK_SIDE, TASK_UNITS, unit_at};
 use crate::Error;
-use crate::run::{Crew, Ledger, Pass, Record, Task, TaskName};
-
-/// The units in a task's square.
-pub const TASK_UNITS: usize = 64;
-const TASK_SIDE: usize = 8;
-
-/// The unit at a position in Z-order: its ranks are the even and the odd bits of the position.
-fn unit_at(position: u32) -> Unit {
-    let every_other_bit = |bits: u32| {
-        let steps = [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0x0000_ffff)];
-        steps.iter().fold(bits & 0x5555_5555, |bits, (shift, mask)| (bits | bits >> shift) & mask) as Rank
-    };
-    Unit { even: every_other_bit(position), odd: every_other_bit(position >> 1) }
-}
-
-/// Some or all of one task's units.
-#[derive(Clone, Copy, Debug)]
-pub struct Patch {
-    pub task: usize,
-    /// Bit i is the task's i-th unit in Z-order.
-    pub units: u64,
-}
-
-impl Patch {
-    /// The units on each side of the coarsest cut between them; `None` for a single unit.
-    pub fn halves(self) -> Option<[Self; 2]> {
-        let (first, last) = (self.units.trailing_zeros(), self.units.ilog2());
-        let cut = (first ^ last).checked_ilog2()?;
-        let upper = u64::MAX << (last >> cut << cut);
-        Some([!upper, upper].map(|side| Self { units: self.units & side, ..self }))
-    }
-
-    pub fn positions(self) -> impl Iterator<Item = usize> {
-        (0..TASK_UNITS).filter(move |i| self.units >> i & 1 == 1)
-    }
-}
+use crate::run::{Crew, Pass, Task, TaskName};
 
 /// The levels of a board that can hold solutions, for each pass.
 pub fn levels(size: usize, passes: &[Pass]) -> Vec<Level> {
@@ -90,7 +51,7 @@ impl Layout {
         if !exists(unit_at(first)) {
             return None;
         }
-        let (mut units, mut cost) = (0, 0.0);
+        let (mut units, mut cost) = (0u64, 0.0);
         for i in 0..TASK_UNITS as u32 {
             let unit = unit_at(first + i);
             if exists(unit) && level.weight(unit) > 0 {
@@ -99,7 +60,7 @@ impl Layout {
             }
         }
         let name = TaskName { pass: level.pass, level: level.k as u8, index };
-        (units != 0).then_some((Task { name, cost }, units))
+        (units != 0).then_some((Task { name, parts: units.count_ones(), cost }, units))
     }
 
     /// The position of a task's level in [`Self::levels`].
@@ -126,13 +87,7 @@ impl Layout {
     /// The even and the odd row sets that a patch's units have.
     pub fn row_sets(&self, patch: Patch) -> impl Iterator<Item = (Parity, Rank)> + use<> {
         let corner = self.unit(patch.task, 0);
-        // In Z-order, the units with a square's first even rows, and those with its first odd rows.
-        let lines = [(Parity::Even, 0x0000_0505_0000_0505_u64), (Parity::Odd, 0x0000_0000_0033_0033)];
-        lines.into_iter().flat_map(move |(parity, first)| {
-            let steps = (0..).zip([0, 1, 4, 5, 16, 17, 20, 21]);
-            let present = steps.filter(move |(_, step)| patch.units & first << (step << parity as u32) != 0);
-            present.map(move |(offset, _)| (parity, corner.rows(parity) + offset))
-        })
+        patch.row_sets().map(move |(parity, offset)| (parity, corner.rows(parity) + offset))
     }
 
     /// [`Lattice::expected_placements`] in the level at this position, without working it out again.
@@ -142,31 +97,5 @@ impl Layout {
 
     pub fn cost(&self, task: usize, unit: Unit) -> f64 {
         self.costs[self.level_of(task)].cost(self.level(task), unit)
-    }
-}
-
-/// The sums of tasks whose units are still coming in, from any worker and any tile.
-pub struct OpenTasks<'a> {
-    layout: &'a Layout,
-    ledger: &'a Ledger,
-    /// By task: the units so far, and their solutions.
-    sums: Vec<Mutex<(u32, u128)>>,
-}
-
-impl<'a> OpenTasks<'a> {
-    pub fn new(layout: &'a Layout, ledger: &'a Ledger) -> Self {
-        Self { layout, ledger, sums: layout.tasks.iter().map(|_| Mutex::default()).collect() }
-    }
-
-    /// Adds a unit's count, before its weight. The last unit of a task enters it in the ledger.
-    pub fn add(&self, task: usize, unit: Unit, count: u128) {
-        let layout = self.layout;
-        self.ledger.advance(layout.cost(task, unit));
-        let weighted = count * u128::from(layout.level(task).weight(unit));
-        let mut sum = self.sums[task].lock().expect("no worker panics");
-        *sum = (sum.0 + 1, sum.1 + weighted);
-        if sum.0 == layout.whole(task).units.count_ones() {
-            self.ledger.finish(Record { name: layout.tasks[task].name, count: sum.1 });
-        }
     }
 }

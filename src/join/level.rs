@@ -1,6 +1,6 @@
 //! Levels, their units, and the symmetry weights: the arithmetic of `docs/colour-join.md`.
 //!
-//! Checkpoints depend on everything in this file. Changing what a unit covers needs a new format.
+//! Checkpoints depend on everything in this file. Changing what a unit covers needs a new scheme.
 
 use super::lines::{Family, LineSet, Parity, Rank};
 use crate::board::low_bits;
@@ -58,7 +58,7 @@ impl Unit {
 /// The pairs of column sets that a unit counts: the first `even` by the first `odd`. The rest are
 /// transposes of cells that other units count.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cells {
+pub struct CellRange {
     pub even: usize,
     pub odd: usize,
     /// A cell within both of these stands for its transpose too.
@@ -159,15 +159,15 @@ impl Level {
     }
 
     /// The rank of the column set at an index along one side of the cells.
-    pub fn column_set(&self, parity: Parity, cell: usize) -> Rank {
+    pub fn column_set(&self, parity: Parity, index: usize) -> Rank {
         match parity {
-            Parity::Even => cell as Rank,
-            Parity::Odd => self.odd_columns[cell].0,
+            Parity::Even => index as Rank,
+            Parity::Odd => self.odd_columns[index].0,
         }
     }
 
     /// The cells of the unit that has the most.
-    pub fn most_cells(&self) -> Cells {
+    pub fn most_cells(&self) -> CellRange {
         self.cells(Unit { even: self.even.len() as Rank - 1, odd: self.odd.len() as Rank - 1 })
     }
 
@@ -214,13 +214,13 @@ impl Level {
         }
     }
 
-    pub fn cells(&self, unit: Unit) -> Cells {
+    pub fn cells(&self, unit: Unit) -> CellRange {
         if self.size % 2 == 1 {
             let (ties, odd) = (self.even.classmates(unit.even), self.odd_columns.len());
-            Cells { even: ties.end, odd, doubled_even: ties.start, doubled_odd: odd }
+            CellRange { even: ties.end, odd, doubled_even: ties.start, doubled_odd: odd }
         } else {
             let ties = self.odd.classmates(unit.odd);
-            Cells { even: ties.end, odd: ties.end, doubled_even: ties.start, doubled_odd: ties.start }
+            CellRange { even: ties.end, odd: ties.end, doubled_even: ties.start, doubled_odd: ties.start }
         }
     }
 }

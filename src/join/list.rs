@@ -67,6 +67,18 @@ impl Level {
             .unwrap_or(0)
     }
 
+    /// Bounds on what any one unit needs: its four lists, and the building of the largest.
+    pub fn unit_footprint(&self, shape: Shape) -> Footprint {
+        let mut unit = Footprint::default();
+        for lattice in self.lattices(Unit { even: 0, odd: 0 }).into_iter().flatten() {
+            let row_sets = self.family(lattice.colour.rows_meeting(lattice.columns)).len() as Rank;
+            let lists = (0..row_sets).map(|rows| Lattice { rows, ..lattice }.footprint(self, shape));
+            let (kept, building) = lists.fold((0, 0), |most, list| (list.kept.max(most.0), list.building.max(most.1)));
+            unit = Footprint { kept: unit.kept + kept, building: unit.building.max(building) };
+        }
+        unit
+    }
+
     /// One unit's four lists.
     pub fn lists(&self, unit: Unit, shape: Shape, halt: &Halt) -> Result<HashMap<Lattice, List>, Stopped> {
         self.lattices(unit)
@@ -90,7 +102,7 @@ impl Level {
 
 impl Lattice {
     /// How many column sets some unit with these rows counts.
-    pub fn cells(self, level: &Level) -> usize {
+    pub fn column_sets(self, level: &Level) -> usize {
         // A unit's limit follows from black's even rows on odd boards, and its odd rows on even ones.
         let deciding = if level.size % 2 == 1 { Parity::Even } else { Parity::Odd };
         let decides = self.colour.rows_meeting(self.columns) == deciding;
@@ -99,7 +111,7 @@ impl Lattice {
     }
 
     pub fn build(self, level: &Level, shape: Shape, halt: &Halt) -> Result<List, Stopped> {
-        self.arrange(self.placements(level, self.cells(level), halt)?, level, shape, halt)
+        self.arrange(self.placements(level, self.column_sets(level), halt)?, level, shape, halt)
     }
 
     pub fn arrange(
@@ -109,7 +121,7 @@ impl Lattice {
         shape: Shape,
         halt: &Halt,
     ) -> Result<List, Stopped> {
-        let cells = self.cells(level);
+        let cells = self.column_sets(level);
         Ok(match (level.is_sparse(self.colour), self.columns) {
             (false, Parity::Even) => {
                 List::DenseQueries(DenseQueries::new(&placements, cells, QuerySquares::new(level, self), halt)?)
@@ -127,7 +139,7 @@ impl Lattice {
     }
 
     pub fn footprint_of(self, expected_placements: f64, level: &Level, shape: Shape) -> Footprint {
-        let (placements, cells) = (with_margin(expected_placements), self.cells(level));
+        let (placements, cells) = (with_margin(expected_placements), self.column_sets(level));
         let query = 2 * query::lookups(self.row_set(level).0.count_ones() as usize);
         let sliced =
             |slots: f64, bytes: usize| (slots / Bits::LEN as f64 + shape.blocks_together as f64) * (bytes + 4) as f64;

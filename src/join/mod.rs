@@ -8,15 +8,16 @@
 //! ```
 //!
 //! Each colour is two quarter lattices that share only diagonals, so `black(R, C)` is a join of two
-//! lists of placements. `docs/colour-join.md` has the whole argument.
+//! lists of placements. `docs/colour-join.md` has the whole argument, and
+//! `textbook/join.rs` is the same count in plain code.
 //!
 //! | Files | Job |
 //! | --- | --- |
 //! | `lines`, `level` | Which units and cells are counted, and with what weights. |
-//! | `layout`, `cost` | Units gathered into tasks. |
+//! | `patch`, `layout`, `cost`, `open` | Units gathered into tasks. |
 //! | `lattice`, `sort`, `block`, `query`, `list` | Placements, and the lists made of them. |
 //! | `dense`, `sparse`, `table`, `unit` | Counting one unit. |
-//! | `tile`, `cpu` | Counting many within a memory budget. |
+//! | `tile`, `shelf`, `cpu` | Counting many within a memory budget. |
 
 pub mod block;
 mod cost;
@@ -27,7 +28,10 @@ pub mod layout;
 pub mod level;
 pub mod lines;
 pub mod list;
+pub mod open;
+pub mod patch;
 pub mod query;
+pub mod shelf;
 mod sort;
 pub mod sparse;
 mod table;

@@ -85,6 +85,7 @@ impl PairTables {
             let mut safe = [[V::splat(u32::MAX); 16]; 2];
             for (safe, row) in safe.iter_mut().zip(rows) {
                 for (safe, &[rising, falling]) in safe.iter_mut().zip(&row[..width]) {
+                    debug_assert!(rising < 64 && falling < 64, "the remainders only spare bounds checks");
                     let [rising, falling] = [usize::from(rising % 64), usize::from(falling % 64)];
                     *safe = V::read(&block.free[rising]).and(V::read(&block.free[falling]));
                 }
@@ -116,6 +117,7 @@ impl PairTables {
     /// One 64-bit word of [`compatible`](Self::compatible).
     #[inline(always)]
     pub fn compatible_word<const LOOKUPS: usize>(&self, query: &[u16; LOOKUPS], word: u8) -> u64 {
+        debug_assert!(word < 8, "the remainder only spares a bounds check");
         let lanes = &self.lanes()[2 * usize::from(word % 8)..];
         query
             .iter()

@@ -4,33 +4,33 @@
 //! 8! x 8! pairs, and weighted by 2 that is still below 2^32. Odd boards weight by up to 4, but they
 //! have at most 15.
 
-use super::level::{Cells, Level};
+use super::level::{CellRange, Level};
 use crate::simd::Vector;
 
-/// Cells that are added to at once. Rows are padded to a multiple of this.
+/// CellRange that are added to at once. Rows are padded to a multiple of this.
 pub const STRIP: usize = 16;
 
 #[derive(Default)]
 pub struct CellTable {
     counts: Vec<u32>,
-    cells: Cells,
+    cells: CellRange,
     stride: usize,
 }
 
 impl CellTable {
     /// The entries of a table. A spare row takes the counts of column sets that the unit leaves out.
-    pub fn len(cells: Cells) -> usize {
+    pub fn len(cells: CellRange) -> usize {
         (cells.odd + 1) * cells.even.next_multiple_of(STRIP)
     }
 
-    pub fn reset(&mut self, cells: Cells) {
+    pub fn reset(&mut self, cells: CellRange) {
         (self.cells, self.stride) = (cells, cells.even.next_multiple_of(STRIP));
         self.counts.clear();
         self.counts.reserve_exact(Self::len(cells));
         self.counts.resize(Self::len(cells), 0);
     }
 
-    pub fn cells(&self) -> Cells {
+    pub fn cells(&self) -> CellRange {
         self.cells
     }
 

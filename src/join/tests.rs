@@ -138,7 +138,9 @@ fn footprints_bound_the_lists() {
                 }
                 List::DenseBlocks(list) => size_of_val(&list.blocks[..]),
                 List::SparseQueries(list) => {
-                    size_of_val(&list.queries.places[..]) + size_of_val(&list.cells[..]) + size_of_val(&list.chunks[..])
+                    size_of_val(&list.queries.places[..])
+                        + size_of_val(&list.column_sets[..])
+                        + size_of_val(&list.chunks[..])
                 }
                 List::SparseBlocks(list) => size_of_val(&list.blocks[..]),
             };
@@ -209,7 +211,7 @@ fn plain_cell(level: &Level, unit: Unit, [even, odd]: [usize; 2]) -> u128 {
 fn count_edited(level: &Level, unit: Unit, edit: impl Fn(Lattice, Vec<Placement>) -> Vec<Placement>) -> Vec<u128> {
     let halt = Halt::default();
     let build = |lattice: Lattice| {
-        let placements = edit(lattice, lattice.placements(level, lattice.cells(level), &halt).unwrap());
+        let placements = edit(lattice, lattice.placements(level, lattice.column_sets(level), &halt).unwrap());
         (lattice, lattice.arrange(placements, level, Shape::CPU, &halt).unwrap())
     };
     let lists: std::collections::HashMap<_, _> = level.lattices(unit).into_iter().flatten().map(build).collect();
@@ -237,10 +239,32 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
         let (expected, unit, evens, odds) = std::iter::repeat_with(draw).find(|(expected, ..)| *expected > 0).unwrap();
         let counts = count_edited(&level, unit, |lattice, mut placements| {
             let chosen = if lattice.columns == Parity::Even { &evens } else { &odds };
-            placements.retain(|placement| chosen.contains(&placement.cell.into()));
+            placements.retain(|placement| chosen.contains(&placement.column_set.into()));
             placements
         });
         assert!(counts.iter().all(|&count| count == expected), "N = {size}, k = {k}: {counts:?}, not {expected}");
+    }
+}
+
+#[test]
+fn units_agree_with_the_textbook_join() {
+    let mut rng = fastrand::Rng::with_seed(11);
+    for level in (8..=17).flat_map(|size| levels(size, Pass::all(true))) {
+        let lines = |[even, odd]: [Rank; 2]| -> u64 {
+            let of = |parity: Parity, rank| level.family(parity).set(rank).indices().map(move |i| 1 << parity.line(i));
+            of(Parity::Even, even).chain(of(Parity::Odd, odd)).sum()
+        };
+        let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| rng.u16(..level.family(parity).len() as Rank));
+        let unit = Unit { even, odd };
+        let (cells, range) = (crate::textbook::join::cells(level.size, lines([even, odd])), level.cells(unit));
+        let mut expected = 0;
+        for (even, odd) in (0..range.even).flat_map(|even| (0..range.odd).map(move |odd| (even, odd))) {
+            let (rank, mirrors) = level.odd_columns[odd];
+            let weight = mirrors << u32::from(even < range.doubled_even && odd < range.doubled_odd);
+            expected += cells.get(&lines([even as Rank, rank])).unwrap_or(&0) * u128::from(weight);
+        }
+        let counts = count_edited(&level, unit, |_, placements| placements);
+        assert!(counts.iter().all(|&count| count == expected), "N = {}, k = {}", level.size, level.k);
     }
 }
 

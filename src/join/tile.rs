@@ -3,15 +3,13 @@
 //! Building a list costs about as much as one unit that uses it, so a tile should be many units on
 //! a side. It is cut short only by memory, and then it may be part of a task.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
+use std::collections::HashSet;
 
 use super::lattice::Lattice;
-use super::layout::{Layout, Patch};
-use super::level::{Colour, Level, Unit};
-use super::lines::Rank;
-use super::list::{Footprint, List, Shape};
-use crate::Error;
+use super::layout::Layout;
+use super::level::Colour;
+use super::list::{Footprint, Shape};
+use super::patch::Patch;
 use crate::run::Crew;
 
 /// Names a list among those of all the levels.
@@ -19,20 +17,6 @@ use crate::run::Crew;
 pub struct ListKey {
     pub level: usize,
     pub lattice: Lattice,
-}
-
-impl Level {
-    /// Bounds on what any one unit needs: its four lists, and the building of the largest.
-    pub fn unit_footprint(&self, shape: Shape) -> Footprint {
-        let mut unit = Footprint::default();
-        for lattice in self.lattices(Unit { even: 0, odd: 0 }).into_iter().flatten() {
-            let row_sets = self.family(lattice.colour.rows_meeting(lattice.columns)).len() as Rank;
-            let lists = (0..row_sets).map(|rows| Lattice { rows, ..lattice }.footprint(self, shape));
-            let (kept, building) = lists.fold((0, 0), |most, list| (list.kept.max(most.0), list.building.max(most.1)));
-            unit = Footprint { kept: unit.kept + kept, building: unit.building.max(building) };
-        }
-        unit
-    }
 }
 
 /// Units, and the lists that they need.
@@ -53,7 +37,7 @@ impl Tile {
     }
 
     /// How many of its lists are built at once, with so many bytes to spare.
-    fn builders(&self, spare: u64, crew: &Crew) -> usize {
+    pub fn builders(&self, spare: u64, crew: &Crew) -> usize {
         ((spare / self.building().max(1)) as usize).clamp(1, crew.threads())
     }
 
@@ -158,39 +142,5 @@ impl Iterator for Tiler<'_> {
             (tile.bytes, tile.units) = (bytes, tile.units + patch.units.count_ones() as usize);
         }
         (tile.units > 0).then_some(tile)
-    }
-}
-
-/// The lists in memory, shared by all threads.
-#[derive(Default)]
-pub struct Shelf(HashMap<ListKey, List>);
-
-impl Shelf {
-    /// Makes these the tile's lists: drops the others first, then builds those that are missing,
-    /// as many at once as `spare` bytes allow.
-    pub fn stock(&mut self, tile: &Tile, layout: &Layout, shape: Shape, spare: u64, crew: &Crew) -> Result<(), Error> {
-        let mut old = std::mem::take(&mut self.0);
-        self.0 = tile.lists.iter().filter_map(|(key, _)| old.remove_entry(key)).collect();
-        Self(old).clear(crew)?;
-        let missing: Vec<_> = tile.lists.iter().filter(|(key, _)| !self.0.contains_key(key)).collect();
-        let built = crew.map(missing.len(), tile.builders(spare, crew), |i| {
-            let key = missing[i].0;
-            Ok((key, key.lattice.build(&layout.levels[key.level], shape, crew.halt())?))
-        })?;
-        self.0.extend(built);
-        Ok(())
-    }
-
-    /// Frees the lists on all threads: on a large machine, one thread would hold up the rest.
-    pub fn clear(self, crew: &Crew) -> Result<(), Error> {
-        let lists: Vec<_> = self.0.into_values().map(|list| Mutex::new(Some(list))).collect();
-        crew.share(lists.len(), crew.threads(), |(): &mut (), i| {
-            *lists[i].lock().expect("no worker panics") = None;
-            Ok(())
-        })
-    }
-
-    pub fn list(&self, level: usize, lattice: Lattice) -> &List {
-        &self.0[&ListKey { level, lattice }]
     }
 }

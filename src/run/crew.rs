@@ -1,50 +1,17 @@
-//! The rayon workers of one count.
+//! Sharing out the work of one count.
 //!
 //! Workers draw numbered pieces from one atomic cursor. That balances the load as finely as
 //! splitting ranges would, and it also finishes pieces nearly in order. So all threads work on the
 //! same few tasks: they share those tasks' lists in the cache, and a kill loses little.
-//!
-//! A large crew is several pools, each started when there is work left for it. One pool would keep
-//! every worker waiting while its threads start, and its idle workers poll each other at a cost
-//! that grows as the square of their number.
 
-use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use core_affinity::CoreId;
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use super::limits::{address_space, usable_cpus};
+use super::pools::Pools;
 use super::{Control, Halt, Trace};
 use crate::Error;
-
-/// The most threads that a count may be given.
-pub const MAX_THREADS: usize = 4096;
-
-/// `RAYON_NUM_THREADS` if it is a positive number, else the CPUs that this process may use.
-pub fn default_threads() -> usize {
-    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.trim().parse().ok());
-    asked.filter(|&threads| threads > 0).unwrap_or_else(usable_cpus).min(MAX_THREADS)
-}
-
-/// The most threads in one pool.
-const POOL_THREADS: usize = 32;
-
-/// Rust's default, set here so that it is known.
-const STACK_BYTES: usize = 2 << 20;
-
-thread_local! {
-    static WORKER: Cell<usize> = const { Cell::new(0) };
-}
-
-/// The calling thread's number in its crew; 0 for a thread that is in none.
-pub fn current_worker() -> usize {
-    WORKER.get()
-}
 
 /// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
 /// nothing that the panic left half done is used again.
@@ -54,9 +21,7 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Erro
 
 /// Workers, and the signal that stops them.
 pub struct Crew {
-    threads: usize,
-    pools: Vec<OnceLock<ThreadPool>>,
-    pins: Vec<usize>,
+    pools: Pools,
     halt: Halt,
     trace: Option<Arc<Trace>>,
 }
@@ -65,63 +30,17 @@ impl Crew {
     /// Worker i is bound to CPU `pins[i]`, going round again if there are more workers than CPUs.
     /// With no pins, the system places them.
     pub fn new(threads: usize, pins: &[usize], control: Control) -> Result<Self, Error> {
-        if !(1..=MAX_THREADS).contains(&threads) {
-            return Err(Error::BadThreadCount(threads));
-        }
-        let pools = (0..threads.div_ceil(POOL_THREADS)).map(|_| OnceLock::new()).collect();
-        Ok(Self { threads, pools, pins: pins.to_vec(), halt: Halt::new(control), trace: None })
+        Ok(Self { pools: Pools::new(threads, pins)?, halt: Halt::new(control), trace: None })
     }
 
     /// A crew that does its pieces alone, and times them.
-    pub fn traced(mut self, trace: Arc<Trace>) -> Result<Self, Error> {
-        for index in 0..self.pools.len() {
-            trace.record_start(POOL_THREADS, || self.pool(index).map(drop))?;
-        }
-        self.trace = Some(trace);
-        Ok(self)
-    }
-
-    fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
-        if let Some(pool) = self.pools[index].get() {
-            return Ok(pool);
-        }
-        let first = index * POOL_THREADS;
-        // A thread that gets its stack and then nothing more aborts the process.
-        if address_space().is_some_and(|limit| (self.threads * STACK_BYTES) as u64 > limit / 3) {
-            return Err(Error::Threads(format!("the limit on address space is too low for {}", self.threads)));
-        }
-        let builder =
-            ThreadPoolBuilder::new().num_threads(POOL_THREADS.min(self.threads - first)).stack_size(STACK_BYTES);
-        let pool = builder.start_handler(move |own| WORKER.set(first + own)).build();
-        let pool = pool.map_err(|cause| Error::Threads(cause.to_string()))?;
-        let pin = || core_affinity::set_for_current(CoreId { id: self.pins[current_worker() % self.pins.len()] });
-        if !self.pins.is_empty() && pool.broadcast(|_| pin()).contains(&false) {
-            return Err(Error::Threads("the system refused to pin them".to_owned()));
-        }
-        Ok(self.pools[index].get_or_init(|| pool))
-    }
-
-    /// Runs `work` on workers `first..end`, or on as many as are reached while it is still `wanted`.
-    fn deploy(
-        &self,
-        first: usize,
-        end: usize,
-        wanted: &dyn Fn() -> bool,
-        work: &(dyn Fn() + Sync),
-    ) -> Result<(), Error> {
-        if first >= end || !wanted() {
-            return Ok(());
-        }
-        let pool = self.pool(first / POOL_THREADS).inspect_err(|_| self.halt.fail())?;
-        let next = end.min(first + POOL_THREADS);
-        pool.in_place_scope(|scope| {
-            scope.spawn(|_| (first..next).into_par_iter().with_max_len(1).for_each(|_| work()));
-            self.deploy(next, end, wanted, work)
-        })
+    pub fn traced(self, trace: Arc<Trace>) -> Result<Self, Error> {
+        self.pools.start(&trace)?;
+        Ok(Self { trace: Some(trace), ..self })
     }
 
     pub fn threads(&self) -> usize {
-        self.threads
+        self.pools.threads
     }
 
     pub fn halt(&self) -> &Halt {
@@ -153,13 +72,19 @@ impl Crew {
             }
         };
         let workers = at_once.clamp(1, self.threads()).min(pieces);
-        self.deploy(0, workers, &|| cursor.load(Relaxed) < pieces && first_error.get().is_none(), &|| {
-            if let Err(error) = catch_panic(draw) {
-                // Before the halt, so that the cause wins over the stops that follow from it.
-                first_error.get_or_init(|| error);
-                self.halt.fail();
-            }
-        })?;
+        self.pools.deploy(
+            0,
+            workers,
+            &self.halt,
+            &|| cursor.load(Relaxed) < pieces && first_error.get().is_none(),
+            &|| {
+                if let Err(error) = catch_panic(draw) {
+                    // Before the halt, so that the cause wins over the stops that follow from it.
+                    first_error.get_or_init(|| error);
+                    self.halt.fail();
+                }
+            },
+        )?;
         first_error.into_inner().map_or(Ok(()), Err)
     }
 
@@ -183,6 +108,7 @@ impl Crew {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::pools::current_worker;
 
     #[test]
     fn every_piece_is_done_once_whatever_the_threads() {

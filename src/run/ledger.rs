@@ -1,10 +1,10 @@
 //! Where workers enter their results: a counter for each, added up at the end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::sync::mpsc::Sender;
 
-use super::crew::current_worker;
+use super::pools::current_worker;
 use super::{Control, Crew, Pass, Plan, Record};
 use crate::Error;
 
@@ -32,12 +32,20 @@ impl Tally {
         self.0.iter().map(|(&level, &[first, _])| (level, first))
     }
 
+    /// Fails if the passes differ in a level, other than those that are still `open`.
+    pub fn compare_passes(&self, open: &BTreeSet<u8>) -> Result<(), Error> {
+        match self.0.iter().find(|(level, [first, second])| first != second && !open.contains(level)) {
+            Some((&level, &[first, second])) => Err(Error::PassesDisagree { level, first, second }),
+            None => Ok(()),
+        }
+    }
+
     /// The number of solutions, given that every task of these passes has been added.
     pub fn total(&self, passes: &[Pass]) -> Result<u128, Error> {
-        match self.0.iter().find(|(_, [first, second])| passes.contains(&Pass::Second) && first != second) {
-            Some((&level, &[first, second])) => Err(Error::PassesDisagree { level, first, second }),
-            None => Ok(self.levels().fold(0, |total, (_, sum)| total.saturating_add(sum))),
+        if passes.contains(&Pass::Second) {
+            self.compare_passes(&BTreeSet::new())?;
         }
+        Ok(self.levels().fold(0, |total, (_, sum)| total.saturating_add(sum)))
     }
 }
 

@@ -8,6 +8,15 @@ use std::path::{Path, PathBuf};
 
 use sysinfo::{MemoryRefreshKind, System};
 
+/// The most threads that a count may be given.
+pub const MAX_THREADS: usize = 4096;
+
+/// `RAYON_NUM_THREADS` if it is a positive number, else the CPUs that this process may use.
+pub fn default_threads() -> usize {
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.trim().parse().ok());
+    asked.filter(|&threads| threads > 0).unwrap_or_else(usable_cpus).min(MAX_THREADS)
+}
+
 /// The CPUs that this process may use, given its affinity and any quota.
 pub fn usable_cpus() -> usize {
     num_cpus::get().min(Groups::own().cpus().unwrap_or(usize::MAX))

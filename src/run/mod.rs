@@ -9,12 +9,14 @@ pub mod journal;
 mod ledger;
 pub mod limits;
 pub mod memory;
+mod pools;
 pub mod shard;
 mod task;
 mod trace;
 
 pub use control::{Control, Halt, Stopped};
-pub use crew::{Crew, MAX_THREADS, catch_panic, default_threads};
+pub use crew::{Crew, catch_panic};
 pub use ledger::{Ledger, Tally};
-pub use task::{Needs, Pass, Plan, Probe, Record, Task, TaskName};
+pub use limits::MAX_THREADS;
+pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Task, TaskName};
 pub use trace::{Stage, Trace};

@@ -7,17 +7,38 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Plan;
+use crate::Error;
 
 /// The most shards that a count may be cut into.
 pub const MAX_SHARDS: u32 = 1_000_000;
 
-/// Share `index` of `of`, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// One of the equal shares of a count, written `I/K`.
+///
+/// ```
+/// assert_eq!("3/20".parse::<nqueens::Shard>()?, nqueens::Shard::new(3, 20)?);
+/// # Ok::<(), nqueens::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shard {
-    /// How many shards there are.
-    pub of: u32,
-    /// Which this is.
-    pub index: u32,
+    pub(crate) of: u32,
+    pub(crate) index: u32,
+}
+
+impl Shard {
+    /// Share `index` of up to a million, counted from 1.
+    pub fn new(index: u32, of: u32) -> Result<Self, Error> {
+        (1 <= index && index <= of && of <= MAX_SHARDS).then_some(Self { index, of }).ok_or(Error::BadShard)
+    }
+
+    /// Which share this is.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// How many there are.
+    pub fn of(self) -> u32 {
+        self.of
+    }
 }
 
 impl fmt::Display for Shard {
@@ -27,15 +48,12 @@ impl fmt::Display for Shard {
 }
 
 impl FromStr for Shard {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let numbers =
             text.split_once('/').and_then(|(index, of)| index.trim().parse().ok().zip(of.trim().parse().ok()));
-        match numbers {
-            Some((index, of)) if 1 <= index && index <= of && of <= MAX_SHARDS => Ok(Self { index, of }),
-            _ => Err(format!("expected I/K with 1 <= I <= K <= {MAX_SHARDS}, such as 3/20")),
-        }
+        numbers.ok_or(Error::BadShard).and_then(|(index, of)| Self::new(index, of))
     }
 }
 

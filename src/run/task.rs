@@ -19,6 +19,23 @@ impl Pass {
     }
 }
 
+/// A way of cutting counts into tasks. A task's name means something only under its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    /// A unit of the join is one set of rows.
+    Fixed = 1,
+}
+
+impl Scheme {
+    pub fn numbered(number: u32) -> Option<Self> {
+        [Self::Fixed].into_iter().find(|scheme| scheme.number() == number)
+    }
+
+    pub fn number(self) -> u32 {
+        self as u32
+    }
+}
+
 /// A task's name in checkpoints, written `PASS.LEVEL.INDEX`. Both passes must give the same sum
 /// for each level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,10 +66,12 @@ impl FromStr for TaskName {
 }
 
 /// The piece of a count that a checkpoint records and a shard is dealt. What it covers depends on
-/// the board and the method alone, never on threads, kernel, memory or device.
+/// the board, the method and the scheme alone, never on threads, kernel, memory or device.
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
     pub name: TaskName,
+    /// Its units or subtrees.
+    pub parts: u32,
     /// Expected time, in any unit that the plan's other tasks share. Above zero.
     pub cost: f64,
 }
@@ -85,9 +104,18 @@ pub struct Needs {
 }
 
 /// A method, laid out for one board. Tasks are referred to by their position in [`Plan::tasks`].
-pub trait Plan: Sync {
+pub trait Plan: Send + Sync {
     /// Every task, in order of name. Neighbours are the cheapest to count together.
     fn tasks(&self) -> &[Task];
+
+    /// A checksum of the first pass's tasks. Checkpoints hold it, so it may never change within a scheme.
+    fn fingerprint(&self) -> u32 {
+        let mut crc = crc32fast::Hasher::new();
+        for Task { name, parts, .. } in self.tasks().iter().filter(|task| task.name.pass == Pass::First) {
+            crc.update(format!("{name} {parts}\n").as_bytes());
+        }
+        crc.finalize()
+    }
 
     /// Counts the chosen tasks, given in ascending order, and enters each in the ledger.
     fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error>;

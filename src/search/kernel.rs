@@ -33,6 +33,7 @@ impl Buffer {
     /// Appends the chosen lanes at `len`, and returns the new length.
     #[inline(always)]
     fn append<V: Vector>(&mut self, len: usize, states: [V; 4], keep: u16) -> usize {
+        debug_assert!(len < CAPACITY, "the remainder only spares a bounds check");
         for (field, lanes) in self.fields.iter_mut().zip(states) {
             lanes.compress(keep, window_mut(field, len % CAPACITY));
         }
@@ -111,6 +112,7 @@ fn sweep<V: Vector>(parents: &mut Buffer, children: &mut Buffer, rows: &[Row]) {
     let (mut kept, mut born) = (first, children.len);
     for at in (first..end).step_by(LANES) {
         let [columns, rightward, leftward, untried] = &parents.fields;
+        debug_assert!(at < CAPACITY, "the remainder only spares a bounds check");
         let at = at % CAPACITY;
         let (columns, untried) = (V::load(window(columns, at)), V::load(window(untried, at)));
         let (rightward, leftward) = (V::load(window(rightward, at)), V::load(window(leftward, at)));

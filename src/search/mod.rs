@@ -16,4 +16,4 @@ pub mod symmetric;
 #[cfg(test)]
 mod tests;
 
-pub use plan::{Branching, Search, Split};
+pub use plan::{Branching, RowSearch, Split};

@@ -22,9 +22,10 @@ const ENOUGH_POSITIONS: usize = 1 << 14;
 /// A subtree with fewer rows than this would starve the vectors, so it is bundled with neighbours.
 const ROWS_ALONE: usize = 12;
 
-/// Which line gets the next queen.
+/// Which line gets the next queen in the row search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
 pub enum Branching {
     /// The top open row, on vectors.
     Rows,
@@ -106,7 +107,7 @@ impl Cut {
     }
 }
 
-pub struct Search {
+pub struct RowSearch {
     isa: Isa,
     branching: Branching,
     /// A bound on its memory, and on the runner's for its tasks.
@@ -117,7 +118,7 @@ pub struct Search {
     bundles: Vec<Bundle>,
 }
 
-impl Search {
+impl RowSearch {
     pub fn new(
         board: &Board,
         split: Split,
@@ -163,7 +164,8 @@ impl Search {
             for start in (first..self.states.len()).step_by(bundle_len(left.len())) {
                 let states = start as u32..self.states.len().min(start + bundle_len(left.len())) as u32;
                 let name = TaskName { pass, level: 0, index: (self.tasks.len() - first_task) as u32 };
-                self.tasks.push(Task { name, cost: expected_nodes(self.states[start], left) * states.len() as f64 });
+                let (parts, nodes) = (states.len() as u32, expected_nodes(self.states[start], left));
+                self.tasks.push(Task { name, parts, cost: nodes * f64::from(parts) });
                 self.bundles.push(Bundle { root: self.roots.len() as u32, depth: done.len() as u8, states });
             }
             self.roots.push(root);
@@ -239,20 +241,21 @@ fn expected_nodes(mut state: State, rows: &[Row]) -> f64 {
     for &row in rows {
         width *= f64::from(state.free(row).count_ones()) * thinning;
         nodes += width;
+        // A queen attacks up to three squares of each row; the board's edges make it fewer. Fitted.
         thinning *= 1.0 - 2.4 / (rows.len() + 3) as f64;
         state = state.after(0, row);
     }
     nodes
 }
 
-impl Plan for Search {
+impl Plan for RowSearch {
     fn tasks(&self) -> &[Task] {
         &self.tasks
     }
 
     fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
         crew.share(chosen.len(), crew.threads(), |buffers, i| {
-            let Task { name, cost } = self.tasks[chosen[i]];
+            let Task { name, cost, .. } = self.tasks[chosen[i]];
             ledger.finish(Record { name, count: self.count_task(chosen[i], buffers, crew.halt())? });
             ledger.advance(cost);
             Ok(())

@@ -9,20 +9,32 @@ use crate::Error;
 use crate::board::{Square, low_bits, set_bits};
 use crate::run::{Crew, Halt, Stopped};
 
-/// Solutions by symmetry.
+/// Solutions by symmetry. See [`Counter::classes`](crate::Counter::classes).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Classes {
-    /// Distinct under rotation and reflection.
-    pub classes: u128,
-    /// Left as they are by a half turn. These include the next.
-    pub half_turn: u128,
-    /// Left as they are by a quarter turn.
-    pub quarter_turn: u128,
+    pub(crate) classes: u128,
+    pub(crate) half_turn: u128,
+    pub(crate) quarter_turn: u128,
 }
 
 impl Classes {
+    /// The solutions that are distinct under rotation and reflection.
+    pub fn distinct(&self) -> u128 {
+        self.classes
+    }
+
+    /// The solutions that a half turn leaves as they are. These include the next.
+    pub fn half_turn(&self) -> u128 {
+        self.half_turn
+    }
+
+    /// The solutions that a quarter turn leaves as they are.
+    pub fn quarter_turn(&self) -> u128 {
+        self.quarter_turn
+    }
+
     /// The classes of an empty board that has `total` solutions.
-    pub fn count(size: usize, total: u128, crew: &Crew) -> Result<Self, Error> {
+    pub(crate) fn count(size: usize, total: u128, crew: &Crew) -> Result<Self, Error> {
         if size <= 1 {
             // The one solution has every symmetry.
             return Ok(Self { classes: total, half_turn: total, quarter_turn: total });

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::symmetric::Classes;
-use super::{Branching, Search, Split};
+use super::{Branching, RowSearch, Split};
 use crate::board::{Board, Solution, Square, published};
 use crate::run::memory::Budget;
 use crate::run::{Control, Crew, Ledger, Pass, Plan};
@@ -18,7 +18,7 @@ fn crew() -> Crew {
 }
 
 fn count(board: &Board, split: Split, isa: Isa, crew: &Crew) -> u128 {
-    let search = Search::new(board, split, Pass::all(true), isa, Budget::default(), crew).unwrap();
+    let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::default(), crew).unwrap();
     Ledger::count_all(&search, crew).unwrap().total(Pass::all(true)).unwrap()
 }
 
@@ -134,9 +134,15 @@ fn from_18_there_are_tasks_enough_for_a_large_machine() {
     for size in [18, 19, 20] {
         let board = Board::new(size).unwrap();
         let isa = Isa::new(Kernel::Auto).unwrap();
-        let search =
-            Search::new(&board, Split::choose(&board, None, None), Pass::all(false), isa, Budget::default(), &crew())
-                .unwrap();
+        let search = RowSearch::new(
+            &board,
+            Split::choose(&board, None, None),
+            Pass::all(false),
+            isa,
+            Budget::default(),
+            &crew(),
+        )
+        .unwrap();
         let whole: f64 = search.tasks().iter().map(|task| task.cost).sum();
         assert!(search.tasks().len() > 20_000 && search.tasks().iter().all(|task| task.cost < whole / 1000.0));
     }

@@ -7,16 +7,16 @@ use super::Visitor;
 
 pub fn solve(allowed: &[u32], visitor: &mut impl Visitor) -> ControlFlow<()> {
     let queens = vec![0; allowed.len()];
-    Search { allowed, queens, visitor }.fill(0, 0, 0, 0)
+    Solver { allowed, queens, visitor }.fill(0, 0, 0, 0)
 }
 
-struct Search<'a, V> {
+struct Solver<'a, V> {
     allowed: &'a [u32],
     queens: Vec<u8>,
     visitor: &'a mut V,
 }
 
-impl<V: Visitor> Search<'_, V> {
+impl<V: Visitor> Solver<'_, V> {
     fn fill(&mut self, row: usize, columns: u32, rightward: u32, leftward: u32) -> ControlFlow<()> {
         let Some(permitted) = self.allowed.get(row) else {
             return self.visitor.solution(&self.queens);

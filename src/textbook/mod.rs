@@ -3,8 +3,12 @@
 //! They are the oracles for the fast methods and the baseline for their speed, so read them first.
 //! Each fills the rows from the top and tries the columns from the left, so each meets the
 //! solutions in lexicographic order. `allowed` has a mask of permitted columns for each row.
+//!
+//! `join` is as plain a form of the colour join. Only tests run it.
 
 pub mod bitmask;
+#[cfg(any(test, doc))]
+pub mod join;
 pub mod scan;
 pub mod sets;
 

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::Visitor;
 
 #[derive(Default)]
-struct Position {
+struct Placed {
     queens: Vec<u8>,
     columns: HashSet<i32>,
     sums: HashSet<i32>,
@@ -14,32 +14,32 @@ struct Position {
 }
 
 pub fn solve(allowed: &[u32], visitor: &mut impl Visitor) -> ControlFlow<()> {
-    fill(&mut Position::default(), allowed, visitor)
+    fill(&mut Placed::default(), allowed, visitor)
 }
 
-fn fill(position: &mut Position, allowed: &[u32], visitor: &mut impl Visitor) -> ControlFlow<()> {
-    let Some(permitted) = allowed.get(position.queens.len()) else {
-        return visitor.solution(&position.queens);
+fn fill(placed: &mut Placed, allowed: &[u32], visitor: &mut impl Visitor) -> ControlFlow<()> {
+    let Some(permitted) = allowed.get(placed.queens.len()) else {
+        return visitor.solution(&placed.queens);
     };
     visitor.step()?;
-    let row = position.queens.len() as i32;
+    let row = placed.queens.len() as i32;
     for column in 0..allowed.len() as i32 {
         if permitted >> column & 1 == 0
-            || position.columns.contains(&column)
-            || position.sums.contains(&(row + column))
-            || position.differences.contains(&(row - column))
+            || placed.columns.contains(&column)
+            || placed.sums.contains(&(row + column))
+            || placed.differences.contains(&(row - column))
         {
             continue;
         }
-        position.queens.push(column as u8);
-        position.columns.insert(column);
-        position.sums.insert(row + column);
-        position.differences.insert(row - column);
-        fill(position, allowed, visitor)?;
-        position.queens.pop();
-        position.columns.remove(&column);
-        position.sums.remove(&(row + column));
-        position.differences.remove(&(row - column));
+        placed.queens.push(column as u8);
+        placed.columns.insert(column);
+        placed.sums.insert(row + column);
+        placed.differences.insert(row - column);
+        fill(placed, allowed, visitor)?;
+        placed.queens.pop();
+        placed.columns.remove(&column);
+        placed.sums.remove(&(row + column));
+        placed.differences.remove(&(row - column));
     }
     ControlFlow::Continue(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{Desk, Ran, fixture, sealed};
 
 /// The journal with its first task's count changed, and resealed: a miscount, not damage.
-fn miscounted(journal: &str, change: impl Fn(u128) -> u128) -> String {
+pub fn miscounted(journal: &str, change: impl Fn(u128) -> u128) -> String {
     let task = journal.lines().find(|line| line.starts_with("task")).unwrap();
     let words: Vec<&str> = task.split(' ').collect();
     let wrong = format!("task {} {} {}", words[1], change(words[2].parse().unwrap()), words[3]);
@@ -74,15 +74,14 @@ fn other_work_and_other_files_are_refused_untouched() {
     desk.run("12 --method join --checkpoint c").ok();
     desk.write("notes", "shopping list");
     desk.write("converted", &desk.read("c").replace('\n', "\r"));
-    desk.write("future", "nqueens checkpoint 2 n=12\n");
+    desk.write("future", "nqueens checkpoint 3 n=12\n");
     for (file, line, cause) in [
         ("c", "13", "other work"),
         ("c", "12 --method search", "other work"),
-        ("c", "12 --double-check", "other work"),
         ("c", "12 --queen a1", "other work"),
         ("notes", "12", "not a checkpoint"),
         ("converted", "12", "header is damaged"),
-        ("future", "12", "format \"2\""),
+        ("future", "12", "format \"3\""),
     ] {
         let before = desk.read(file);
         desk.run(&format!("{line} --checkpoint {file}")).refused(cause);

@@ -2,6 +2,7 @@
 
 mod boards;
 mod count;
+mod formats;
 mod gpu;
 mod limits;
 mod long_runs;

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use nqueens::internal::is_checkpoint;
+use nqueens::Checkpoint;
 
 use crate::files::{draft, is_descriptor, is_standard, resolve};
 use crate::show::note;
@@ -57,7 +57,7 @@ impl Destination {
             Self::Standard => Path::new("/dev/stdout"),
             Self::Stream(_, path) | Self::File(path) => path,
         };
-        if path.is_file() && File::open(path).is_ok_and(is_checkpoint) {
+        if path.is_file() && File::open(path).is_ok_and(Checkpoint::is_in) {
             return Err(io::Error::other("it is a checkpoint, and would be lost"));
         }
         Ok(())
@@ -84,7 +84,7 @@ impl Destination {
         let guard = self.is_file().then(DraftGuard::watch).transpose()?;
         self.write(guard.as_ref(), |out| {
             let (out, (filling, filled)) =
-                (Shared(Mutex::new((BufWriter::with_capacity(1 << 16, out), Ok(())))), mpsc::channel::<()>());
+                (FlushedAside(Mutex::new((BufWriter::with_capacity(1 << 16, out), Ok(())))), mpsc::channel::<()>());
             thread::scope(|scope| {
                 let out = &out;
                 let flush = move || {
@@ -125,9 +125,9 @@ impl Destination {
 }
 
 /// A buffer that another thread flushes, with any error that the writer has yet to hear of.
-struct Shared<W>(Mutex<(W, io::Result<()>)>);
+struct FlushedAside<W>(Mutex<(W, io::Result<()>)>);
 
-impl<W: Write> Shared<W> {
+impl<W: Write> FlushedAside<W> {
     fn with<T>(&self, act: impl FnOnce(&mut W) -> io::Result<T>) -> io::Result<T> {
         let (out, flushed) = &mut *self.0.lock().expect("writing does not panic");
         std::mem::replace(flushed, Ok(())).and_then(|()| act(out))
@@ -141,7 +141,7 @@ impl<W: Write> Shared<W> {
     }
 }
 
-impl<W: Write> Write for &Shared<W> {
+impl<W: Write> Write for &FlushedAside<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.with(|out| out.write(bytes))
     }

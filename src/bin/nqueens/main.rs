@@ -1,10 +1,14 @@
 //! The `nqueens` command. Results go to standard output, and everything else to standard error.
+//!
+//! Each module uses only those before it in this list: `files`, `measure`, `reader`, `show`, `exit`,
+//! `system`, `stop`, `destination`, `options`, `commands`.
 
 mod commands;
 mod destination;
+mod exit;
 mod files;
+mod measure;
 mod options;
-mod outcome;
 mod reader;
 mod show;
 mod stop;
@@ -71,7 +75,7 @@ fn main() -> ExitCode {
     system::fit_address_space();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return outcome::of_usage(&error).into(),
+        Err(error) => return exit::of_usage(&error).into(),
     };
     let result = match cli.command.unwrap_or(Command::Count(cli.count)) {
         Command::Count(args) => count::run(&args),
@@ -87,5 +91,5 @@ fn main() -> ExitCode {
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),
     };
-    result.unwrap_or_else(|error| outcome::of_error(&error)).into()
+    result.unwrap_or_else(|error| exit::of_error(&error)).into()
 }

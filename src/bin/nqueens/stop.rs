@@ -15,7 +15,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use tempfile::NamedTempFile;
 
-use crate::outcome::Exit;
+use crate::exit::Exit;
 use crate::show::note;
 use crate::{files, system};
 

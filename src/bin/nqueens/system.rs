@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
 use std::io::Write;
 
-use crate::outcome::Exit;
+use crate::exit::Exit;
 
 /// The system's allocator, but running out ends the process with a message instead of an abort.
 struct Allocator;

@@ -19,6 +19,8 @@ const LANE: usize = 8;
 
 /// A query adds at most 8 to a byte. So this many fit on top of a count below 64: 63 + 24 x 8 = 255.
 const RUN: usize = 24;
+
+/// The top two bits of each byte.
 const SIXTY_FOUR_OR_MORE: u32 = 0xc0c0_c0c0;
 
 /// The queries that a bucket does not skip.
@@ -103,7 +105,7 @@ impl DenseJoin<'_> {
                 (queries, starts) = (self.scratch.lookups.as_chunks().0, &self.scratch.starts);
             }
             for block in &self.blocks.blocks[bucket.blocks.clone()] {
-                if usize::from(block.cells[0]) >= cells.odd {
+                if usize::from(block.column_sets[0]) >= cells.odd {
                     break;
                 }
                 self.halt.check()?;
@@ -167,7 +169,7 @@ impl<'a> Lanes<'a> {
     fn new(block: &Block, table: &'a mut CellTable, pairs: Pairs) -> Self {
         let mut rows = [[0; 4]; STRIP];
         for lane in 0..64 {
-            rows[lane % STRIP][lane / STRIP] = table.row_start(block.cells[lane * LANE]) as u32;
+            rows[lane % STRIP][lane / STRIP] = table.row_start(block.column_sets[lane * LANE]) as u32;
         }
         Self { rows, entries: table.entries_mut(), pairs, sum: 0 }
     }

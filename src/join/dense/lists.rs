@@ -23,9 +23,14 @@ pub struct DenseQueries {
 }
 
 impl DenseQueries {
-    pub fn new(placements: &[Placement], cells: usize, squares: QuerySquares, halt: &Halt) -> Result<Self, Stopped> {
-        let cell = |placement: &Placement| usize::from(placement.cell);
-        let starts = starts(&histogram(placements, cells, cell, halt)?);
+    pub fn new(
+        placements: &[Placement],
+        column_sets: usize,
+        squares: QuerySquares,
+        halt: &Halt,
+    ) -> Result<Self, Stopped> {
+        let column_set = |placement: &Placement| usize::from(placement.column_set);
+        let starts = starts(&histogram(placements, column_sets, column_set, halt)?);
         let mut queries = Queries::new(squares, placements.len(), halt)?;
         // Until it is sliced below, `free` holds each query's own byte.
         let mut free: Vec<[u64; 8]> = zeroed(placements.len().div_ceil(64), halt)?;
@@ -34,9 +39,9 @@ impl DenseQueries {
             queries.put(position, placement);
             bytes[position] = !placement.diagonals.central(MAX_BUCKET_BITS) as u8;
         };
-        scatter(placements, &starts, cell, put, halt)?;
+        scatter(placements, &starts, column_set, put, halt)?;
         for words in &mut free {
-            // The product gathers one bit of each byte into the top byte.
+            // The mask keeps bit 8i for each byte i, and the factor, with bit 56 - 7i, takes that to 56 + i.
             let slice = |bit: usize| {
                 words
                     .map(|word| ((word >> bit & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8)
@@ -62,17 +67,17 @@ pub struct DenseBlocks {
 }
 
 impl DenseBlocks {
-    pub fn new(placements: &[Placement], cells: usize, shape: Shape, halt: &Halt) -> Result<Self, Stopped> {
-        let bits = Self::bucket_bits(placements.len() as f64, cells, shape);
-        let key = |p: &Placement| p.diagonals.central(bits) as usize * cells + usize::from(p.cell);
-        let mut slots = histogram(placements, cells << bits, key, halt)?;
+    pub fn new(placements: &[Placement], column_sets: usize, shape: Shape, halt: &Halt) -> Result<Self, Stopped> {
+        let bits = Self::bucket_bits(placements.len() as f64, column_sets, shape);
+        let key = |p: &Placement| p.diagonals.central(bits) as usize * column_sets + usize::from(p.column_set);
+        let mut slots = histogram(placements, column_sets << bits, key, halt)?;
         let mut buckets = Vec::new();
         let mut block_count = 0;
-        for (pattern, slots) in (0u32..).zip(slots.chunks_mut(cells)) {
+        for (pattern, slots) in (0u32..).zip(slots.chunks_mut(column_sets)) {
             slots.iter_mut().for_each(|slots| *slots = slots.next_multiple_of(shape.lane_slots));
             let used = slots.iter().sum::<u32>() as usize;
             let blocks = used.div_ceil(Bits::LEN).next_multiple_of(shape.blocks_together);
-            slots[cells - 1] += (blocks * Bits::LEN - used) as u32;
+            slots[column_sets - 1] += (blocks * Bits::LEN - used) as u32;
             if blocks > 0 {
                 let common = (pattern << (MAX_BUCKET_BITS - bits)) as u8;
                 buckets.push(Bucket { common, blocks: block_count..block_count + blocks });
@@ -91,14 +96,15 @@ impl DenseBlocks {
     }
 
     /// Each further diagonal skips about a quarter of the pairs, but halves the runs that fill lanes.
-    fn bucket_bits(placements: f64, cells: usize, shape: Shape) -> u32 {
-        let lanes_per_cell = placements / cells as f64 / f64::from(shape.lane_slots);
-        ((lanes_per_cell / 1.5) as u32).checked_ilog2().unwrap_or(0).min(MAX_BUCKET_BITS)
+    /// The runs are kept to 1.5 lanes or more, which is fitted to timings.
+    fn bucket_bits(placements: f64, column_sets: usize, shape: Shape) -> u32 {
+        let lanes_per_set = placements / column_sets as f64 / f64::from(shape.lane_slots);
+        ((lanes_per_set / 1.5) as u32).checked_ilog2().unwrap_or(0).min(MAX_BUCKET_BITS)
     }
 
     /// The most slots that so many placements can take.
-    pub fn most_slots(placements: f64, cells: usize, shape: Shape) -> f64 {
-        let padding = cells * (shape.lane_slots as usize - 1) + shape.blocks_together * Bits::LEN;
-        placements + (padding << Self::bucket_bits(placements, cells, shape)) as f64
+    pub fn most_slots(placements: f64, column_sets: usize, shape: Shape) -> f64 {
+        let padding = column_sets * (shape.lane_slots as usize - 1) + shape.blocks_together * Bits::LEN;
+        placements + (padding << Self::bucket_bits(placements, column_sets, shape)) as f64
     }
 }

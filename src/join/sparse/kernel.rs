@@ -24,21 +24,21 @@ const BATCH: usize = 2048;
 const SPAN: usize = (1 << 24) / Bits::LEN;
 
 /// A column of a list that is compressed by vectors, with room for the last to overhang.
-type Column = [u32; BATCH + LANES];
+type HitField = [u32; BATCH + LANES];
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-struct Buffers {
-    tested: Column,
-    /// The halves of words of compatible slots, and for each its query's cell x 512 + its first slot.
-    low: Column,
-    high: Column,
-    origins: Column,
+struct HitLists {
+    tested: HitField,
+    /// The halves of words of compatible slots, and for each its query's column set x 512 + its first slot.
+    low: HitField,
+    high: HitField,
+    origins: HitField,
 }
 
 pub struct SparseScratch {
     /// For each chunk, the queries whose column set the unit counts.
     counted: Vec<Bits>,
-    buffers: Box<Buffers>,
+    buffers: Box<HitLists>,
 }
 
 impl Default for SparseScratch {
@@ -64,7 +64,7 @@ impl Routine for SparseJoin<'_> {
     fn run<V: Vector>(mut self) -> Self::Output {
         let limit = self.light.cells().even as u16;
         self.scratch.counted.clear();
-        for cells in self.queries.cells.as_chunks::<{ Bits::LEN }>().0 {
+        for cells in self.queries.column_sets.as_chunks::<{ Bits::LEN }>().0 {
             let mut counted = [0u16; 32];
             for (counted, cells) in counted.iter_mut().zip(cells.as_chunks::<LANES>().0) {
                 *counted = V::load(&std::array::from_fn(|i| limit.saturating_sub(cells[i]).into())).nonzero_lanes();
@@ -118,6 +118,7 @@ impl SparseJoin<'_> {
                 let slot = live.trailing_zeros();
                 live &= live - 1;
                 let words = tables.compatible::<V, LOOKUPS>(&queries[slot as usize]).nonzero_words();
+                debug_assert!(tested < BATCH, "the remainder only spares a bounds check");
                 results[tested % BATCH] = (first + slot) << 8 | u32::from(words);
                 tested += 1;
             }
@@ -129,9 +130,9 @@ impl SparseJoin<'_> {
     /// The sum of at most 2048 x 512 entries of 32 bits.
     #[inline(always)]
     fn look_up<V: Vector, const LOOKUPS: usize>(&mut self, block: &Block, span: usize, mut len: usize) -> u64 {
-        let Buffers { tested, low, high, origins } = &mut *self.scratch.buffers;
+        let HitLists { tested, low, high, origins } = &mut *self.scratch.buffers;
         let queries = &self.queries.queries.as_arrays::<LOOKUPS>()[span * Bits::LEN..];
-        let cells = &self.queries.cells[span * Bits::LEN..][..queries.len()];
+        let cells = &self.queries.column_sets[span * Bits::LEN..][..queries.len()];
         let (mut sum, mut words) = (0, 0);
         loop {
             len = retain::<V, 1>(
@@ -149,6 +150,7 @@ impl SparseJoin<'_> {
             let out = low[words..].iter_mut().zip(&mut high[words..]).zip(&mut origins[words..]);
             for (hit, ((low, high), origin)) in tested[..len].iter_mut().zip(out) {
                 let position = (*hit >> 8) as usize;
+                debug_assert!(*hit & 0xff != 0, "the remainder only spares a bounds check");
                 let word = V::WORD_ORDER[hit.trailing_zeros() as usize % 8];
                 *hit &= *hit - 1;
                 let slots = self.pair_tables.compatible_word(&queries[position], word);
@@ -162,14 +164,15 @@ impl SparseJoin<'_> {
 
 /// Looks up every slot of the first `len` words: the lowest of each, then the next, and so on.
 #[inline(always)]
-fn drain<V: Vector>([low, high, origins]: [&mut Column; 3], mut len: usize, block: &Block, light: &CellTable) -> u64 {
+fn drain<V: Vector>([low, high, origins]: [&mut HitField; 3], mut len: usize, block: &Block, light: &CellTable) -> u64 {
     let (light, stride) = light.entries();
     let mut sum = 0;
     while len > 0 {
         for ((low, high), &origin) in low[..len].iter_mut().zip(&mut high[..len]).zip(&origins[..len]) {
             let slots = u64::from(*low) | u64::from(*high) << 32;
+            debug_assert!(slots != 0, "the remainder only drops the column set");
             let slot = (origin + slots.trailing_zeros()) as usize % Bits::LEN;
-            sum += u64::from(light[usize::from(block.cells[slot]) * stride + (origin >> 9) as usize]);
+            sum += u64::from(light[usize::from(block.column_sets[slot]) * stride + (origin >> 9) as usize]);
             let rest = slots & slots.wrapping_sub(1);
             (*low, *high) = (rest as u32, (rest >> 32) as u32);
         }
@@ -186,7 +189,7 @@ fn drain<V: Vector>([low, high, origins]: [&mut Column; 3], mut len: usize, bloc
 /// Keeps the rows, of the first `len`, for which `wanted` is not zero, and returns how many.
 #[inline(always)]
 fn retain<V: Vector, const COLUMNS: usize>(
-    mut columns: [&mut Column; COLUMNS],
+    mut columns: [&mut HitField; COLUMNS],
     len: usize,
     wanted: impl Fn([V; COLUMNS]) -> V,
 ) -> usize {

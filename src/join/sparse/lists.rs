@@ -23,7 +23,7 @@ pub type Chunk = [Bits; CENTRAL as usize];
 pub struct SparseQueries {
     pub queries: Queries,
     /// Each query's even column set. Past the end of the list, one that no unit counts.
-    pub cells: Vec<u16>,
+    pub column_sets: Vec<u16>,
     pub chunks: Vec<Chunk>,
     /// For each chunk, the central diagonals that all its queries take.
     pub common: Vec<u32>,
@@ -35,14 +35,14 @@ impl SparseQueries {
         let key = |placement: &Placement| placement.diagonals.central(bits) as usize;
         let starts = starts(&histogram(placements, 1 << bits, key, halt)?);
         let mut chunks: Vec<Chunk> = zeroed(placements.len().div_ceil(Bits::LEN), halt)?;
-        let mut cells = zeroed(chunks.len() * Bits::LEN, halt)?;
-        cells[placements.len()..].fill(u16::MAX);
-        let mut queries = Queries::new(squares, cells.len(), halt)?;
+        let mut column_sets = zeroed(chunks.len() * Bits::LEN, halt)?;
+        column_sets[placements.len()..].fill(u16::MAX);
+        let mut queries = Queries::new(squares, column_sets.len(), halt)?;
         // Until it is transposed below, a chunk holds each query's own mask.
         let put = |position: usize, placement: &Placement| {
             let (chunk, slot) = (&mut chunks[position / Bits::LEN], position % Bits::LEN);
             queries.put(position, placement);
-            cells[position] = placement.cell;
+            column_sets[position] = placement.column_set;
             chunk[slot % 32].0[slot / 32] = !placement.diagonals.central(CENTRAL);
         };
         scatter(placements, &starts, key, put, halt)?;
@@ -53,7 +53,7 @@ impl SparseQueries {
             common.push(!chunk.iter().flat_map(|masks| masks.0).fold(0, |any, free| any | free));
             transpose(chunk);
         }
-        Ok(Self { queries, cells, chunks, common })
+        Ok(Self { queries, column_sets, chunks, common })
     }
 }
 

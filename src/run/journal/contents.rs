@@ -1,14 +1,13 @@
 //! Reading a journal.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
 use std::time::Duration;
 
-use super::line::{Entry, MAGIC, Seal, VERSION, header};
-use crate::Error;
-use crate::run::Record;
+use super::header::MAGIC;
+use super::line::{JournalLine, Seal};
+use super::{Header, Provenance};
 use crate::run::shard::Shard;
+use crate::run::{Pass, Record};
 
 /// No line that this program writes comes near this, so another kind of file is soon refused.
 const LONGEST_LINE: u64 = 1 << 16;
@@ -16,10 +15,15 @@ const LONGEST_LINE: u64 = 1 << 16;
 /// What a journal holds.
 #[derive(Debug, Default)]
 pub struct Contents {
-    /// The work that its header names; `None` if the file ends before the header does.
-    pub work: Option<String>,
+    /// Its distinct headers, which all fit each other, the latest last. There is none if the file
+    /// ends before its first does.
+    pub headers: Vec<Header>,
+    /// By header.
+    seals: Vec<Seal>,
     /// Its finished tasks, in the file's order.
     pub records: Vec<Record>,
+    /// Each run with the position of its first record. `None` stands for runs that are not known.
+    runs: Vec<(usize, Option<Provenance>)>,
     /// The shards that runs on it were given.
     pub shards: Vec<Shard>,
     /// The wall time of those runs together.
@@ -35,16 +39,9 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Reads a file that this process will not write to.
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let contents = File::open(path).map_err(|cause| cause.to_string()).and_then(Self::read);
-        contents.map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })
-    }
-
     /// Reads a whole journal. The error says what is wrong with it.
     pub fn read(source: impl Read) -> Result<Self, String> {
-        let mut source = BufReader::new(source);
-        let (mut contents, mut seal) = (Self::default(), Seal::default());
+        let (mut source, mut contents) = (BufReader::new(source), Self::default());
         let (mut bytes, mut number) = (Vec::new(), 1);
         loop {
             bytes.clear();
@@ -54,29 +51,13 @@ impl Contents {
             let is_last = !ended && (len as u64) < LONGEST_LINE;
             let line = String::from_utf8_lossy(&bytes);
             let line = line.trim_start_matches('\u{feff}').trim();
-            let intact = match &contents.work {
+            let intact = match contents.headers[..] {
                 _ if line.is_empty() => true,
-                None if is_last && Seal::default().open(line).is_none() && is_start_of_header(line) => false,
-                None => {
-                    let work = read_header(line)?;
-                    (seal, contents.work) = (Seal::under(&header(work)), Some(work.to_owned()));
-                    true
-                }
-                // Journals of one count may be joined end to end, so the header may come again.
-                // It may be stuck to a torn line.
-                Some(work) if line.contains(MAGIC) => {
-                    match line.rfind(MAGIC).map(|at| (at, read_header(&line[at..]))) {
-                        Some((_, Ok(other))) if other != work => {
-                            return Err(format!("line {number} starts a checkpoint for other work"));
-                        }
-                        Some((at, Ok(_))) => {
-                            contents.elapsed_in_part = Duration::ZERO;
-                            at == 0
-                        }
-                        _ => false,
-                    }
-                }
-                Some(_) => seal.open(line).and_then(Entry::parse).map(|entry| contents.add(entry)).is_some(),
+                [] if is_last && Header::is_torn(line) => false,
+                [] => contents.start_part(Header::parse(line)?).map(|()| true)?,
+                _ => contents
+                    .add(line)
+                    .map_err(|problem| format!("line {number} starts another checkpoint: {problem}"))?,
             };
             if is_last {
                 contents.unterminated = intact && len > 0;
@@ -91,15 +72,60 @@ impl Contents {
         }
     }
 
-    fn add(&mut self, entry: Entry) {
-        match entry {
-            Entry::Shard(shard) => self.shards.push(shard),
-            Entry::Time(time) => self.reach(time),
-            Entry::Task(record, time) => {
+    /// The run that counted the record at this position.
+    pub fn run_of(&self, record: usize) -> Option<&Provenance> {
+        self.runs[..self.runs.partition_point(|&(first, _)| first <= record)].last()?.1.as_ref()
+    }
+
+    /// Whether some run on it has asked for the second pass.
+    pub fn has_double_check(&self) -> bool {
+        self.headers.iter().any(|header| header.double_check)
+            || self.runs.iter().flat_map(|(_, run)| run).any(|run| run.double_check)
+            || self.records.iter().any(|record| record.name.pass == Pass::Second)
+    }
+
+    /// Whether its tasks may be added to those of `wanted`; if not, what to do.
+    pub fn fits(&self, wanted: &Header) -> Result<(), String> {
+        self.headers.iter().try_for_each(|header| header.fits(wanted))
+    }
+
+    /// Journals of one count may be joined end to end, and format 2 goes on after format 1.
+    fn start_part(&mut self, (header, seal): (Header, Seal)) -> Result<(), String> {
+        self.headers.iter().try_for_each(|earlier| header.fits(earlier))?;
+        if let Some(known) = self.seals.iter().position(|&known| known == seal) {
+            (_, _) = (self.headers.remove(known), self.seals.remove(known));
+        }
+        self.headers.push(header);
+        self.seals.push(seal);
+        self.runs.push((self.records.len(), None));
+        self.elapsed_in_part = Duration::ZERO;
+        Ok(())
+    }
+
+    /// Takes in a line after the first, and says whether it is intact.
+    fn add(&mut self, line: &str) -> Result<bool, String> {
+        match self.seals.iter().rev().find_map(|seal| seal.open(line)).and_then(JournalLine::parse) {
+            Some(JournalLine::Run(run)) => self.runs.push((self.records.len(), Some(run))),
+            Some(JournalLine::Shard(shard)) => self.shards.push(shard),
+            Some(JournalLine::Time(time)) => self.reach(time),
+            Some(JournalLine::Task(record, time)) => {
                 self.records.push(record);
                 self.reach(time);
             }
+            Some(JournalLine::Unknown(_)) => {}
+            None => {
+                // A header may be stuck to a torn line.
+                if let Some((at, Ok(header))) = line.rfind(MAGIC).map(|at| (at, Header::parse(&line[at..]))) {
+                    return self.start_part(header).map(|()| at == 0);
+                }
+                // It may have named a run, whose tasks must not be credited to the one before.
+                if !line.starts_with("task ") || line.contains("run ") {
+                    self.runs.push((self.records.len(), None));
+                }
+                return Ok(false);
+            }
         }
+        Ok(true)
     }
 
     fn reach(&mut self, time: Duration) {
@@ -108,28 +134,11 @@ impl Contents {
     }
 }
 
-/// Whether the input holds a journal of any version, whatever an editor has put before it.
+/// Whether the input holds a journal of any format, whatever an editor has put before it.
 pub fn is_checkpoint(source: impl Read) -> bool {
     let mut start = Vec::new();
     source.take(LONGEST_LINE).read_to_end(&mut start).ok();
     // Dropping the zeros makes ASCII of UTF-16.
     start.retain(|&byte| byte != 0 && byte.is_ascii());
     String::from_utf8_lossy(&start).lines().any(|line| line.trim_start().starts_with(MAGIC))
-}
-
-fn is_start_of_header(line: &str) -> bool {
-    let start = header("");
-    // With a carriage return inside, it is many lines that must not be cut off as one.
-    start.starts_with(line) || (line.starts_with(&start) && !line.contains('\r'))
-}
-
-/// The work that a header names.
-fn read_header(line: &str) -> Result<&str, String> {
-    let versioned = line.strip_prefix(MAGIC).ok_or("this file is not a checkpoint")?;
-    let version = versioned.split(' ').next().unwrap_or_default();
-    if version != VERSION {
-        return Err(format!("it has format {version:?}, and this version of nqueens reads format {VERSION}"));
-    }
-    let work = Seal::default().open(line).and_then(|text| text.strip_prefix(&header("")));
-    work.ok_or_else(|| "its header is damaged".to_owned())
 }

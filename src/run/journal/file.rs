@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::Contents;
+use super::header::MAGIC;
+use super::{Contents, Header};
 
 pub struct JournalFile {
     path: PathBuf,
@@ -33,24 +34,22 @@ impl JournalFile {
     }
 
     /// Adds whole lines. If that fails, they are still kept for [`rescue`](Self::rescue).
-    pub fn append(&mut self, lines: &str, work: &str) -> Result<(), String> {
+    pub fn append(&mut self, lines: &str, header: &Header) -> Result<(), String> {
         self.text.extend(lines.as_bytes());
         if !self.is_in_place() || self.handle.as_file().metadata().map_err(unwritable)?.len() != self.len {
-            return self.complete(work);
+            return self.complete(header);
         }
         self.write(lines.as_bytes())
     }
 
     /// Reads what has the name now, drops a torn last line, and adds the lines that it lacks.
-    pub fn complete(&mut self, work: &str) -> Result<(), String> {
+    pub fn complete(&mut self, header: &Header) -> Result<(), String> {
         let lost =
             |problem: String| format!("it was moved or changed during the run, and cannot be put back: {problem}");
         let is_in_place = self.is_in_place();
         let fresh = (!is_in_place).then(|| lock(&self.path)).transpose().map_err(lost)?;
         let (contents, present) = read(fresh.as_ref().unwrap_or(&self.handle).as_file()).map_err(lost)?;
-        if contents.work.as_ref().is_some_and(|other| other != work) {
-            return Err(lost("the file of that name is for other work".to_owned()));
-        }
+        contents.fits(header).map_err(lost)?;
         if let Some(fresh) = fresh {
             self.handle = fresh;
         }
@@ -58,16 +57,9 @@ impl JournalFile {
         self.len = contents.intact_len;
         self.handle.as_file().set_len(self.len).map_err(unwritable)?;
 
-        let mut held: HashMap<&[u8], usize> = HashMap::new();
-        lines(&present).for_each(|line| *held.entry(line.trim_ascii()).or_default() += 1);
         let mut missing = Vec::from(if contents.unterminated { "\n" } else { "" });
-        for line in lines(&self.text) {
-            match held.get_mut(line.trim_ascii()) {
-                Some(copies @ 1..) => *copies -= 1,
-                _ => missing.extend(line),
-            }
-        }
-        if contents.work.is_none() {
+        missing.extend(missing_lines(&self.text, &present));
+        if contents.headers.is_empty() {
             // A new file survives a power cut only once its folder is synced. Not every system can.
             File::open(self.folder()).and_then(|folder| folder.sync_all()).ok();
         }
@@ -79,10 +71,8 @@ impl JournalFile {
     }
 
     /// Saves the text under a new name, if the old one no longer leads to this journal.
-    pub fn rescue(&self, work: &str) -> Option<PathBuf> {
-        if self.is_in_place()
-            && read(self.handle.as_file()).is_ok_and(|(own, _)| own.work.is_none_or(|own| own == work))
-        {
+    pub fn rescue(&self, header: &Header) -> Option<PathBuf> {
+        if self.is_in_place() && read(self.handle.as_file()).is_ok_and(|(own, _)| own.fits(header).is_ok()) {
             return None;
         }
         [self.folder(), Path::new("."), &std::env::temp_dir()].into_iter().find_map(|folder| {
@@ -114,8 +104,31 @@ fn unwritable(cause: io::Error) -> String {
     format!("cannot write: {cause}; what it holds so far is safe")
 }
 
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn lines(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// What must follow `present` for it to have all the lines of `text`, each under its own run.
+fn missing_lines(text: &[u8], present: &[u8]) -> Vec<u8> {
+    let is_heading = |line: &&[u8]| line.starts_with(b"run ") || line.starts_with(MAGIC.as_bytes());
+    let mut held: HashMap<&[u8], usize> = HashMap::new();
+    lines(present).for_each(|line| *held.entry(line.trim_ascii()).or_default() += 1);
+    let (mut missing, mut current, mut own) = (Vec::new(), lines(present).rfind(is_heading), None);
+    // The empty line at the end stands for those that are still to come.
+    for line in lines(text).chain([&b""[..]]) {
+        own = Some(line).filter(is_heading).or(own);
+        match held.get_mut(line.trim_ascii()) {
+            Some(copies @ 1..) if !line.is_empty() => *copies -= 1,
+            _ => {
+                if !is_heading(&line) && own.map(<[u8]>::trim_ascii) != current.map(<[u8]>::trim_ascii) {
+                    missing.extend(own.filter(|own| own.starts_with(b"run ")).unwrap_or_default());
+                }
+                current = own;
+                missing.extend(line);
+            }
+        }
+    }
+    missing
 }
 
 fn lock(path: &Path) -> Result<Handle, String> {

@@ -3,51 +3,57 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use super::Provenance;
 use crate::run::Record;
 use crate::run::shard::Shard;
 
-/// How every journal starts. The format's version follows.
-pub const MAGIC: &str = "nqueens checkpoint ";
-pub const VERSION: &str = "1";
-
-/// A line after the header. Times are the wall time of all the runs on this file so far.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entry {
-    /// A run started on this shard.
+/// A line after the header. Times are the wall time of all the runs under that header so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JournalLine {
+    /// A run started. The tasks that follow are its own.
+    Run(Provenance),
+    /// A run was given this shard.
     Shard(Shard),
     Task(Record, Duration),
     /// A run ended.
     Time(Duration),
+    /// A kind that a later release has added.
+    Unknown(String),
 }
 
-impl Entry {
+impl JournalLine {
     pub fn text(self) -> String {
         match self {
+            Self::Run(run) => format!("run {}", serde_json::to_string(&run).expect("plain fields")),
             Self::Shard(shard) => format!("shard {shard}"),
             Self::Task(Record { name, count }, time) => format!("task {name} {count} {:.3}", time.as_secs_f64()),
             Self::Time(time) => format!("time {:.3}", time.as_secs_f64()),
+            Self::Unknown(text) => text,
         }
     }
 
+    /// Later releases may add fields at the end of a line.
     pub fn parse(text: &str) -> Option<Self> {
         let time = |seconds: &str| Duration::try_from_secs_f64(seconds.parse().ok()?).ok();
         Some(match text.split(' ').collect::<Vec<_>>()[..] {
-            ["shard", shard] => Self::Shard(shard.parse().ok()?),
-            ["task", name, count, seconds] => {
+            ["run", ..] => Self::Run(serde_json::from_str(text.strip_prefix("run")?).ok()?),
+            ["shard", shard, ..] => Self::Shard(shard.parse().ok()?),
+            ["task", name, count, seconds, ..] => {
                 Self::Task(Record { name: name.parse().ok()?, count: count.parse().ok()? }, time(seconds)?)
             }
-            ["time", seconds] => Self::Time(time(seconds)?),
-            _ => return None,
+            ["time", seconds, ..] => Self::Time(time(seconds)?),
+            ["shard" | "task" | "time", ..] => return None,
+            _ => Self::Unknown(text.to_owned()),
         })
     }
 }
 
-/// Checksums lines. An entry's sum continues from its header's, so it is valid for no other work.
-#[derive(Clone, Copy, Debug, Default)]
+/// Checksums lines. A line's sum continues from its header's, so it is valid for no other work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Seal(u32);
 
 impl Seal {
-    /// The seal for the entries under a header with this text.
+    /// The seal for the lines under a header with this text.
     pub fn under(header: &str) -> Self {
         Self(Self::default().checksum(header))
     }
@@ -67,9 +73,4 @@ impl Seal {
         let (text, checksum) = line.trim().rsplit_once(' ')?;
         (checksum.len() == 8 && u32::from_str_radix(checksum, 16) == Ok(self.checksum(text))).then_some(text)
     }
-}
-
-/// The header's text for some work.
-pub fn header(work: &str) -> String {
-    format!("{MAGIC}{VERSION} {work}")
 }

@@ -5,8 +5,12 @@
 
 mod contents;
 mod file;
+mod header;
 mod line;
+mod provenance;
 mod writer;
 
 pub use contents::{Contents, is_checkpoint};
+pub use header::Header;
+pub use provenance::Provenance;
 pub use writer::Journal;

@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Contents;
 use super::file::JournalFile;
-use super::line::{Entry, Seal, header};
+use super::line::{JournalLine, Seal};
+use super::{Contents, Header, Provenance};
 use crate::Error;
 use crate::run::shard::Shard;
 use crate::run::{Halt, Record};
@@ -19,18 +19,21 @@ const SYNC_EVERY: Duration = Duration::from_secs(3);
 pub struct Journal {
     path: PathBuf,
     file: JournalFile,
-    /// What it held when it was opened.
-    pub contents: Contents,
+    /// What the file had when it was opened: its last header, the time under that, and its shards.
+    header: Option<Header>,
+    earlier: Duration,
+    shards: Vec<Shard>,
 }
 
 impl Journal {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path) -> Result<(Self, Contents), Error> {
         let (file, contents) =
             JournalFile::open(path).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
-        Ok(Self { path: path.to_owned(), file, contents })
+        let (header, earlier) = (contents.headers.last().cloned(), contents.elapsed_in_part);
+        Ok((Self { path: path.to_owned(), file, header, earlier, shards: contents.shards.clone() }, contents))
     }
 
-    pub fn refusal(&self, problem: String) -> Error {
+    fn refusal(&self, problem: String) -> Error {
         Error::Checkpoint { path: self.path.clone(), problem }
     }
 
@@ -42,61 +45,70 @@ impl Journal {
     /// Runs `count`, and appends the records that it sends. If the disk fails, the count is halted.
     pub fn record<T>(
         &mut self,
-        work: &str,
+        header: &Header,
+        run: Provenance,
         shard: Option<Shard>,
         began: Instant,
         halt: &Halt,
         count: impl FnOnce(Sender<Record>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let seal = self.start(work, shard).map_err(|problem| self.refusal(problem))?;
+        let seal = self.start(header, run, shard).map_err(|problem| self.refusal(problem))?;
         let (sender, receiver) = mpsc::channel();
         let (counted, written) = thread::scope(|scope| {
             let journal = &mut *self;
-            let write = move || journal.append_all(&receiver, work, seal, began).inspect_err(|_| halt.fail());
+            let write = move || journal.append_all(&receiver, header, seal, began).inspect_err(|_| halt.fail());
             let writer =
                 thread::Builder::new().spawn_scoped(scope, write).map_err(|cause| Error::Threads(cause.to_string()))?;
             let counted = count(sender);
             writer.thread().unpark();
             writer.join().map(|written| (counted, written)).map_err(|_| Error::Panicked)
         })?;
-        written.map_err(|problem| match self.file.rescue(work) {
+        written.map_err(|problem| match self.file.rescue(header) {
             Some(copy) => self.refusal(format!("{problem}; its records are saved in {}", copy.display())),
             None => self.refusal(problem),
         })?;
         counted
     }
 
-    /// Leaves the file ending in a whole line, with a header and a note of the shard.
-    fn start(&mut self, work: &str, shard: Option<Shard>) -> Result<Seal, String> {
-        let (mut text, seal) = (String::new(), Seal::under(&header(work)));
-        if self.contents.work.is_none() {
-            Seal::default().append(&header(work), &mut text);
+    /// Leaves the file ending in a whole line, with this header and notes of the run and its shard.
+    fn start(&mut self, header: &Header, run: Provenance, shard: Option<Shard>) -> Result<Seal, String> {
+        let (mut text, seal) = (String::new(), Seal::under(&header.text()));
+        if self.header.as_ref() != Some(header) {
+            Seal::default().append(&header.text(), &mut text);
+            self.earlier = Duration::ZERO;
         }
-        if let Some(shard) = shard.filter(|shard| !self.contents.shards.contains(shard)) {
-            seal.append(&Entry::Shard(shard).text(), &mut text);
+        seal.append(&JournalLine::Run(run).text(), &mut text);
+        if let Some(shard) = shard.filter(|shard| !self.shards.contains(shard)) {
+            seal.append(&JournalLine::Shard(shard).text(), &mut text);
         }
-        self.file.complete(work)?;
-        self.file.append(&text, work).map(|()| seal)
+        self.file.complete(header)?;
+        self.file.append(&text, header).map(|()| seal)
     }
 
-    fn append_all(&mut self, records: &Receiver<Record>, work: &str, seal: Seal, began: Instant) -> Result<(), String> {
+    fn append_all(
+        &mut self,
+        records: &Receiver<Record>,
+        header: &Header,
+        seal: Seal,
+        began: Instant,
+    ) -> Result<(), String> {
         let (mut synced, mut unsynced) = (Instant::now(), true);
         loop {
-            let (time, mut text) = (self.contents.elapsed_in_part.saturating_add(began.elapsed()), String::new());
+            let (time, mut text) = (self.earlier.saturating_add(began.elapsed()), String::new());
             let ended = loop {
                 match records.try_recv() {
-                    Ok(record) => seal.append(&Entry::Task(record, time).text(), &mut text),
+                    Ok(record) => seal.append(&JournalLine::Task(record, time).text(), &mut text),
                     Err(reason) => break reason == TryRecvError::Disconnected,
                 }
             };
             if ended {
-                seal.append(&Entry::Time(time).text(), &mut text);
+                seal.append(&JournalLine::Time(time).text(), &mut text);
             }
-            self.file.append(&text, work)?;
+            self.file.append(&text, header)?;
             unsynced |= !text.is_empty();
             if ended {
                 // Reading it back also finds an edit that kept its length.
-                return self.file.complete(work).and_then(|()| self.file.sync());
+                return self.file.complete(header).and_then(|()| self.file.sync());
             }
             if unsynced && synced.elapsed() >= SYNC_EVERY {
                 self.file.sync()?;

@@ -4,9 +4,9 @@ use anyhow::Result;
 use nqueens::{Board, Method};
 
 use super::timing::{Measurement, Sitting, cells, series_name};
+use crate::exit::Exit;
 use crate::options::values::{self, Numbers};
 use crate::options::{Engine, Threads};
-use crate::outcome::Exit;
 use crate::show::plot::{self, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     for &size in &args.sizes.0 {
         for &method in methods {
             settings
-                .push((args.engine.request(method, args.threads.threads, &sitting.stop.control), Board::new(size)?));
+                .push((args.engine.counter(method, args.threads.threads, &sitting.stop.control), Board::new(size)?));
         }
     }
     sitting.measure(settings)?;

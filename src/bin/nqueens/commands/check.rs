@@ -4,12 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use nqueens::internal::Fault;
 
 use crate::destination::Destination;
+use crate::exit::Exit;
 use crate::files;
 use crate::options::Output;
-use crate::outcome::Exit;
 use crate::reader::read_boards;
 use crate::show::{X_IS_BLOCKED, describe_fault, plural};
 
@@ -32,7 +31,7 @@ pub fn run(args: &Args) -> Result<Exit> {
                 return Err(format!("this board has no queen: {X_IS_BLOCKED}"));
             }
             boards += 1;
-            if let Some(fault) = Fault::as_solution(&board) {
+            if let Err(fault) = board.check() {
                 failures += 1;
                 written = writeln!(out, "board {boards}, line {line}: {}", describe_fault(fault, board.size()));
             }

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use nqueens::internal::published::Agreement;
-use nqueens::internal::{Entry, Job, Outcome, Request, Resumed, Shard, is_textbook};
-use nqueens::{Board, Error};
+use nqueens::{Agreement, Board, Control, Counter, Error, Shard};
 
 use super::counted::{Counted, table, verdict};
 use crate::destination::Destination;
+use crate::exit::Exit;
+use crate::measure::Entry;
 use crate::options::values::{self, Numbers};
-use crate::options::{Engine, Format, OneMethod, Position, Results, Threads};
-use crate::outcome::Exit;
+use crate::options::{self, Constraints, Engine, OneMethod, Results, Threads};
+use crate::show::export::Format;
 use crate::show::progress::Progress;
 use crate::show::{describe_setup, export, note, percent, plural, shell_words, time, warn_of_damage};
 use crate::stop::Stop;
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "shard")]
     classes: bool,
     #[command(flatten)]
-    position: Position,
+    constraints: Constraints,
     /// Record finished tasks in this file, and carry on from it if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
@@ -42,10 +42,13 @@ pub struct Args {
     /// Do share I of K, counted from 1; `merge` adds up the checkpoints
     #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
+    /// A name for this run in the checkpoint, such as the machine's, for `merge` to show
+    #[arg(long, value_name = "TEXT", requires = "checkpoint", allow_hyphen_values = true)]
+    label: Option<String>,
     /// Stop cleanly after this long, such as 90s or 12h
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
     time_limit: Option<Duration>,
-    /// Count again over different work, and compare
+    /// Count again over different work, and compare; it may be added to a finished checkpoint
     #[arg(long)]
     double_check: bool,
     #[command(flatten)]
@@ -53,7 +56,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let boards = args.position.boards(args.sizes.as_ref().map_or(&[], |sizes| &sizes.0))?;
+    let boards = args.constraints.boards(args.sizes.as_ref().map_or(&[], |sizes| &sizes.0))?;
     ensure!(
         args.checkpoint.is_none() && args.skip.is_empty() || boards.len() == 1,
         "a checkpoint holds one count: give one size"
@@ -62,28 +65,23 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.checkpoint.as_ref().is_none_or(|path| path.as_os_str() != "-"),
         "a checkpoint must be a file, to be read again"
     );
-    ensure!(
-        !args.classes || !boards.iter().any(Board::is_constrained),
-        "--classes is for empty boards: fixed queens and blocked squares break the symmetry"
-    );
     let destination = Destination::open(
         args.results.to.output.as_deref(),
-        args.checkpoint.iter().chain(&args.skip).chain(&args.position.board),
+        args.checkpoint.iter().chain(&args.skip).chain(&args.constraints.board),
     )?;
     let stop = Stop::watch(args.time_limit)?;
-    let request = args.engine.request(args.method.method, args.threads.threads, &stop.control);
-    let request = Request {
-        checkpoint: args.checkpoint.clone(),
-        skip: args.skip.clone(),
-        shard: args.shard,
-        double_check: args.double_check,
-        ..request
-    };
+    let counter = args.engine.counter(args.method.method, args.threads.threads, &stop.control);
+    let counter = counter.double_check(args.double_check).classes(args.classes);
+    let counter = args.checkpoint.iter().fold(counter, Counter::checkpoint);
+    let counter = args.skip.iter().fold(counter, Counter::skip);
+    let counter = args.shard.into_iter().fold(counter, Counter::shard);
+    let counter = args.label.iter().fold(counter, Counter::label);
+    boards.iter().try_for_each(|board| options::setup(&counter, board).map(drop))?;
 
     let mut counted = Vec::new();
-    let ended = boards
-        .iter()
-        .try_for_each(|board| count(args, &request, board, boards.len() == 1).map(|result| counted.push(result)));
+    let ended = boards.iter().try_for_each(|board| {
+        count(args, &counter, &stop.control, board, boards.len() == 1).map(|result| counted.push(result))
+    });
     if ended.is_err() && !counted.is_empty() {
         note!("the sizes that were finished:\n{}", table(&counted).text());
     }
@@ -115,54 +113,48 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(exit)
 }
 
-fn count(args: &Args, request: &Request, board: &Board, alone: bool) -> Result<Counted, Error> {
-    let (mut job, quiet) = (Job::new(request, board)?, args.results.to.quiet);
+fn count(args: &Args, counter: &Counter, control: &Control, board: &Board, alone: bool) -> Result<Counted, Error> {
+    let (job, quiet) = (counter.job(board)?, args.results.to.quiet);
+    let (setup, tasks, done) = (job.setup().clone(), job.tasks(), job.tasks_done());
     let title =
         format!("N = {}{}", board.size(), args.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default());
-    let Resumed { tasks_done, tasks, elapsed, damaged } = &job.resumed.clone();
     if let Some(path) = &args.checkpoint {
-        warn_of_damage(path, damaged);
+        warn_of_damage(path, job.damaged_lines());
     }
-    if *tasks_done > 0 && !quiet {
-        note!("{title}: resuming with {tasks_done} of {tasks} tasks done in {}", time(elapsed.as_secs_f64()));
+    if done > 0 && !quiet {
+        note!("{title}: resuming with {done} of {tasks} tasks done in {}", time(job.earlier_time().as_secs_f64()));
     }
 
     let may_run_long = args.checkpoint.is_none() && args.time_limit.is_none_or(|limit| limit.as_secs() > 600);
-    let advice = if is_textbook(job.setup.method) {
+    let advice = if setup.method().is_textbook() {
         "--method auto is far faster, and takes --checkpoint FILE"
     } else {
         "--checkpoint FILE would keep it"
     };
     let warning = may_run_long
         .then(|| format!("note: this looks set to take over ten minutes, and a stop would lose the work: {advice}"));
-    let (outcome, classes) =
-        Progress::new(title.clone(), quiet).warn_if_long(warning).follow(&request.control, || {
-            let outcome = job.run();
-            if job.restored_checkpoint() {
-                note!(
-                    "warning: the checkpoint was replaced, moved or cut short during the run; its records were put back"
-                );
-            }
-            let outcome = outcome?;
-            let began = std::time::Instant::now();
-            let classes = args.classes.then(|| job.classes(outcome.solutions)).transpose()?;
-            Ok::<_, Error>((Outcome { elapsed: outcome.elapsed + began.elapsed(), ..outcome }, classes))
-        })?;
-
-    let entry = Entry::new(board.size(), &job.setup, outcome.elapsed.as_secs_f64());
-    let how = format!("in {} ({})", time(entry.seconds), describe_setup(&job.setup));
-    if let Some(shard) = args.shard {
-        if !quiet {
-            note!("{title}: all {} done {how}; `nqueens merge` adds up the shards", plural(*tasks, "task"));
-        }
-        return Ok(Counted { entry, classes: None, shard: Some(shard.to_string()) });
+    let outcome = Progress::new(title.clone(), quiet).warn_if_long(warning).follow(control, || job.run())?;
+    if outcome.restored_checkpoint() {
+        note!("warning: the checkpoint was replaced, moved or cut short during the run; its records were put back");
     }
-    let counted = Counted::new(entry, board, outcome.solutions, classes);
+    if outcome.is_stopped() {
+        return Err(Error::Cancelled);
+    }
+
+    let entry = Entry::new(board.size(), &setup, outcome.elapsed().as_secs_f64());
+    let how = format!("in {} ({})", time(entry.seconds), describe_setup(&setup));
+    let Some(total) = outcome.total() else {
+        if !quiet {
+            note!("{title}: all {} done {how}; `nqueens merge` adds up the shards", plural(tasks, "task"));
+        }
+        return Ok(Counted { entry, classes: None, shard: args.shard.map(|shard| shard.to_string()) });
+    };
+    let counted = Counted::new(entry, total);
     // Of several sizes, the quick ones are left to the table.
     if !quiet && (alone || counted.entry.seconds >= 1.0) {
-        let twice = if args.double_check { "; the double check agrees" } else { "" };
-        let noun = if outcome.solutions == 1 { "solution" } else { "solutions" };
-        note!("{title}: {} {noun} {how}{twice}; {}", outcome.solutions, verdict(counted.entry.published));
+        let twice = if total.is_double_checked() { "; the double check agrees" } else { "" };
+        let noun = if total.found() == 1 { "solution" } else { "solutions" };
+        note!("{title}: {} {noun} {how}{twice}; {}", total.found(), verdict(total.published()));
     }
     Ok(counted)
 }

@@ -1,10 +1,9 @@
-//! A finished count, compared with what is published. `count`, `verify` and `merge` share it.
+//! A finished count, as it is shown. `count`, `verify` and `merge` share it.
 
-use nqueens::Board;
-use nqueens::internal::published::{self, Agreement};
-use nqueens::internal::{Classes, Entry};
+use nqueens::{Agreement, Total};
 use serde::Serialize;
 
+use crate::measure::Entry;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
 use crate::show::{note, time};
@@ -27,42 +26,26 @@ pub struct ClassCounts {
 }
 
 impl Counted {
-    /// Compares a whole count with what is published, and says what differs.
-    pub fn new(entry: Entry, board: &Board, solutions: u128, classes: Option<Classes>) -> Self {
-        let mut counts = vec![(published::TOTAL, solutions)];
-        if let Some(Classes { classes, half_turn, quarter_turn }) = classes {
-            counts.extend([
-                (published::CLASSES, classes),
-                (published::HALF_TURN, half_turn),
-                (published::QUARTER_TURN, quarter_turn),
-            ]);
+    /// It says at once what differs from the published counts.
+    pub fn new(entry: Entry, total: &Total) -> Self {
+        if let Err(mismatch) = total.solutions() {
+            note!("error: {mismatch}");
         }
-        let mut agreement = Agreement::Unknown;
-        if !board.is_constrained() {
-            agreement = published::TOTAL.compare(board.size(), solutions);
-            let counter = format!("{} with kernel {}", entry.method, entry.kernel);
-            for mismatch in
-                counts.iter().filter_map(|(sequence, count)| sequence.prove(board.size(), *count, &counter).err())
-            {
-                note!("error: {mismatch}");
-                agreement = Agreement::Mismatch;
-            }
-        }
-        let classes = classes.map(|counts| ClassCounts {
-            classes: counts.classes.to_string(),
-            half_turn: counts.half_turn.to_string(),
-            quarter_turn: counts.quarter_turn.to_string(),
+        let classes = total.classes().map(|counts| ClassCounts {
+            classes: counts.distinct().to_string(),
+            half_turn: counts.half_turn().to_string(),
+            quarter_turn: counts.quarter_turn().to_string(),
         });
-        Self { entry: entry.solved(solutions, agreement), classes, shard: None }
+        Self { entry: entry.solved(total), classes, shard: None }
     }
 }
 
 /// The words of a summary for how a count stands against OEIS.
-pub fn verdict(agreement: Agreement) -> String {
+pub fn verdict(agreement: Agreement) -> &'static str {
     match agreement {
-        Agreement::Match => format!("matches OEIS {}", published::TOTAL.id),
-        Agreement::Mismatch => "DOES NOT MATCH OEIS".to_owned(),
-        Agreement::Unknown => "no published count to compare with".to_owned(),
+        Agreement::Match => "matches OEIS A000170",
+        Agreement::Mismatch => "DOES NOT MATCH OEIS",
+        _ => "no published count to compare with",
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use nqueens::Error;
-use nqueens::internal::{Estimate, Request, published};
 use serde_json::json;
 
 use crate::destination::Destination;
+use crate::exit::Exit;
 use crate::options::{Engine, OneMethod, Results, Threads, values};
-use crate::outcome::Exit;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -44,46 +43,45 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let destination = Destination::open(args.results.to.output.as_deref(), [])?;
     let (stop, size) = (Stop::watch(args.time_limit)?, args.size);
-    let request = Request {
-        double_check: args.double_check,
-        ..args.engine.request(args.method.method, args.threads.threads, &stop.control)
-    };
+    let method = args.method.method;
+    ensure!(!method.is_textbook(), "{method} has no tasks to sample: use --method join or search");
+    let counter = args.engine.counter(method, args.threads.threads, &stop.control).double_check(args.double_check);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let progress = Progress::new(format!("sampling N = {size}"), args.results.to.quiet);
-    let Estimate { setup, solutions, seconds, memory, tasks, samples } =
-        match progress.follow(&stop.control, || Estimate::new(size, &request, seed)) {
-            Err(Error::Cancelled) => {
-                note!("N = {size}: stopped by {} before there were samples enough for an estimate", stop.cause());
-                return Ok(Exit::Incomplete);
-            }
-            estimate => estimate?,
-        };
+    let estimate = match progress.follow(&stop.control, || counter.estimate(size, seed)) {
+        Err(Error::Cancelled) => {
+            note!("N = {size}: stopped by {} before there were samples enough for an estimate", stop.cause());
+            return Ok(Exit::Incomplete);
+        }
+        estimate => estimate?,
+    };
 
+    let (setup, solutions, seconds) = (estimate.setup(), estimate.solutions(), estimate.seconds());
+    let (memory, tasks, samples) = (estimate.memory(), estimate.tasks(), estimate.samples());
     let rows = [
-        ["time".to_owned(), time(seconds.estimate), format!("{} to {}", time(seconds.low), time(seconds.high))],
+        ["time".to_owned(), time(seconds.estimate()), format!("{} to {}", time(seconds.low()), time(seconds.high()))],
         [
             "solutions".to_owned(),
-            format!("{:.2e}", solutions.estimate),
-            format!("{:.2e} to {:.2e}", solutions.low, solutions.high),
+            format!("{:.2e}", solutions.estimate()),
+            format!("{:.2e} to {:.2e}", solutions.low(), solutions.high()),
         ],
         ["memory, at most".to_owned(), ByteSize(memory).to_string(), String::new()],
     ];
     let basis = format!(
         "Estimates for N = {size} on this machine ({}), from {} among {}.",
-        describe_setup(&setup),
+        describe_setup(setup),
         plural(samples, "sample"),
         plural(tasks, "task")
     );
-    let known =
-        published::TOTAL.get(size).map(|count| format!("The published count is {count} ({:.2e}).", count as f64));
+    let known = estimate.ratio_to_published().map(|ratio| format!("That is {ratio:.2} times the published count."));
     let table = Table::new([Words("quantity"), Figures("estimate"), Words("95% interval")], rows)
         .with_notes([basis].into_iter().chain(known));
     let whole = |count: f64| format!("{count:.0}");
     let result = json!({
-        "n": size, "method": setup.method.to_string(), "kernel": setup.kernel, "threads": setup.threads,
-        "estimated_seconds": seconds.estimate, "estimated_seconds_low": seconds.low, "estimated_seconds_high": seconds.high,
-        "estimated_solutions": whole(solutions.estimate), "estimated_solutions_low": whole(solutions.low),
-        "estimated_solutions_high": whole(solutions.high), "estimated_memory_bytes": memory,
+        "n": size, "method": setup.method().to_string(), "kernel": setup.kernel(), "threads": setup.threads(),
+        "estimated_seconds": seconds.estimate(), "estimated_seconds_low": seconds.low(), "estimated_seconds_high": seconds.high(),
+        "estimated_solutions": whole(solutions.estimate()), "estimated_solutions_low": whole(solutions.low()),
+        "estimated_solutions_high": whole(solutions.high()), "estimated_memory_bytes": memory,
         "tasks": tasks, "sample_size": samples, "seed": seed,
     });
     destination.write_text(&export::render(

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use nqueens::internal::Merged;
+use nqueens::Merged;
 
 use crate::files;
 use crate::show::{note, shell_words};
@@ -16,20 +16,20 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
     let mut lasting = inputs.iter().zip(&is_lasting).filter(|(_, lasting)| **lasting).map(|(path, _)| path);
     let folder = lasting.find(|path| files::can_write_beside(path)).and_then(|path| path.parent());
     let (mut resumed, mut lost) = (HashSet::new(), None);
-    for gap in &merged.gaps {
+    for gap in merged.gaps() {
         let mut words: Vec<OsString> = ["nqueens", "count"].map(OsString::from).into();
-        words.extend(merged.work.arguments().into_iter().map(OsString::from));
-        let mut stem = format!("q{}", merged.work.board.size());
-        if let Some(shard) = gap.shard {
+        words.extend(arguments(merged).into_iter().map(OsString::from));
+        let mut stem = format!("q{}", merged.board().size());
+        if let Some(shard) = gap.shard() {
             words.extend(["--shard".into(), shard.to_string().into()]);
-            stem = format!("{stem}-shard-{}-of-{}", shard.index, shard.of);
+            stem = format!("{stem}-shard-{}-of-{}", shard.index(), shard.of());
         }
         // Only one run at a time can write to a file.
         let is_writable = |path: &Path| File::options().append(true).open(path).is_ok();
-        let own = gap.begun_in.filter(|&i| is_lasting[i] && is_writable(&inputs[i]) && resumed.insert(&inputs[i]));
+        let own = gap.begun_in().filter(|&i| is_lasting[i] && is_writable(&inputs[i]) && resumed.insert(&inputs[i]));
         let file = own.map_or_else(|| unused(folder.unwrap_or(Path::new("")), &stem), |i| inputs[i].clone());
         let mut named = HashSet::from([&file]);
-        for &holder in gap.holders.iter().filter(|&&holder| named.insert(&inputs[holder])) {
+        for holder in gap.holders().filter(|&holder| named.insert(&inputs[holder])) {
             if is_lasting[holder] {
                 words.extend(["--skip".into(), argument(&inputs[holder])]);
             } else {
@@ -42,6 +42,20 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
     if let Some(path) = lost {
         note!("{} cannot be read again: add --skip with the file behind it, to spare its tasks", files::name(path));
     }
+}
+
+/// The arguments that make `nqueens count` do the same work.
+fn arguments(merged: &Merged) -> Vec<String> {
+    let (board, setup) = (merged.board(), merged.setup());
+    let mut words = vec![board.size().to_string()];
+    let mut option = |name: &str, value: &dyn ToString| words.extend([name.to_owned(), value.to_string()]);
+    option("--method", &setup.method());
+    setup.branching().inspect(|branching| option("--branching", branching));
+    setup.split_depth().inspect(|depth| option("--split-depth", depth));
+    board.queens().for_each(|square| option("--queen", &square));
+    board.blocked().for_each(|square| option("--block", &square));
+    words.extend(merged.has_double_check().then(|| "--double-check".to_owned()));
+    words
 }
 
 /// A file that is there already may be for other work.

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use nqueens::Board;
-use nqueens::internal::{Document, MAX_SIZE, Machine, Request, default_threads, visible_gpus};
+use nqueens::host::{self, default_threads};
+use nqueens::{Board, Counter};
 use serde_json::json;
 
 use crate::destination::Destination;
+use crate::exit::Exit;
+use crate::measure::{Document, Machine};
 use crate::options::Results;
-use crate::outcome::Exit;
 use crate::show::export;
 use crate::show::table::Column::Words;
 use crate::show::table::Table;
@@ -22,15 +23,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let destination = Destination::open(args.results.to.output.as_deref(), [])?;
     let machine = Machine::detect();
-    let choices = (0..=MAX_SIZE).map(|size| Ok((size, Request::default().method_for(&Board::new(size)?)?)));
+    let choices = (0..=Board::MAX_SIZE).map(|size| Ok((size, Counter::new().setup(&Board::new(size)?)?.method())));
     let choices: Vec<_> = choices.collect::<Result<_>>()?;
     let methods = choices.chunk_by(|a, b| a.1 == b.1).map(|run| format!("{} from N = {}", run[0].1, run[0].0));
     let methods = methods.collect::<Vec<_>>().join(", ");
-    let gpus = match visible_gpus() {
+    let gpus = match host::gpus() {
         Ok(gpus) => gpus
             .iter()
             .enumerate()
-            .map(|(i, gpu)| format!("{i}: {} ({})", gpu.name, ByteSize(gpu.memory_bytes)))
+            .map(|(i, gpu)| format!("{i}: {} ({})", gpu.name(), ByteSize(gpu.memory())))
             .collect::<Vec<_>>()
             .join("; "),
         Err(reason) => reason.to_string(),

@@ -4,12 +4,12 @@ use std::io;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
-use nqueens::internal::{default_threads, is_textbook, list_by_textbook};
+use nqueens::host::default_threads;
 use nqueens::{Board, Error, Method, Solution};
 
 use crate::destination::Destination;
-use crate::options::{OneMethod, Output, Position, Threads, values};
-use crate::outcome::Exit;
+use crate::exit::Exit;
+use crate::options::{Constraints, OneMethod, Output, Threads, values};
 use crate::show::boards::{BoardFormat, BoardWriter};
 use crate::show::{note, plural};
 
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     unique: bool,
     #[command(flatten)]
-    position: Position,
+    constraints: Constraints,
     #[command(flatten)]
     method: OneMethod,
     #[command(flatten)]
@@ -44,7 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let board = args.position.boards(args.size.as_slice())?.remove(0);
+    let board = args.constraints.boards(args.size.as_slice())?.remove(0);
     ensure!(
         args.method.method != Method::Join,
         "the join never sees a solution, so it cannot list them: use --method search"
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         !args.unique || !board.is_constrained(),
         "--unique is for empty boards: fixed queens and blocked squares break the symmetry"
     );
-    let destination = Destination::open(args.to.output.as_deref(), &args.position.board)?;
+    let destination = Destination::open(args.to.output.as_deref(), &args.constraints.board)?;
     if args.format == BoardFormat::Svg {
         let most = if args.limit.is_some() { MOST_SHEET_BOARDS } else { SHEET_BOARDS };
         let mut found = 0;
@@ -94,18 +94,18 @@ fn visit(
     limit: usize,
     mut each: impl FnMut(Solution) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    if !is_textbook(args.method.method) {
+    if !args.method.method.is_textbook() {
         let solutions = board.solutions().threads(args.threads.threads.unwrap_or_else(default_threads))?;
         let _ = if args.unique { solutions.unique() } else { solutions }.take(limit).try_for_each(each);
     } else if limit > 0 {
         let mut left = limit;
-        let _ = list_by_textbook(args.method.method, board, |solution| {
+        args.method.method.visit(board, |solution| {
             if !args.unique || solution.is_least_of_class() {
                 each(solution)?;
                 left -= 1;
             }
             if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        })?;
     }
     Ok(())
 }

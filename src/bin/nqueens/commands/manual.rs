@@ -5,7 +5,7 @@ use clap::CommandFactory;
 
 use crate::Cli;
 use crate::destination::Destination;
-use crate::outcome::Exit;
+use crate::exit::Exit;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {

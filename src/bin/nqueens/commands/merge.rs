@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use nqueens::Method;
-use nqueens::internal::published::Agreement;
-use nqueens::internal::{Contents, Entry, Merged};
+use anyhow::Result;
+use nqueens::{Agreement, Checkpoint, Merged, Method, Provenance};
 use serde::Serialize;
 
 use super::counted::{Counted, verdict};
 use crate::destination::Destination;
+use crate::exit::Exit;
 use crate::files;
-use crate::options::{Engine, Format, Results, Threads, values};
-use crate::outcome::Exit;
+use crate::measure::Entry;
+use crate::options::{Engine, Results, Threads, values};
+use crate::show::export::Format;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
-use crate::show::{export, note, percent, plural, time, warn_of_damage};
+use crate::show::{export, note, one_line, percent, plural, time, warn_of_damage};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Args {
 
 /// `kernel` and `threads` are the merge's own; `seconds` is the time of all the files' runs.
 #[derive(Serialize)]
-struct Line {
+struct Summary<'a> {
     #[serde(flatten)]
     entry: Entry,
     files: usize,
@@ -51,62 +51,68 @@ struct Line {
     levels: Option<BTreeMap<u8, String>>,
     /// The shards that have tasks missing.
     unfinished_shards: Vec<String>,
+    scheme: Option<u32>,
+    runs: Vec<RunShare<'a>>,
+}
+
+/// A run, and the tasks that it counted.
+#[derive(Serialize)]
+struct RunShare<'a> {
+    #[serde(flatten)]
+    run: &'a Provenance,
+    tasks: usize,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let destination = Destination::open(args.results.to.output.as_deref(), &args.files)?;
     let (mut files, quiet) = (Vec::new(), args.results.to.quiet);
     for path in &args.files {
-        let contents = Contents::read(files::open(path)?).map_err(|cause| anyhow!("{}: {cause}", files::name(path)))?;
-        warn_of_damage(path, &contents.damaged);
-        files.push((path.clone(), contents));
+        files.push(Checkpoint::read(files::name(path), files::open(path)?)?);
+        warn_of_damage(path, files[files.len() - 1].damaged_lines());
     }
     let stop = Stop::watch(None)?;
-    let request = args.engine.request(Method::Auto, args.threads.threads, &stop.control);
+    let counter = args.engine.counter(Method::Auto, args.threads.threads, &stop.control).audit(args.audit);
     let progress = Progress::new("audit".to_owned(), quiet || args.audit == 0);
-    let merged = progress.follow(&stop.control, || Merged::new(&files, args.audit, &request))?;
-
-    for (conflict, [first, other]) in &merged.conflicts {
-        note!("conflict: {conflict}, in {} and {}", files::name(first), files::name(other));
-    }
-    for failure in &merged.failed_audits {
-        note!(
-            "audit failed: task {} is recorded with {} solutions, but has {}",
-            failure.first.name,
-            failure.first.count,
-            failure.other
-        );
-    }
-    if !merged.conflicts.is_empty() || !merged.failed_audits.is_empty() {
+    let merged = progress.follow(&stop.control, || counter.merge(&files))?;
+    if !merged.conflicts().is_empty() {
+        merged.conflicts().iter().for_each(|conflict| note!("conflict: {}", one_line(&conflict.to_string())));
         return Ok(Exit::Wrong);
     }
+    if !quiet {
+        credit(&merged);
+    }
 
-    let (work, total) = (&merged.work, merged.total()?);
-    let mut entry = Entry::new(work.board.size(), &request.setup(work.method())?, merged.elapsed.as_secs_f64());
+    let (total, mut entry) =
+        (merged.total(), Entry::new(merged.board().size(), merged.setup(), merged.elapsed().as_secs_f64()));
     let basis = format!(
         "{} in {}, counted in {} by {}",
-        plural(merged.tasks_done, "task"),
+        plural(merged.tasks_done(), "task"),
         plural(files.len(), "file"),
         time(entry.seconds),
         entry.method
     );
     let audited = if args.audit > 0 {
-        format!("; {} counted again and confirmed", plural(merged.audited, "task"))
+        format!("; {} counted again and confirmed", plural(merged.audited(), "task"))
     } else {
         String::new()
     };
     if let Some(total) = total {
-        entry = Counted::new(entry, &work.board, total, None).entry;
-        let twice = if work.double_check { "; the double check agrees" } else { "" };
+        entry = Counted::new(entry, total).entry;
+        let twice = if total.is_double_checked() { "; the double check agrees" } else { "" };
         if !quiet {
-            note!("N = {}: {total} solutions from {basis}{twice}{audited}; {}", entry.n, verdict(entry.published));
+            note!(
+                "N = {}: {} solutions from {basis}{twice}{audited}; {}",
+                entry.n,
+                total.found(),
+                verdict(entry.published)
+            );
         }
     } else {
         note!(
             "N = {}: {} done: {basis}{audited}; {} missing. To finish:",
             entry.n,
-            percent(merged.share_done),
-            merged.tasks - merged.tasks_done
+            percent(merged.share_done()),
+            merged.tasks() - merged.tasks_done()
         );
         super::finish::suggest(&merged, &args.files);
     }
@@ -118,14 +124,25 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     match (args.results.format, total) {
         (Format::Text | Format::Markdown, None) => {}
-        (Format::Text, Some(total)) => destination.write_text(&format!("{total}\n"))?,
+        (Format::Text, Some(total)) => destination.write_text(&format!("{}\n", total.found()))?,
         (format, _) => destination.write_text(&render(format, entry, &merged, files.len())?)?,
     }
     Ok(exit)
 }
 
+/// Says which machine counted how much.
+fn credit(merged: &Merged) {
+    let mut machines: BTreeMap<String, usize> = BTreeMap::new();
+    merged.runs().for_each(|(run, tasks)| *machines.entry(one_line(&run.to_string())).or_default() += tasks);
+    let unknown = merged.tasks_done() - machines.values().sum::<usize>();
+    for (machine, tasks) in machines.into_iter().chain((unknown > 0).then(|| ("unknown runs".to_owned(), unknown))) {
+        note!("{} by {machine}", plural(tasks, "task"));
+    }
+}
+
 fn render(format: Format, entry: Entry, merged: &Merged, files: usize) -> Result<String> {
-    let Merged { tasks, tasks_done, share_done, audited, .. } = *merged;
+    let (tasks, tasks_done, share_done, audited) =
+        (merged.tasks(), merged.tasks_done(), merged.share_done(), merged.audited());
     let columns = [
         Figures("N"),
         Figures("solutions"),
@@ -149,17 +166,19 @@ fn render(format: Format, entry: Entry, merged: &Merged, files: usize) -> Result
     ];
     let levels =
         entry.solutions.is_some().then(|| merged.levels().map(|(level, sum)| (level, sum.to_string())).collect());
-    let unfinished_shards = merged.gaps.iter().filter_map(|gap| Some(gap.shard?.to_string())).collect();
-    let line = Line {
+    let unfinished_shards = merged.gaps().iter().filter_map(|gap| Some(gap.shard()?.to_string())).collect();
+    let summary = Summary {
         entry,
         files,
         tasks,
         tasks_done,
         share_done,
         audited,
-        double_check: merged.work.double_check,
+        double_check: merged.has_double_check(),
         levels,
         unfinished_shards,
+        scheme: merged.setup().scheme(),
+        runs: merged.runs().map(|(run, tasks)| RunShare { run, tasks }).collect(),
     };
-    export::render(format, &Table::new(columns, [row]), export::document("merge", vec![line]))
+    export::render(format, &Table::new(columns, [row]), export::document("merge", vec![summary]))
 }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use nqueens::internal::{Document, Entry, Machine};
 use serde::Serialize;
 
 use super::timing::{Drawn, cells, series_name};
+use crate::exit::Exit;
 use crate::files;
-use crate::outcome::Exit;
+use crate::measure::{Document, Entry, Machine};
 use crate::show::plot::{self, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct Compared<'a> {
     /// The file's label, or else its name.
     source: &'a str,
     #[serde(flatten)]
@@ -57,11 +57,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     for (source, Document { results, machine, version, .. }) in &sources {
         for entry in results {
             let first = *firsts.entry(setting(entry)).or_insert(entry.seconds);
-            lines.push(Line { source, entry, ratio: first / entry.seconds, version, machine });
+            lines.push(Compared { source, entry, ratio: first / entry.seconds, version, machine });
         }
     }
     let all_scaling = lines.iter().all(|line| line.entry.scaling.is_some());
-    let name = |Line { source, entry, .. }: &Line| {
+    let name = |Compared { source, entry, .. }: &Compared| {
         if all_scaling {
             format!("{source}: N = {}, {}", entry.n, entry.method)
         } else {
@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn table(lines: &[Line], compared: bool) -> Table {
+fn table(lines: &[Compared], compared: bool) -> Table {
     let columns = [
         Figures("N"),
         Words("method"),
@@ -105,7 +105,7 @@ fn table(lines: &[Line], compared: bool) -> Table {
     ];
     Table::new(
         columns,
-        lines.iter().map(|&Line { source, entry, ratio, .. }| {
+        lines.iter().map(|&Compared { source, entry, ratio, .. }| {
             let [_, median, _, spread, _, remarks] = cells(entry);
             let [speedup, efficiency] =
                 entry.scaling.as_ref().map(|s| [three_figures(s.speedup), percent(s.efficiency)]).unwrap_or_default();

@@ -1,13 +1,13 @@
 //! `nqueens scaling`.
 
 use anyhow::{Result, ensure};
-use nqueens::internal::{Scaling, is_textbook};
 use nqueens::{Board, Method};
 
 use super::timing::{Measurement, Sitting, cells};
+use crate::exit::Exit;
+use crate::measure::Scaling;
 use crate::options::values::{self, Numbers};
 use crate::options::{Engine, OneMethod};
-use crate::outcome::Exit;
 use crate::show::plot::{self, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -31,14 +31,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (board, asked) = (Board::new(args.size)?, args.method.method);
-    ensure!(!is_textbook(asked), "{asked} runs on one thread: use --method join or search");
+    ensure!(!asked.is_textbook(), "{asked} runs on one thread: use --method join or search");
     let mut sitting = Sitting::open("scaling", &args.measurement)?;
     let mut counts = args.threads.clone().map_or_else(|| sitting.document.machine.thread_counts(), |counts| counts.0);
     counts.sort_unstable();
     // Settled once, so that the work is the same at every thread count.
-    let request = |method: Method, threads| args.engine.request(method, Some(threads), &sitting.stop.control);
-    let method = request(asked, 2).method_for(&board)?;
-    let settings = counts.iter().map(|&threads| (request(method, threads), board.clone())).collect();
+    let counter = |method: Method, threads| args.engine.counter(method, Some(threads), &sitting.stop.control);
+    let method = counter(asked, 2).setup(&board)?.method();
+    let settings = counts.iter().map(|&threads| (counter(method, threads), board.clone())).collect();
     sitting.measure(settings)?;
     Scaling::add_to(&mut sitting.document.results);
 

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use nqueens::internal::published::{self, Agreement};
-use nqueens::internal::{Document, Entry, Job, Machine, Request, Rounds, WallClock, cpus_by_core};
-use nqueens::{Board, Error};
+use nqueens::{Agreement, Board, Counter, Error, Setup, Total};
 
 use crate::destination::Destination;
-use crate::options::{Results, values};
-use crate::outcome::Exit;
+use crate::exit::Exit;
+use crate::measure::{Document, Entry, Machine, Rounds, WallClock, cpus_by_core};
+use crate::options::{self, Results, values};
 use crate::show::progress::Progress;
 use crate::show::table::Table;
-use crate::show::{describe_machine, export, note, percent, plural, time};
+use crate::show::{describe_machine, describe_setup, export, note, percent, plural, time};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -76,27 +75,26 @@ impl<'a> Sitting<'a> {
         Ok(Self { options, stop: Stop::watch(options.time_limit)?, document, output, plot, exit: Exit::Done })
     }
 
-    /// Times each request on its board, as `count` would run it, and checks every run's count.
-    pub fn measure(&mut self, mut settings: Vec<(Request, Board)>) -> Result<()> {
+    /// Times each counter on its board, as `count` would run it, and checks every run's count.
+    pub fn measure(&mut self, mut settings: Vec<(Counter, Board)>) -> Result<()> {
         let pins = if self.options.pin { cpus_by_core() } else { Vec::new() };
         ensure!(!self.options.pin || !pins.is_empty(), "--pin: this system does not say which CPUs there are");
-        for (request, board) in &mut settings {
-            request.method_for(board)?;
-            request.pins.clone_from(&pins);
+        for (counter, board) in &mut settings {
+            options::setup(counter, board)?;
+            *counter = counter.clone().pin(pins.clone());
         }
         let mut progress = Progress::new(self.document.command.clone(), self.options.drawn.results.to.quiet);
         progress.show(0.0);
         let (mut samples, mut counts) = (vec![Vec::new(); settings.len()], vec![None; settings.len()]);
         let run = |i: usize| {
-            let mut job = Job::new(&settings[i].0, &settings[i].1)?;
-            Ok((job.run()?.solutions, job.setup))
+            let job = settings[i].0.job(&settings[i].1)?;
+            Ok((job.setup().clone(), job.run()?.total().ok_or(Error::Cancelled)?.clone()))
         };
-        let check = |i: usize, (solutions, setup), share| {
+        let check = |i: usize, (setup, total): (Setup, Total), share| {
             progress.show(share);
-            let (size, counter) = (settings[i].1.size(), crate::show::describe_setup(&setup));
-            published::TOTAL.prove(size, solutions, &counter)?;
-            match counts[i].replace((solutions, setup)) {
-                Some((earlier, _)) if earlier != solutions => {
+            let (size, counter, solutions) = (settings[i].1.size(), describe_setup(&setup), total.solutions()?);
+            match counts[i].replace((setup, total)).map(|(_, earlier)| earlier.found()) {
+                Some(earlier) if earlier != solutions => {
                     Err(Error::WrongCount(format!("{counter} gave {earlier} and then {solutions} for N = {size}")))
                 }
                 _ => Ok(()),
@@ -108,10 +106,9 @@ impl<'a> Sitting<'a> {
             ended => ended?,
         }
         for ((samples, count), (_, board)) in samples.into_iter().zip(counts).zip(&settings) {
-            if let Some((solutions, setup)) = count.filter(|_| !samples.is_empty()) {
-                let entry = Entry::new(board.size(), &setup, 0.0)
-                    .solved(solutions, published::TOTAL.compare(board.size(), solutions));
-                self.document.results.push(entry.with_samples(samples, solutions, &self.document.machine));
+            if let Some((setup, total)) = count.filter(|_| !samples.is_empty()) {
+                let entry = Entry::new(board.size(), &setup, 0.0).solved(&total);
+                self.document.results.push(entry.with_samples(samples, total.found(), &self.document.machine));
             }
         }
         Ok(())

@@ -3,17 +3,16 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use nqueens::internal::published::{self, Agreement};
-use nqueens::internal::{Entry, Job, Request, is_textbook};
-use nqueens::{Board, Error, Kernel, Method};
+use nqueens::{Agreement, Board, Counter, Error, Job, Kernel, Method};
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::counted::Counted;
 use crate::destination::Destination;
+use crate::exit::Exit;
+use crate::measure::Entry;
 use crate::options::values::{self, Numbers};
-use crate::options::{Engine, Results, Threads};
-use crate::outcome::Exit;
+use crate::options::{self, Engine, Results, Threads};
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -41,7 +40,8 @@ pub struct Args {
 
 /// One method on one kernel.
 struct Trial {
-    request: Request,
+    counter: Counter,
+    method: Method,
     kernel: String,
     sizes: Vec<usize>,
     /// The sizes left out, by reason.
@@ -72,6 +72,10 @@ fn reach(method: Method, kernel: Kernel, asked: bool) -> usize {
     quick + if asked { 2 } else { 0 }
 }
 
+fn is_published(size: usize) -> bool {
+    Board::new(size).is_ok_and(|board| board.has_published_count())
+}
+
 fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
     let sizes = args.sizes.clone().map_or_else(|| (0..=18).collect(), |sizes| sizes.0);
     let unlimited = args.sizes.is_some() && !args.method.is_empty();
@@ -83,14 +87,14 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
     };
     let mut trials = Vec::new();
     for &method in methods {
-        let base = args.engine.request(method, args.threads.threads, &stop.control);
-        base.method_for(&Board::new(0)?)?;
-        let every_kernel = base.kernel == Kernel::Auto && !is_textbook(method) && !on_gpu;
+        let base = args.engine.counter(method, args.threads.threads, &stop.control).classes(true);
+        options::setup(&base, &Board::new(0)?)?;
+        let every_kernel = args.engine.kernel == Kernel::Auto && !method.is_textbook() && !on_gpu;
         for &kernel in if every_kernel { &Kernel::VARIANTS[1..] } else { std::slice::from_ref(&args.engine.kernel) } {
-            let request = Request { kernel, ..base.clone() };
+            let counter = base.clone().kernel(kernel);
             let reasons: [(&dyn Fn(usize) -> bool, _); 3] = [
                 (&|_| !kernel.is_available(), "this CPU lacks the kernel"),
-                (&|size| published::TOTAL.get(size).is_none(), "no count is published"),
+                (&|size| !is_published(size), "no count is published"),
                 (&|size| !unlimited && size > reach(method, kernel, args.sizes.is_some()), "too slow"),
             ];
             let (mut sizes, mut skipped) = (sizes.clone(), Vec::new());
@@ -98,12 +102,15 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
                 let left_out: Vec<usize> = sizes.extract_if(.., |size| applies(*size)).collect();
                 skipped.extend((!left_out.is_empty()).then_some((left_out, reason)));
             }
-            let kernel = request.setup(method).map_or_else(|_| kernel.to_string(), |setup| setup.kernel);
-            trials.push(Trial { request, kernel, sizes, skipped, counted: Vec::new(), broken: None });
+            let setup = counter
+                .clone()
+                .method(if method == Method::Auto { Method::Join } else { method })
+                .setup(&Board::new(0)?);
+            let kernel = setup.map_or_else(|_| kernel.to_string(), |setup| setup.kernel().to_owned());
+            trials.push(Trial { counter, method, kernel, sizes, skipped, counted: Vec::new(), broken: None });
         }
     }
-    let is_published = sizes.iter().any(|&size| published::TOTAL.get(size).is_some());
-    let reason = if is_published {
+    let reason = if sizes.into_iter().any(is_published) {
         "those sizes are slow here, so name a --method to count them"
     } else {
         "counts are published for N = 0 to 27"
@@ -118,16 +125,16 @@ fn round(trials: &mut [Trial], mut show: impl FnMut(f64)) -> Result<(), Error> {
     for trial in trials {
         for (i, &size) in trial.sizes.iter().enumerate() {
             let board = Board::new(size)?;
-            let count = |mut job: Job| {
-                let outcome = job.run()?;
-                let entry = Entry::new(size, &job.setup, outcome.elapsed.as_secs_f64());
-                Ok(Counted::new(entry, &board, outcome.solutions, Some(job.classes(outcome.solutions)?)))
+            let count = |job: Job| {
+                let (setup, outcome) = (job.setup().clone(), job.run()?);
+                let entry = Entry::new(size, &setup, outcome.elapsed().as_secs_f64());
+                Ok(Counted::new(entry, outcome.total().ok_or(Error::Cancelled)?))
             };
-            match Job::new(&trial.request, &board).and_then(count) {
+            match trial.counter.job(&board).and_then(count) {
                 Ok(counted) if i < trial.counted.len() => trial.counted[i] = counted,
                 Ok(counted) => trial.counted.push(counted),
                 Err(wrong @ Error::WrongCount(_)) => {
-                    note!("error: {} with kernel {} at N = {size}: {wrong}", trial.request.method, trial.kernel);
+                    note!("error: {} with kernel {} at N = {size}: {wrong}", trial.method, trial.kernel);
                     trial.broken = Some((size, wrong.to_string()));
                     break;
                 }
@@ -181,7 +188,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// A result in JSON and CSV.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Line<'a> {
+enum Verdict<'a> {
     Counted {
         #[serde(flatten)]
         counted: &'a Counted,
@@ -196,11 +203,11 @@ enum Line<'a> {
     },
 }
 
-fn lines(trial: &Trial) -> Vec<Line<'_>> {
+fn lines(trial: &Trial) -> Vec<Verdict<'_>> {
     let result = |counted: &Counted| if counted.entry.published == Agreement::Match { "pass" } else { "fail" };
-    let uncounted = |n, result, reason| Line::Uncounted {
+    let uncounted = |n, result, reason| Verdict::Uncounted {
         n,
-        method: trial.request.method.to_string(),
+        method: trial.method.to_string(),
         kernel: &trial.kernel,
         result,
         reason,
@@ -211,7 +218,7 @@ fn lines(trial: &Trial) -> Vec<Line<'_>> {
     trial
         .counted
         .iter()
-        .map(|counted| Line::Counted { counted, result: result(counted) })
+        .map(|counted| Verdict::Counted { counted, result: result(counted) })
         .chain(broken)
         .chain(skipped)
         .collect()
@@ -239,7 +246,7 @@ fn table(trials: &[Trial]) -> Table {
             let skipped: Vec<String> =
                 trial.skipped.iter().map(|(sizes, reason)| format!("{}: {reason}", ranges(sizes))).collect();
             [
-                trial.request.method.to_string(),
+                trial.method.to_string(),
                 trial.kernel.clone(),
                 ranges(&trial.sizes[..trial.counted.len()]),
                 result,
@@ -263,12 +270,14 @@ mod tests {
 
     #[test]
     fn a_miscount_is_shown_with_its_method_kernel_and_size() {
-        let request = Request { method: Method::Search, ..Request::default() };
-        let counted = [(7, 40), (8, 93)].map(|(size, found)| {
-            Counted::new(Entry { n: size, ..Entry::default() }, &Board::new(size).unwrap(), found, None)
+        let counted = [(7, Agreement::Match), (8, Agreement::Mismatch)].map(|(n, published)| Counted {
+            entry: Entry { n, published, ..Entry::default() },
+            classes: None,
+            shard: None,
         });
         let trial = Trial {
-            request,
+            counter: Counter::new(),
+            method: Method::Search,
             kernel: "avx2".to_owned(),
             sizes: vec![7, 8],
             skipped: vec![],

@@ -1,15 +1,17 @@
 //! Options that several commands share, so that each means the same in all of them.
 
-mod position;
+mod constraints;
 pub mod values;
 
-pub use position::Position;
+pub use constraints::Constraints;
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use nqueens::internal::{Branching, Device, Request};
-use nqueens::{Control, Kernel, Method};
+use anyhow::anyhow;
+use clap::Args;
+use nqueens::{Board, Branching, Control, Counter, Device, Kernel, Method, Setup};
+
+use crate::show::export::Format;
 
 /// What a count runs on, apart from its threads.
 #[derive(Args)]
@@ -36,20 +38,23 @@ impl Engine {
         self.device != Device::Cpu
     }
 
-    pub fn request(&self, method: Method, threads: Option<usize>, control: &Control) -> Request {
-        let Self { kernel, ref device, split_depth, branching, memory } = *self;
-        Request {
-            method,
-            threads,
-            kernel,
-            device: device.clone(),
-            split_depth,
-            branching,
-            memory,
-            control: control.clone(),
-            ..Request::default()
-        }
+    pub fn counter(&self, method: Method, threads: Option<usize>, control: &Control) -> Counter {
+        let counter = Counter::new().method(method).kernel(self.kernel).device(self.device.clone()).control(control);
+        let counter = threads.into_iter().fold(counter, Counter::threads);
+        let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
+        let counter = self.branching.into_iter().fold(counter, Counter::branching);
+        self.memory.into_iter().fold(counter, Counter::memory)
     }
+}
+
+/// How a count would run. If the options do not go together, the error names any method that would do.
+pub fn setup(counter: &Counter, board: &Board) -> anyhow::Result<Setup> {
+    counter.setup(board).map_err(|error| {
+        let fits = |method: &Method| counter.clone().method(*method).setup(board).is_ok();
+        let others: Vec<String> =
+            [Method::Join, Method::Search].into_iter().filter(fits).map(|m| m.to_string()).collect();
+        if others.is_empty() { error.into() } else { anyhow!("{error}: use --method {}", others.join(" or ")) }
+    })
 }
 
 #[derive(Args)]
@@ -64,14 +69,6 @@ pub struct OneMethod {
     /// join and search are fast and parallel; bitmask, sets and scan are the textbook solvers
     #[arg(long, default_value = "auto", value_parser = values::name::<Method>(), ignore_case = true)]
     pub method: Method,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Text,
-    Csv,
-    Json,
-    Markdown,
 }
 
 /// Where results go.

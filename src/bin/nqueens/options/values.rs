@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nqueens::internal::{MAX_SIZE, MAX_THREADS};
+use nqueens::{Board, Counter};
 use strum::VariantArray;
 
 /// A list such as `8,10..12`, in the order given and without repeats.
@@ -43,19 +43,19 @@ pub fn whole(allowed: RangeInclusive<usize>) -> impl Fn(&str) -> Result<usize, S
 }
 
 pub fn size(text: &str) -> Result<usize, String> {
-    number(text, &(0..=MAX_SIZE))
+    number(text, &(0..=Board::MAX_SIZE))
 }
 
 pub fn sizes(text: &str) -> Result<Numbers, String> {
-    numbers(text, &(0..=MAX_SIZE))
+    numbers(text, &(0..=Board::MAX_SIZE))
 }
 
 pub fn threads(text: &str) -> Result<usize, String> {
-    number(text, &(1..=MAX_THREADS))
+    number(text, &(1..=Counter::MAX_THREADS))
 }
 
 pub fn thread_counts(text: &str) -> Result<Numbers, String> {
-    numbers(text, &(1..=MAX_THREADS))
+    numbers(text, &(1..=Counter::MAX_THREADS))
 }
 
 /// `90s`, `2h 30m`, or a bare number of seconds.

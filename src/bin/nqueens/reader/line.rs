@@ -53,6 +53,10 @@ pub fn starts_comment(before: u8, rest: &[u8]) -> bool {
 
 impl Line {
     pub fn parse(whole: &str) -> Result<Self, String> {
+        // The commonest form, of which a file may have millions.
+        if !whole.is_empty() && whole.bytes().all(|byte| b".Q".contains(&byte)) {
+            return Ok(Self::Row(whole.chars().collect()));
+        }
         let text = without_comment(whole);
         let numbered = NUMBERED.is_match(text) && !NUMBERED_TWICE.is_match(text);
         let rest = numbered.then(|| NUMBERED.captures(text)?.iter().skip(1).flatten().next()).flatten();

@@ -3,7 +3,6 @@
 use std::io::Read;
 
 use nqueens::Square;
-use nqueens::internal::Fault;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -270,7 +269,7 @@ fn in_any_printed_form_a_wrong_board_never_passes_and_a_right_one_never_fails() 
         let text = format!("{before}{text}");
         match all(&text) {
             Ok(boards) if !boards.is_empty() => {
-                let passes = boards.iter().all(|(_, board)| Fault::as_solution(board).is_none());
+                let passes = boards.iter().all(|(_, board)| board.check().is_ok());
                 if passes != is_solution(&rows) || passes && boards.len() != 1 + usize::from(!before.is_empty()) {
                     misread.push(text);
                 }

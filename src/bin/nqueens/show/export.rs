@@ -1,13 +1,20 @@
 //! Results in the format that was asked for. JSON and CSV are made from the same fields.
 
 use anyhow::Result;
-use nqueens::internal::{Document, Machine};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::one_line;
 use super::table::Table;
-use crate::options::Format;
+use crate::measure::{Document, Machine};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+    Markdown,
+}
 
 /// Text and Markdown come from the table; JSON and CSV from the document.
 pub fn render<T: Serialize>(format: Format, table: &Table, document: impl FnOnce() -> Document<T>) -> Result<String> {

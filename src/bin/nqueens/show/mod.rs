@@ -8,8 +8,9 @@ pub mod table;
 
 use std::ffi::OsStr;
 
-use nqueens::Square;
-use nqueens::internal::{Fault, Machine, Setup};
+use nqueens::{Fault, Setup, Square};
+
+use crate::measure::Machine;
 
 /// A line on standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
 macro_rules! note {
@@ -79,7 +80,7 @@ pub fn describe_run(method: &str, kernel: &str, threads: usize) -> String {
 }
 
 pub fn describe_setup(setup: &Setup) -> String {
-    describe_run(&setup.method.to_string(), &setup.kernel, setup.threads)
+    describe_run(&setup.method().to_string(), setup.kernel(), setup.threads())
 }
 
 pub fn describe_machine(machine: &Machine, version: &str) -> String {
@@ -117,7 +118,7 @@ pub fn describe_fault(fault: Fault, size: usize) -> String {
             format!("the queens on {} and {} attack each other along a {line}", name(a), name(b))
         }
         Fault::Blocked(square) => format!("the queen on {} stands on a blocked square", name(square)),
-        Fault::EmptyRow(row) => format!("row {} has no queen", row + 1),
+        _ => fault.to_string(),
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use nqueens::internal::Entry;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use super::{one_line, time};
+use crate::measure::Entry;
 
 const WIDTH: u32 = 800;
 const CHART_HEIGHT: u32 = 460;

@@ -3,12 +3,11 @@
 use std::fmt::Display;
 use std::io::Read;
 
+use nqueens::{Agreement, Board, Counter, Setup, Total};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::Machine;
-use crate::board::published::Agreement;
-use crate::count::Setup;
 
 const SCHEMA: u64 = 1;
 
@@ -86,7 +85,7 @@ impl Document {
         let is_time = |seconds: &f64| (1e-9..1e12).contains(seconds);
         let is_sound = |entry: &Entry| {
             let samples = entry.timing.as_ref().map_or(&[][..], |timing| &timing.samples);
-            let in_range = entry.n <= crate::board::MAX_SIZE && (1..=crate::run::MAX_THREADS).contains(&entry.threads);
+            let in_range = entry.n <= Board::MAX_SIZE && (1..=Counter::MAX_THREADS).contains(&entry.threads);
             let scales = entry.scaling.is_some() == (document.command == "scaling");
             in_range && scales && is_time(&entry.seconds) && !samples.is_empty() && samples.iter().all(is_time)
         };
@@ -167,17 +166,17 @@ impl Entry {
     pub fn new(n: usize, setup: &Setup, seconds: f64) -> Self {
         Self {
             n,
-            method: setup.method.to_string(),
-            kernel: setup.kernel.clone(),
-            threads: setup.threads,
+            method: setup.method().to_string(),
+            kernel: setup.kernel().to_owned(),
+            threads: setup.threads(),
             seconds,
             ..Self::default()
         }
     }
 
     /// With the whole count.
-    pub fn solved(self, solutions: u128, published: Agreement) -> Self {
-        Self { solutions: Some(solutions.to_string()), published, ..self }
+    pub fn solved(self, total: &Total) -> Self {
+        Self { solutions: Some(total.found().to_string()), published: total.published(), ..self }
     }
 }
 

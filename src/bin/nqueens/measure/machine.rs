@@ -1,11 +1,15 @@
 //! The description of a machine that goes with every saved result.
 
+use nqueens::{Kernel, host};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use sysinfo::{CpuRefreshKind, System};
 
-use crate::gpu::{GpuInfo, visible_gpus};
-use crate::run::limits::{usable_cpus, usable_memory};
-use crate::simd::Isa;
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GpuModel {
+    pub name: String,
+    pub memory_bytes: u64,
+}
 
 /// A machine, and the build of this program that ran on it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +28,7 @@ pub struct Machine {
     /// The kernels that the CPU can run. `auto` picks the first.
     pub kernels: Vec<String>,
     /// The GPUs that it can see.
-    pub gpus: Vec<GpuInfo>,
+    pub gpus: Vec<GpuModel>,
     /// The system, its release and the architecture.
     pub os: String,
     /// What built this program.
@@ -38,16 +42,17 @@ impl Machine {
     pub fn detect() -> Self {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
-        let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+        let kernels = Kernel::VARIANTS.iter().rev().filter(|kernel| **kernel != Kernel::Auto && kernel.is_available());
+        let gpus = host::gpus().unwrap_or_default().into_iter();
         let os = System::long_os_version().unwrap_or_else(|| std::env::consts::OS.to_owned());
         Self {
-            cpu: brand.unwrap_or("unknown").to_owned(),
+            cpu: host::cpu_name(),
             logical_cpus: system.cpus().len().max(num_cpus::get()),
             physical_cores: num_cpus::get_physical(),
-            usable_cpus: usable_cpus(),
-            memory_bytes: usable_memory(),
-            kernels: Isa::available().map(|isa| isa.kernel().to_string()).collect(),
-            gpus: visible_gpus().unwrap_or_default(),
+            usable_cpus: host::usable_cpus(),
+            memory_bytes: host::usable_memory(),
+            kernels: kernels.map(Kernel::to_string).collect(),
+            gpus: gpus.map(|gpu| GpuModel { name: gpu.name().to_owned(), memory_bytes: gpu.memory() }).collect(),
             os: format!("{os}, {}", std::env::consts::ARCH),
             compiler: env!("NQUEENS_COMPILER").to_owned(),
             debug_build: cfg!(debug_assertions),

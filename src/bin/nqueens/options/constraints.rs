@@ -4,15 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use nqueens::internal::Fault;
-use nqueens::{Board, Square};
+use nqueens::{Board, Fault, Square};
 
 use crate::files;
 use crate::reader::read_board;
 use crate::show::{X_IS_BLOCKED, describe_fault, note};
 
 #[derive(Args)]
-pub struct Position {
+pub struct Constraints {
     /// Fix a queen on a square: b4, or ROW,COLUMN from 1 at the top left; may be repeated
     #[arg(long, value_name = "SQ", allow_hyphen_values = true)]
     queen: Vec<String>,
@@ -24,7 +23,7 @@ pub struct Position {
     pub board: Option<PathBuf>,
 }
 
-impl Position {
+impl Constraints {
     /// A board for each size. With `--board` there is one, and the sizes may be left out.
     pub fn boards(&self, sizes: &[usize]) -> Result<Vec<Board>> {
         let mut boards = match &self.board {
@@ -50,7 +49,7 @@ impl Position {
             for text in &self.block {
                 board.block(Square::parse(text, board.size())?)?;
             }
-            if let Some(fault) = Fault::among_fixed(board) {
+            if let Err(fault @ (Fault::Attack(..) | Fault::Blocked(_))) = board.check() {
                 note!("note: {}, so there are no solutions", describe_fault(fault, board.size()));
             }
         }

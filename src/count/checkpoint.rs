@@ -1,0 +1,60 @@
+//! Checkpoints that are only read.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::work::Work;
+use crate::Error;
+use crate::run::journal::{Contents, Header, is_checkpoint};
+
+/// What a checkpoint held when it was read. [`Counter::merge`](crate::Counter::merge) has an example.
+#[derive(Debug)]
+pub struct Checkpoint {
+    pub(super) name: PathBuf,
+    pub(super) contents: Contents,
+}
+
+impl Checkpoint {
+    /// Reads a file, which a run may be writing to.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let file =
+            File::open(path).map_err(|cause| Error::Checkpoint { path: path.into(), problem: cause.to_string() });
+        Self::read(path, file?)
+    }
+
+    /// Reads any source. The name is for messages.
+    pub fn read(name: impl Into<PathBuf>, source: impl Read) -> Result<Self, Error> {
+        match (name.into(), Contents::read(source)) {
+            (name, Ok(contents)) => Ok(Self { name, contents }),
+            (path, Err(problem)) => Err(Error::Checkpoint { path, problem }),
+        }
+    }
+
+    /// Whether the source holds a checkpoint of any format, even a damaged one. It reads only the start.
+    pub fn is_in(source: impl Read) -> bool {
+        is_checkpoint(source)
+    }
+
+    /// The lines, from 1, that failed their checksum. Any task on them has to be counted again.
+    pub fn damaged_lines(&self) -> &[usize] {
+        &self.contents.damaged
+    }
+
+    pub(super) fn refusal(&self, problem: String) -> Error {
+        Error::Checkpoint { path: self.name.clone(), problem }
+    }
+
+    /// The work of the first of these that has been begun.
+    pub(super) fn first_work(files: &[Self]) -> Result<Option<Work>, Error> {
+        let work =
+            |file: &Self| Some(Work::of(file.contents.headers.first()?).map_err(|problem| file.refusal(problem)));
+        files.iter().find_map(work).transpose()
+    }
+
+    /// Fails unless the tasks of all of these may be added to those of `wanted`.
+    pub(super) fn all_fit(files: &[Self], wanted: &Header) -> Result<(), Error> {
+        files.iter().try_for_each(|file| file.contents.fits(wanted).map_err(|problem| file.refusal(problem)))
+    }
+}

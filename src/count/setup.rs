@@ -1,0 +1,130 @@
+//! Which options go together, and what those left open come to.
+
+use super::work::Work;
+use super::{Counter, Method};
+use crate::Error;
+use crate::board::Board;
+use crate::gpu::Device;
+use crate::run::MAX_THREADS;
+use crate::run::limits::default_threads;
+use crate::search::{Branching, Split};
+use crate::simd::{Isa, Kernel};
+
+/// Up to this size `bitmask` has finished before a pool of threads has started.
+const LARGEST_FOR_BITMASK: usize = 10;
+
+/// Up to this size the search is done before the join has laid out its lists.
+const LARGEST_FOR_SEARCH: usize = 13;
+
+/// A label shares a line of the checkpoint, whose length is limited.
+const LONGEST_LABEL: usize = 256;
+
+/// How a count runs, with every default settled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    method: Method,
+    kernel: String,
+    threads: usize,
+    split: Option<Split>,
+    scheme: Option<u32>,
+}
+
+impl Setup {
+    /// Never [`Method::Auto`].
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// A [`Kernel`]'s name, `cuda`, or `none` for a textbook solver.
+    pub fn kernel(&self) -> &str {
+        &self.kernel
+    }
+
+    /// The CPU threads.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// That of the row search.
+    pub fn branching(&self) -> Option<Branching> {
+        self.split.map(|split| split.branching)
+    }
+
+    /// That of the row search.
+    pub fn split_depth(&self) -> Option<usize> {
+        self.split.map(|split| split.depth)
+    }
+
+    /// The number of its way of cutting the count into tasks. A textbook solver has none.
+    pub fn scheme(&self) -> Option<u32> {
+        self.scheme
+    }
+}
+
+impl Counter {
+    /// How a new count of this board would run, or why the options do not go together. It counts
+    /// nothing, and opens no file.
+    ///
+    /// ```
+    /// use nqueens::{Board, Counter, Method};
+    ///
+    /// assert_eq!(Counter::new().setup(&Board::new(20)?)?.method(), Method::Join);
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn setup(&self, board: &Board) -> Result<Setup, Error> {
+        match self.method_for(board)? {
+            method if method.is_textbook() => {
+                Ok(Setup { method, kernel: "none".to_owned(), threads: 1, split: None, scheme: None })
+            }
+            method => self.setup_of(&self.work(board, method, None)),
+        }
+    }
+
+    pub(super) fn setup_of(&self, work: &Work) -> Result<Setup, Error> {
+        let kernel =
+            if self.device == Device::Cpu { Isa::new(self.kernel)?.kernel().to_string() } else { "cuda".to_owned() };
+        let (threads, scheme) = (self.thread_count(), Some(work.scheme.number()));
+        Ok(Setup { method: work.method(), kernel, threads, split: work.split, scheme })
+    }
+
+    pub(super) fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(default_threads)
+    }
+
+    pub(super) fn method_for(&self, board: &Board) -> Result<Method, Error> {
+        Isa::new(self.kernel)?;
+        if let Some(threads) = self.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
+            return Err(Error::BadThreadCount(threads));
+        }
+        let on_gpu = self.device != Device::Cpu;
+        let needs_tasks = self.checkpoint.is_some() || !self.skip.is_empty() || self.double_check;
+        let wants_pool = self.threads.is_some_and(|threads| threads != 1) || self.kernel != Kernel::Auto;
+        let method = match self.method {
+            Method::Auto if on_gpu => Method::Join,
+            Method::Auto if board.size() <= LARGEST_FOR_BITMASK && !needs_tasks && !wants_pool => Method::Bitmask,
+            Method::Auto if board.size() <= LARGEST_FOR_SEARCH || board.is_constrained() => Method::Search,
+            Method::Auto => Method::Join,
+            chosen => chosen,
+        };
+        let problem = if method == Method::Join && board.is_constrained() {
+            "the join, which is all that a GPU runs, cannot take fixed queens or blocked squares".to_owned()
+        } else if on_gpu && method != Method::Join {
+            not_on_a_gpu(method)
+        } else if needs_tasks && method.is_textbook() {
+            format!("{method} has no tasks to record or count twice")
+        } else if self.classes && board.is_constrained() {
+            "symmetry classes are for empty boards: fixed queens and blocked squares break the symmetry".to_owned()
+        } else if self.shard.is_some() && (self.classes || self.checkpoint.is_none()) {
+            "a shard needs a checkpoint, and has no symmetry classes".to_owned()
+        } else if self.label.as_ref().is_some_and(|label| label.len() > LONGEST_LABEL) {
+            format!("the label is longer than {LONGEST_LABEL} bytes")
+        } else {
+            return Ok(method);
+        };
+        Err(Error::Unsupported(problem))
+    }
+}
+
+pub(super) fn not_on_a_gpu(method: Method) -> String {
+    format!("{method} does not run on a GPU: only the join does")
+}

@@ -1,0 +1,59 @@
+//! Who counted the tasks that follow.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One run on a checkpoint, as it described itself there. It displays as its machine and settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    pub(crate) version: String,
+    pub(crate) date: String,
+    pub(crate) processor: String,
+    pub(crate) kernel: String,
+    pub(crate) threads: usize,
+    pub(crate) double_check: bool,
+    pub(crate) label: Option<String>,
+}
+
+impl Provenance {
+    /// The release of this package.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// When it began, in UTC, as in `2026-12-26T06:43:20Z`.
+    pub fn date(&self) -> &str {
+        &self.date
+    }
+
+    /// The name of the CPU, or those of the GPUs.
+    pub fn processor(&self) -> &str {
+        &self.processor
+    }
+
+    /// As [`Setup::kernel`](crate::Setup::kernel) names it.
+    pub fn kernel(&self) -> &str {
+        &self.kernel
+    }
+
+    /// The CPU threads.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// What [`Counter::label`](crate::Counter::label) was given.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+}
+
+impl fmt::Display for Provenance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { version, processor, kernel, threads, label, .. } = self;
+        label.iter().try_for_each(|label| write!(f, "{label:?} on "))?;
+        let plural = if *threads == 1 { "" } else { "s" };
+        write!(f, "{processor} ({kernel}, {threads} thread{plural}, nqueens {version})")
+    }
+}

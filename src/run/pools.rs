@@ -1,0 +1,92 @@
+//! Starting threads, and setting them to work.
+//!
+//! Many threads are several rayon pools, each started when there is work left for it. One pool would
+//! keep every worker waiting while its threads start, and its idle workers poll each other at a cost
+//! that grows as the square of their number.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use core_affinity::CoreId;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::limits::{MAX_THREADS, address_space};
+use super::{Halt, Trace};
+use crate::Error;
+
+/// The most threads in one pool.
+const POOL_THREADS: usize = 32;
+
+/// Rust's default, set here so that it is known.
+const STACK_BYTES: usize = 2 << 20;
+
+thread_local! {
+    static WORKER: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The calling thread's number in its crew; 0 for a thread that is in none.
+pub fn current_worker() -> usize {
+    WORKER.get()
+}
+
+pub struct Pools {
+    pub threads: usize,
+    pools: Vec<OnceLock<ThreadPool>>,
+    pins: Vec<usize>,
+}
+
+impl Pools {
+    pub fn new(threads: usize, pins: &[usize]) -> Result<Self, Error> {
+        if !(1..=MAX_THREADS).contains(&threads) {
+            return Err(Error::BadThreadCount(threads));
+        }
+        let pools = (0..threads.div_ceil(POOL_THREADS)).map(|_| OnceLock::new()).collect();
+        Ok(Self { threads, pools, pins: pins.to_vec() })
+    }
+
+    /// Starts every pool now, and times each.
+    pub fn start(&self, trace: &Trace) -> Result<(), Error> {
+        (0..self.pools.len()).try_for_each(|index| trace.record_start(POOL_THREADS, || self.pool(index).map(drop)))
+    }
+
+    fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
+        if let Some(pool) = self.pools[index].get() {
+            return Ok(pool);
+        }
+        let first = index * POOL_THREADS;
+        // A thread that gets its stack and then nothing more aborts the process.
+        if address_space().is_some_and(|limit| (self.threads * STACK_BYTES) as u64 > limit / 3) {
+            return Err(Error::Threads(format!("the limit on address space is too low for {}", self.threads)));
+        }
+        let builder =
+            ThreadPoolBuilder::new().num_threads(POOL_THREADS.min(self.threads - first)).stack_size(STACK_BYTES);
+        let pool = builder.start_handler(move |own| WORKER.set(first + own)).build();
+        let pool = pool.map_err(|cause| Error::Threads(cause.to_string()))?;
+        let pin = || core_affinity::set_for_current(CoreId { id: self.pins[current_worker() % self.pins.len()] });
+        if !self.pins.is_empty() && pool.broadcast(|_| pin()).contains(&false) {
+            return Err(Error::Threads("the system refused to pin them".to_owned()));
+        }
+        Ok(self.pools[index].get_or_init(|| pool))
+    }
+
+    /// Runs `work` on workers `first..end`, or on as many as are reached while it is still `wanted`.
+    pub fn deploy(
+        &self,
+        first: usize,
+        end: usize,
+        halt: &Halt,
+        wanted: &dyn Fn() -> bool,
+        work: &(dyn Fn() + Sync),
+    ) -> Result<(), Error> {
+        if first >= end || !wanted() {
+            return Ok(());
+        }
+        let pool = self.pool(first / POOL_THREADS).inspect_err(|_| halt.fail())?;
+        let next = end.min(first + POOL_THREADS);
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| (first..next).into_par_iter().with_max_len(1).for_each(|_| work()));
+            self.deploy(next, end, halt, wanted, work)
+        })
+    }
+}
