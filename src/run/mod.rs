@@ -15,7 +15,9 @@ mod task;
 mod trace;
 
 pub use control::{Control, Halt, Stopped};
-pub use crew::{Crew, catch_panic};
+pub use crew::Crew;
+#[cfg(feature = "cuda")]
+pub use crew::catch_panic;
 pub use ledger::{Ledger, Tally};
 pub use limits::MAX_THREADS;
 pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Task, TaskName};
