@@ -120,7 +120,7 @@ fn a_merge_from_a_pipe_suggests_files_that_can_be_made() {
     let desk = Desk::new();
     desk.run("14 --shard 1/3 --checkpoint c").ok();
     for input in ["-", "/dev/stdin", "/dev/fd/0"] {
-        let gaps = desk.shell(&format!("head -n 3 c | \"$0\" merge {input}")).ends(3, "cannot be read again");
+        let gaps = desk.shell(&format!("head -n 4 c | \"$0\" merge {input}")).ends(3, "cannot be read again");
         assert_eq!(gaps.err.matches("--checkpoint q14-shard-").count(), 3, "{gaps:?}");
     }
 }
