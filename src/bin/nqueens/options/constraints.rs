@@ -36,7 +36,8 @@ impl Constraints {
                 if let Some(other) = sizes.iter().find(|&&size| size != board.size()) {
                     bail!("N is {other}, but the board in {name} is {0} x {0}", board.size());
                 }
-                if board.queens().count() == 0 && board.is_constrained() && board.blocked().count() <= board.size() {
+                let is_puzzle = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("param"));
+                if !is_puzzle && board.queens().count() == 0 && (1..=board.size()).contains(&board.blocked().count()) {
                     note!("note: {name} has no queen: {X_IS_BLOCKED}");
                 }
                 vec![board]
