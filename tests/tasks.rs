@@ -9,7 +9,7 @@ type Counts = BTreeMap<String, u64>;
 
 /// The tasks of a saved checkpoint that have solutions.
 fn recorded(name: &str) -> Counts {
-    let journal = std::fs::read_to_string(format!("tests/fixtures/checkpoint-1/{name}.txt")).unwrap();
+    let journal = std::fs::read_to_string(format!("tests/fixtures/{name}.txt")).unwrap();
     let tasks = journal.lines().filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
         ["task", name, count, ..] if count != "0" => Some((name.to_owned(), count.parse().unwrap())),
         _ => None,
@@ -21,6 +21,7 @@ fn recorded(name: &str) -> Counts {
 struct Sets {
     width: usize,
     is_middle: bool,
+    slides: bool,
     pass: u32,
 }
 
@@ -33,22 +34,38 @@ impl Sets {
         set ^ ((1 << self.width) - 1)
     }
 
+    fn rotate(&self, set: u32) -> u32 {
+        (2 * set + (set >> (self.width - 1))) % (1 << self.width)
+    }
+
+    fn least_rotation(&self, set: u32) -> u32 {
+        let rotations = std::iter::successors(Some(set), |&set| Some(self.rotate(set)));
+        rotations.take(if self.slides { self.width } else { 1 }).min().unwrap()
+    }
+
     fn class(&self, set: u32) -> i64 {
         let other = if self.is_middle { self.complement(set) } else { set };
-        let class = i64::from(set.min(self.reverse(set)).min(other).min(self.reverse(other)));
+        let images = [set, self.reverse(set), other, self.reverse(other)];
+        let class = i64::from(images.map(|image| self.least_rotation(image)).into_iter().min().unwrap());
         if self.pass == 1 { class } else { -class }
+    }
+
+    fn order(&self, set: u32) -> (i64, u32, u32) {
+        (self.class(set), self.least_rotation(set), set)
     }
 
     fn rank(&self, set: u32) -> u32 {
         let peers = (0u32..1 << self.width).filter(|other| other.count_ones() == set.count_ones());
-        peers.filter(|&other| (self.class(other), other) < (self.class(set), set)).count() as u32
+        let own = self.order(set);
+        peers.filter(|&other| self.order(other) < own).count() as u32
     }
 }
 
-/// The task that counts a cell, and the cell's weight there.
-fn join_task(size: usize, pass: u32, [re, ro, ce, co]: [u32; 4]) -> Option<(String, u64)> {
+/// The task that counts a cell, and the cell's weight there, times N.
+fn join_task(size: usize, scheme: u32, pass: u32, [re, ro, ce, co]: [u32; 4]) -> Option<(String, u64)> {
     let k = re.count_ones() as usize;
-    let [even, odd] = [size.div_ceil(2), size / 2].map(|width| Sets { width, is_middle: 4 * k == size, pass });
+    let slides = scheme == 2 && 4 * k <= size + 4;
+    let [even, odd] = [size.div_ceil(2), size / 2].map(|width| Sets { width, is_middle: 4 * k == size, slides, pass });
     let double_if = |condition: bool| 1 + u64::from(condition);
     let (mut images, cell_weight);
     if size % 2 == 1 {
@@ -61,19 +78,32 @@ fn join_task(size: usize, pass: u32, [re, ro, ce, co]: [u32; 4]) -> Option<(Stri
             images.extend(images.clone().into_iter().map(|(re, ro)| (even.complement(re), odd.complement(ro))));
         }
         let highest = even.class(ce).max(odd.class(co));
-        (4 * k >= size && highest <= odd.class(ro)).then_some(())?;
-        cell_weight = double_if(highest < odd.class(ro)) * double_if(4 * k > size);
+        let limit = if slides { odd.class(ro).max(even.class(re)) } else { odd.class(ro) };
+        (4 * k >= size && highest <= limit).then_some(())?;
+        cell_weight = double_if(highest < limit) * double_if(4 * k > size);
     }
-    let images: BTreeSet<(u32, u32)> = images.into_iter().map(|(re, ro)| (odd.rank(ro), even.rank(re))).collect();
-    let (b, a) = (odd.rank(ro), even.rank(re));
-    let index: u32 = (0..8).map(|i| ((a / 8) >> i & 1) << (2 * i) | ((b / 8) >> i & 1) << (2 * i + 1)).sum();
-    (images.last() == Some(&(b, a))).then(|| (format!("{pass}.{k}.{index}"), cell_weight * images.len() as u64))
+    let circle = |first| std::iter::successors(Some(first), |&(re, ro)| Some((odd.rotate(ro), re)));
+    let windows = if slides { size } else { 1 };
+    let images: BTreeSet<(u32, u32)> = images.into_iter().flat_map(|first| circle(first).take(windows)).collect();
+    let order = |&(re, ro): &(u32, u32)| [(&odd, ro), (&even, re)].map(|(sets, set)| sets.order(set));
+    let greatest = images.iter().copied().max_by_key(order).unwrap();
+    let times = circle(greatest).take(windows).filter(|&window| window == (re, ro)).count();
+    (times > 0).then_some(())?;
+    let (a, b) = (even.rank(greatest.0), odd.rank(greatest.1));
+    let z_order = |a: u32, b: u32| (0..8).map(|i| (a >> i & 1) << (2 * i) | (b >> i & 1) << (2 * i + 1)).sum::<u32>();
+    let index = match scheme {
+        _ if slides => b * (0u32..1 << odd.width).filter(|set| set.count_ones() as usize == k).count() as u32 + a,
+        1 => z_order(a / 8, b / 8),
+        _ => 16 * z_order(a / 16, b / 16) + a % 16,
+    };
+    Some((format!("{pass}.{k}.{index}"), cell_weight * (images.len() * times * size / windows) as u64))
 }
 
 #[test]
 fn the_joins_tasks_cover_what_the_docs_say() {
-    for size in [12, 13, 14] {
-        let mut expected = Counts::new();
+    let (fixed, sliding) = ("checkpoint-1/join", "checkpoint-2/sliding");
+    for (name, scheme, size) in [(fixed, 1, 12), (fixed, 1, 13), (fixed, 1, 14), (sliding, 2, 12), (sliding, 2, 14)] {
+        let mut cells: BTreeMap<[u32; 4], u64> = BTreeMap::new();
         for solution in Board::new(size).unwrap().solutions() {
             let mut cell = [0; 4];
             for (row, &column) in
@@ -82,11 +112,17 @@ fn the_joins_tasks_cover_what_the_docs_say() {
                 cell[row % 2] |= 1 << (row / 2);
                 cell[2 + row % 2] |= 1 << (column / 2);
             }
-            for (task, weight) in [1, 2].into_iter().filter_map(|pass| join_task(size, pass, cell)) {
-                *expected.entry(task).or_default() += weight;
+            *cells.entry(cell).or_default() += 1;
+        }
+        let mut expected = Counts::new();
+        for (cell, solutions) in cells {
+            for (task, weight) in [1, 2].into_iter().filter_map(|pass| join_task(size, scheme, pass, cell)) {
+                *expected.entry(task).or_default() += weight * solutions;
             }
         }
-        assert_eq!(recorded(&format!("join-{size}")), expected, "N = {size}");
+        let recorded: Counts =
+            recorded(&format!("{name}-{size}")).into_iter().map(|(task, count)| (task, count * size as u64)).collect();
+        assert_eq!(recorded, expected, "{name}-{size}");
     }
 }
 
@@ -123,5 +159,5 @@ fn the_searchs_tasks_cover_what_the_docs_say() {
         expected
             .extend([1, 2].into_iter().filter(|_| count > 0).map(|pass| (format!("{pass}.0.{index}"), count as u64)));
     }
-    assert_eq!(recorded("search-9"), expected);
+    assert_eq!(recorded("checkpoint-1/search-9"), expected);
 }

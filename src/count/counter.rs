@@ -43,6 +43,7 @@ pub struct Counter {
     pub(super) device: Device,
     pub(super) split_depth: Option<usize>,
     pub(super) branching: Option<Branching>,
+    pub(super) scheme: Option<u32>,
     pub(super) double_check: bool,
     pub(super) classes: bool,
     pub(super) memory: Option<u64>,
@@ -108,6 +109,12 @@ impl Counter {
     /// The line that [`Method::Search`] fills next. The default suits the board.
     pub fn branching(self, branching: Branching) -> Self {
         Self { branching: Some(branching), ..self }
+    }
+
+    /// The way of cutting the count into tasks, 1 or 2. They differ only for the join on even boards,
+    /// where 2 is faster and the default. New shards need 1 to join a count that release 0.1.0 began.
+    pub fn scheme(self, scheme: u32) -> Self {
+        Self { scheme: Some(scheme), ..self }
     }
 
     /// Whether a job also counts an empty board's solutions up to symmetry.

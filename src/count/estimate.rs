@@ -18,7 +18,7 @@ const PLENTY: usize = 3000;
 
 /// With fewer than this many, it goes on, up to the longest time.
 const FEW: usize = 48;
-const LONGEST_TIME: Duration = Duration::from_secs(200);
+const LONGEST_TIME: Duration = Duration::from_secs(900);
 
 /// The step between draws: the golden ratio, less 1.
 const STEP: f64 = 0.618_033_988_749_895;
@@ -110,7 +110,7 @@ impl Estimate {
 
 impl Counter {
     /// Predicts the whole count of an empty board from a sample of its work, which the seed chooses.
-    /// That takes up to 15 s, or for the largest boards some minutes. If it is cancelled, it uses the
+    /// That takes up to 15 s, or for the largest boards up to 15 minutes. If it is cancelled, it uses the
     /// samples so far.
     ///
     /// ```
@@ -127,7 +127,7 @@ impl Counter {
         let (began, crew, passes) = (Instant::now(), self.crew()?, Pass::all(self.double_check));
         let work = self.work(&board, method, None);
         let plan = self.plan(&work, passes, &crew)?;
-        self.prove_kernel(method, &crew)?;
+        self.prove_kernel(&work, &crew)?;
         let (planning, needs, tasks) = (began.elapsed().as_secs_f64(), plan.needs(&crew), plan.tasks());
 
         let ends: Vec<f64> =

@@ -127,7 +127,7 @@ impl Counter {
         if !files.is_empty() {
             Checkpoint::all_fit(files, &work.header(Some(&*plan)))?;
         }
-        self.prove_kernel(work.method(), &crew)?;
+        self.prove_kernel(&work, &crew)?;
 
         let (recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
         if let Some(conflict) = recorded.conflicts.first() {

@@ -66,7 +66,7 @@ impl Counter {
         let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
         let mut audited = fastrand::Rng::new().choose_multiple(done.iter().copied(), self.audit.min(done.len()));
         if !audited.is_empty() {
-            counter.prove_kernel(work.method(), &crew)?;
+            counter.prove_kernel(&work, &crew)?;
             audited.sort_unstable();
             let (sender, records) = mpsc::channel();
             plan.count(&audited, &crew, &Ledger::new(&crew, cost(&audited), Some(sender)))?;

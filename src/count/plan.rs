@@ -6,7 +6,8 @@ use super::{Counter, Method};
 use crate::Error;
 use crate::board::{Board, published};
 use crate::gpu::{self, Device};
-use crate::join::CpuJoin;
+use crate::join::level::Level;
+use crate::join::{self, CpuJoin, Tuning};
 use crate::run::memory::Budget;
 use crate::run::{Crew, Ledger, Pass, Plan};
 use crate::search::RowSearch;
@@ -23,10 +24,11 @@ impl Counter {
 
     pub(super) fn plan(&self, work: &Work, passes: &[Pass], crew: &Crew) -> Result<Box<dyn Plan>, Error> {
         let (size, isa, budget) = (work.board.size(), Isa::new(self.kernel)?, Budget(self.memory));
+        let levels = || Level::all(size, passes, work.scheme);
         Ok(match (work.split, &self.device) {
-            (None, Device::Cpu) => Box::new(CpuJoin::new(size, passes, isa, budget, crew)?),
+            (None, Device::Cpu) => Box::new(CpuJoin::new(levels(), Tuning::USUAL, isa, budget, crew)?),
             #[cfg(feature = "cuda")]
-            (None, device) => Box::new(gpu::GpuJoin::new(size, passes, device, budget, crew)?),
+            (None, device) => Box::new(gpu::GpuJoin::new(size, levels(), device, budget, crew)?),
             #[cfg(not(feature = "cuda"))]
             (None, _) => return Err(gpu::without_cuda()),
             (Some(split), Device::Cpu) => Box::new(RowSearch::new(&work.board, split, passes, isa, budget, crew)?),
@@ -35,15 +37,19 @@ impl Counter {
     }
 
     /// Has the CPU's kernel count a small board whose answer is known. GPUs do so as they are opened.
-    pub(super) fn prove_kernel(&self, method: Method, crew: &Crew) -> Result<(), Error> {
-        if self.device != Device::Cpu {
-            return Ok(());
+    pub(super) fn prove_kernel(&self, work: &Work, crew: &Crew) -> Result<(), Error> {
+        /// The least board that fills the search's vectors.
+        const SEARCHED: usize = 9;
+        let isa = Isa::new(self.kernel)?;
+        let name = format!("the {} kernel", isa.kernel());
+        match (work.method(), &self.device) {
+            (Method::Join, Device::Cpu) => join::prove(work.board.size(), work.scheme, isa, crew, &name),
+            (_, Device::Cpu) => {
+                let (small, passes) = (Self::new().kernel(self.kernel), Pass::all(false));
+                let plan = small.plan(&small.work(&Board::new(SEARCHED)?, Method::Search, None), passes, crew)?;
+                published::TOTAL.prove(SEARCHED, Ledger::count_all(&*plan, crew)?.total(passes)?, &name)
+            }
+            _ => Ok(()),
         }
-        // The least sizes that reach every loop: both joins, and full vectors in the search.
-        let size = if method == Method::Join { 12 } else { 9 };
-        let (small, passes) = (Self::new().kernel(self.kernel), Pass::all(false));
-        let plan = small.plan(&small.work(&Board::new(size)?, method, None), passes, crew)?;
-        let found = Ledger::count_all(&*plan, crew)?.total(passes)?;
-        published::TOTAL.prove(size, found, &format!("the {} kernel", Isa::new(self.kernel)?.kernel()))
     }
 }

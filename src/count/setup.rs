@@ -5,8 +5,8 @@ use super::{Counter, Method};
 use crate::Error;
 use crate::board::Board;
 use crate::gpu::Device;
-use crate::run::MAX_THREADS;
 use crate::run::limits::default_threads;
+use crate::run::{MAX_THREADS, Scheme};
 use crate::search::{Branching, Split};
 use crate::simd::{Isa, Kernel};
 
@@ -116,6 +116,8 @@ impl Counter {
             "symmetry classes are for empty boards: fixed queens and blocked squares break the symmetry".to_owned()
         } else if self.shard.is_some() && (self.classes || self.checkpoint.is_none()) {
             "a shard needs a checkpoint, and has no symmetry classes".to_owned()
+        } else if let Some(scheme) = self.scheme.filter(|&scheme| Scheme::numbered(scheme).is_none()) {
+            format!("there is no scheme {scheme}: there are 1 and 2")
         } else if self.label.as_ref().is_some_and(|label| label.len() > LONGEST_LABEL) {
             format!("the label is longer than {LONGEST_LABEL} bytes")
         } else {

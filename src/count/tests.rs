@@ -204,7 +204,7 @@ fn an_estimate_brackets_the_published_count() {
 #[test]
 #[ignore = "slow"]
 fn slow_tasks_of_scheme_1_keep_their_counts_on_large_boards() {
-    for size in 22..=25 {
+    for size in [22, 23, 24, 25, 26, 28] {
         let file = Checkpoint::open(format!("tests/fixtures/checkpoint-1/part-{size}.txt")).unwrap();
         let merged = Counter::new().audit(usize::MAX).merge(&[file]).unwrap();
         assert!(merged.conflicts().is_empty() && merged.audited() >= 3, "{:?}", merged.conflicts());

@@ -31,7 +31,12 @@ impl Counter {
             let branching = self.branching.or(begun.map(|split| split.branching));
             Split::choose(board, branching, self.split_depth.or(begun.map(|split| split.depth)))
         });
-        Work { board: board.clone(), split, scheme: under_way.map_or(Scheme::Fixed, |work| work.scheme) }
+        let scheme = match self.scheme.and_then(Scheme::numbered).or(under_way.map(|work| work.scheme)) {
+            // Their tasks are the same in both.
+            _ if method == Method::Search || board.size() % 2 == 1 => Scheme::Fixed,
+            scheme => scheme.unwrap_or(Scheme::Sliding),
+        };
+        Work { board: board.clone(), split, scheme }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The colour join on NVIDIA GPUs.
 //!
-//! The host builds the same lists for the same tasks as the CPU join, and the kernels in `join.cu`
-//! count the units. The driver is loaded at run time and the PTX is embedded, so building needs no
+//! The host builds lists for the same tasks as the CPU join, and the kernels in `join.cu` count each
+//! set of rows by itself. The driver is loaded at run time and the PTX is embedded, so building needs no
 //! CUDA. `docs/gpu.md` says what has and has not been run.
 
 mod device;
@@ -12,6 +12,8 @@ pub use device::{Device, GpuInfo};
 mod driver;
 #[cfg(feature = "cuda")]
 mod layout;
+#[cfg(feature = "cuda")]
+mod lists;
 #[cfg(feature = "cuda")]
 mod plan;
 #[cfg(feature = "cuda")]

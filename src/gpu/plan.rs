@@ -7,25 +7,25 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::Instant;
 
-use super::station::{Batch, LEVEL_OVERHEAD, LIST_OVERHEAD, SHAPE, Station, unit_bytes};
+use super::lists::{self, DeviceList};
+use super::station::{Batch, LEVEL_OVERHEAD, LIST_OVERHEAD, ListKey, Station, Window, unit_bytes};
 use crate::Error;
-use crate::join::layout::{Layout, levels};
-use crate::join::level::Unit;
+use crate::join::layout::Layout;
+use crate::join::level::Level;
 use crate::join::lines::Parity;
-use crate::join::open::OpenTasks;
-use crate::join::patch::Patch;
+use crate::join::open::{Fraction, OpenTasks};
 use crate::join::shelf::Shelf;
-use crate::join::tile::{Tile, TileLimits, Tiler};
+use crate::join::tile::{Footprint, Supply, Tile, TileLimits};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Needs, Pass, Plan, Probe, Task, catch_panic};
+use crate::run::{Crew, Halt, Ledger, Needs, Plan, Probe, Stopped, Task, catch_panic};
 
 /// A GPU is hundreds of times faster than a core, so its tiles must be larger to hide their lists.
 const ENOUGH_UNITS: usize = 256 * 256;
 
-/// A batch ends at so many units, or at this cost: 20 s of a core, and so a small part of a second
+/// A batch ends at so many units, or at this cost: 10 s of a core, and so a small part of a second
 /// on a GPU. A stop waits for the batch.
 const BATCH_UNITS: usize = 1024;
-const BATCH_COST: f64 = 2e10;
+const BATCH_COST: f64 = 1e10;
 
 /// The most scratch space for a batch's light tables, unless one alone needs more.
 const BATCH_BYTES: u64 = 1 << 30;
@@ -45,12 +45,11 @@ impl GpuJoin {
     pub(super) fn on(
         mut stations: Vec<Mutex<Station>>,
         size: usize,
-        passes: &[Pass],
+        levels: Vec<Level>,
         budget: Budget,
         crew: &Crew,
     ) -> Result<Self, Error> {
-        let levels = levels(size, passes);
-        let units = crew.map(levels.len(), crew.threads(), |i| Ok(levels[i].unit_footprint(SHAPE)))?;
+        let units = crew.map(levels.len(), crew.threads(), |i| Ok(lists::largest_footprint(&levels[i])))?;
         let room =
             budget.room(size, units.iter().map(|unit| unit.kept + unit.building).max().unwrap_or(0), crew.threads())?;
 
@@ -80,8 +79,7 @@ impl GpuJoin {
         let scratch = ((device_room - lone_lists) / 4).min(BATCH_BYTES).max(lone_table);
         let bytes =
             units.iter().map(|unit| unit.for_lists(room, unit.building, crew.threads()).min(device_room - scratch));
-        let limits =
-            TileLimits { shape: SHAPE, bytes: bytes.collect(), enough_units: ENOUGH_UNITS * stations.len().pow(2) };
+        let limits = TileLimits { bytes: bytes.collect(), enough_units: ENOUGH_UNITS * stations.len().pow(2) };
         Ok(Self {
             layout: Layout::new(levels, crew)?,
             stations,
@@ -92,27 +90,55 @@ impl GpuJoin {
         })
     }
 
-    pub(super) fn batches(&self, tile: &Tile) -> Vec<Batch> {
-        let (layout, mut batches, mut cost) = (&self.layout, Vec::<Batch>::new(), 0.0);
-        for &patch in &tile.patches {
-            let level = layout.level_of(patch.task);
-            for unit in layout.units(patch) {
-                let bytes = unit_bytes(layout.levels[level].cells(unit));
-                let has_room = |batch: &Batch| {
-                    batch.level == level
-                        && batch.units.len() < BATCH_UNITS
-                        && cost < BATCH_COST
-                        && batch.bytes + bytes <= self.scratch
-                };
-                if !batches.last().is_some_and(has_room) {
-                    batches.push(Batch { level, units: Vec::new(), bytes: 0 });
-                    cost = 0.0;
-                }
-                let batch = batches.last_mut().expect("one was just made");
-                batch.units.push((patch.task, unit));
-                batch.bytes += bytes;
-                cost += layout.cost(patch.task, unit);
+    pub(super) fn windows(&self, task: usize) -> impl Iterator<Item = Window> {
+        let level = self.layout.level(task);
+        self.layout.units(task).flat_map(move |unit| {
+            let (weight, of) = (level.weight(unit), level.window_count());
+            let window = move |(index, rows)| Window { task, rows, weight, fraction: Fraction { units: 1, index, of } };
+            level.windows(unit).enumerate().map(window)
+        })
+    }
+
+    fn cost(&self, window: &Window) -> f64 {
+        let Task { cost, parts, .. } = self.layout.tasks[window.task];
+        cost / f64::from(parts) / window.fraction.of as f64
+    }
+
+    fn all_tiles(&self) -> impl Iterator<Item = Tile<Self>> {
+        self.limits.tiles(self, (0..self.layout.tasks.len()).flat_map(|task| self.windows(task)))
+    }
+
+    /// By level, the bytes of lists that are built for each unit of the tasks' cost.
+    fn bytes_per_cost(&self) -> &[f64] {
+        self.bytes_per_cost.get_or_init(|| {
+            let mut totals = vec![(0, 0.0); self.layout.levels.len()];
+            for tile in self.all_tiles() {
+                tile.fresh.iter().for_each(|&key| totals[key.0].0 += self.footprint(key).kept);
+                tile.items.iter().for_each(|window| totals[self.layout.level_of(window.task)].1 += self.cost(window));
             }
+            totals.into_iter().map(|(bytes, cost)| bytes as f64 / cost).collect()
+        })
+    }
+
+    pub(super) fn batches(&self, tile: &Tile<Self>) -> Vec<Batch> {
+        let (layout, mut batches, mut cost) = (&self.layout, Vec::<Batch>::new(), 0.0);
+        for &window in &tile.items {
+            let level = layout.level_of(window.task);
+            let bytes = unit_bytes(layout.levels[level].cells(window.rows));
+            let has_room = |batch: &Batch| {
+                batch.level == level
+                    && batch.windows.len() < BATCH_UNITS
+                    && cost < BATCH_COST
+                    && batch.bytes + bytes <= self.scratch
+            };
+            if !batches.last().is_some_and(has_room) {
+                batches.push(Batch { level, windows: Vec::new(), bytes: 0 });
+                cost = 0.0;
+            }
+            let batch = batches.last_mut().expect("one was just made");
+            batch.windows.push(window);
+            batch.bytes += bytes;
+            cost += self.cost(&window);
         }
         batches
     }
@@ -139,23 +165,18 @@ impl GpuJoin {
         })
     }
 
-    /// Counts the patches' units, and hands each to `sink` with its task.
-    fn count_units(
-        &self,
-        patches: impl DoubleEndedIterator<Item = Patch>,
-        crew: &Crew,
-        sink: impl Fn(usize, Unit, u128) + Sync,
-    ) -> Result<Spent, Error> {
-        let (layout, halt) = (&self.layout, crew.halt());
-        let (mut tiles, mut shelf, mut spent) =
-            (Tiler::new(layout, &self.limits, patches), Shelf::default(), Spent::default());
-        let mut stock_next = |shelf: &mut Shelf| {
+    /// Counts the tasks' windows, and hands each to `sink` with its weighted count.
+    fn count_windows(&self, tasks: &[usize], crew: &Crew, sink: impl Fn(&Window, u128) + Sync) -> Result<Spent, Error> {
+        let (layout, halt, mut shelf, mut spent) = (&self.layout, crew.halt(), Shelf::new(), Spent::default());
+        let mut tiles = self.limits.tiles(self, tasks.iter().flat_map(|&task| self.windows(task)));
+        let mut stock_next = |shelf: &mut Shelf<Self>| {
             let Some(tile) = tiles.next() else { return Ok(None) };
-            shelf.stock(&tile, layout, SHAPE, self.room - tile.bytes, crew).map(|()| Some((self.batches(&tile), tile)))
+            shelf.stock(self, &tile, self.room, crew, drop).map(|()| Some((self.batches(&tile), tile)))
         };
         let began = Instant::now();
         let mut next = stock_next(&mut shelf)?;
-        spent.building = began.elapsed().as_secs_f64() / next.as_ref().map_or(1, |(_, tile)| tile.bytes) as f64;
+        spent.building =
+            began.elapsed().as_secs_f64() / next.as_ref().map_or(1, |(_, tile)| tile.footprint.kept) as f64;
         while let Some((batches, tile)) = next.take() {
             let scratch = batches.iter().map(|batch| batch.bytes).max().unwrap_or(0);
             self.on_every_station(crew, |station| station.load(&tile, layout, &shelf, scratch, halt), || Ok(()))?;
@@ -165,7 +186,7 @@ impl GpuJoin {
                 while let Some(batch) = draw() {
                     halt.check()?;
                     let counts = station.count(batch, &layout.levels[batch.level])?;
-                    batch.units.iter().zip(counts).for_each(|(&(task, unit), count)| sink(task, unit, count));
+                    batch.windows.iter().zip(counts).for_each(|(own, count)| sink(own, count * u128::from(own.weight)));
                 }
                 Ok(())
             };
@@ -185,6 +206,29 @@ struct Spent {
     counting: f64,
 }
 
+impl Supply for GpuJoin {
+    type Item = Window;
+    type Key = ListKey;
+    type List = DeviceList;
+
+    fn keys(&self, window: &Window) -> Vec<ListKey> {
+        let lattices = lists::lattices(self.layout.level(window.task), window.rows).into_iter().flatten();
+        lattices.map(|lattice| (self.layout.level_of(window.task), lattice)).collect()
+    }
+
+    fn measure(&self, window: &Window) -> (usize, usize) {
+        (self.layout.level_of(window.task), 1)
+    }
+
+    fn footprint(&self, (level, lattice): ListKey) -> Footprint {
+        lists::footprint(&self.layout.levels[level], lattice)
+    }
+
+    fn build(&self, (level, lattice): ListKey, halt: &Halt) -> Result<DeviceList, Stopped> {
+        lists::build(&self.layout.levels[level], lattice, halt)
+    }
+}
+
 impl Plan for GpuJoin {
     fn tasks(&self) -> &[Task] {
         &self.layout.tasks
@@ -192,28 +236,25 @@ impl Plan for GpuJoin {
 
     fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
         let open = OpenTasks::new(&self.layout, ledger);
-        let patches = chosen.iter().map(|&task| self.layout.whole(task));
-        self.count_units(patches, crew, |task, unit, count| open.add(task, unit, count)).map(drop)
+        let add = |window: &Window, count| {
+            open.add(window.task, window.fraction, count);
+            ledger.advance(self.cost(window));
+        };
+        self.count_windows(chosen, crew, add).map(drop)
     }
 
     /// Counts the whole task: one unit would not fill a GPU.
     fn probe(&self, task: usize, _: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
         let (layout, total) = (&self.layout, Mutex::new(0));
-        let add = |_, unit, count| {
-            *total.lock().expect("no worker panics") += count * u128::from(layout.level(task).weight(unit))
-        };
-        let spent = self.count_units(std::iter::once(layout.whole(task)), crew, add)?;
+        let spent = self.count_windows(&[task], crew, |_, count| *total.lock().expect("no worker panics") += count)?;
         // The host builds lists while the GPUs count, so the slower of the two sets the pace.
-        let bytes_per_cost = self.bytes_per_cost.get_or_init(|| Tiler::whole(layout, &self.limits).bytes_per_cost());
-        let building = spent.building * bytes_per_cost[layout.level_of(task)] * layout.tasks[task].cost;
-        let count = total.into_inner().expect("no worker panics") as f64;
+        let building = spent.building * self.bytes_per_cost()[layout.level_of(task)] * layout.tasks[task].cost;
+        let count = total.into_inner().expect("no worker panics") as f64 / layout.level(task).window_count() as f64;
         Ok(Probe { count, seconds: spent.counting.max(building * self.stations.len() as f64) })
     }
 
     fn needs(&self, crew: &Crew) -> Needs {
-        let tiles = Tiler::whole(&self.layout, &self.limits);
-        let peak =
-            tiles.map(|tile| tile.bytes + tile.building_at_once(self.room - tile.bytes, crew)).max().unwrap_or(0);
+        let peak = self.all_tiles().map(|tile| tile.peak(self.room, crew)).max().unwrap_or(0);
         Needs { workers: self.stations.len(), probes: 1, bytes: Budget::needed(peak, crew.threads()) }
     }
 

@@ -3,17 +3,15 @@
 use std::sync::Mutex;
 
 use super::driver::{Gpu, visible_gpus};
-use super::station::{SHAPE, Station};
+use super::station::Station;
 use super::{Device, GpuJoin};
 use crate::Error;
 use crate::board::published;
-use crate::join::list::Shape;
-use crate::join::patch::Patch;
+use crate::join::level::Level;
 use crate::join::shelf::Shelf;
-use crate::join::tile::Tiler;
-use crate::join::unit::Workbench;
+use crate::join::{Tuning, count_rows};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Pass};
+use crate::run::{Crew, Ledger, Pass, Scheme};
 use crate::simd::{Isa, Kernel};
 
 /// Between them, these boards reach both kernels, on even and odd sizes.
@@ -24,7 +22,7 @@ const SPOT_CHECKED_FROM: usize = 20;
 
 impl GpuJoin {
     /// Opens the GPUs, and has each count small boards whose answers are known.
-    pub fn new(size: usize, passes: &[Pass], device: &Device, budget: Budget, crew: &Crew) -> Result<Self, Error> {
+    pub fn new(size: usize, levels: Vec<Level>, device: &Device, budget: Budget, crew: &Crew) -> Result<Self, Error> {
         let visible = visible_gpus()?.len();
         let ordinals = if let Device::Gpus(ordinals) = device { ordinals.clone() } else { (0..visible).collect() };
         let ordinals: Vec<usize> = std::collections::BTreeSet::from_iter(ordinals).into_iter().collect();
@@ -40,13 +38,14 @@ impl GpuJoin {
         for station in stations {
             let (mut alone, name) = (vec![station], format!("GPU {}", ordinals[proven.len()]));
             for size in PROVING_SIZES {
-                let small = Self::on(alone, size, Pass::all(false), Budget::default(), crew)?;
+                let small =
+                    Self::on(alone, size, Level::all(size, Pass::all(false), Scheme::Fixed), Budget::default(), crew)?;
                 published::TOTAL.prove(size, Ledger::count_all(&small, crew)?.total(&[])?, &name)?;
                 alone = small.stations;
             }
             proven.extend(alone);
         }
-        let join = Self::on(proven, size, passes, budget, crew)?;
+        let join = Self::on(proven, size, levels, budget, crew)?;
         if size >= SPOT_CHECKED_FROM {
             join.spot_check(crew)?;
         }
@@ -59,16 +58,13 @@ impl GpuJoin {
         let tasks: Vec<usize> = (0..layout.tasks.len()).collect();
         let check = |tasks: &[usize]| {
             // An early task counts few cells, so the CPU is quick.
-            let Patch { task, units } = layout.whole(tasks[tasks.len() / 12]);
-            let (level, unit) = (layout.level(task), layout.unit(task, units.ilog2() as usize));
-            let lists = level.lists(unit, Shape::CPU, halt)?;
-            let expected = Workbench::default().count(level, unit, |lattice| &lists[&lattice], isa, halt)?;
-            drop(lists);
+            let window = self.windows(tasks[tasks.len() / 12]).last().expect("a task has units");
+            let level = layout.level(window.task);
+            let expected = count_rows(level, window.rows, Tuning::USUAL, isa, halt)?;
 
-            let alone = std::iter::once(Patch { task, units: 1 << units.ilog2() });
             let (tile, mut shelf) =
-                (Tiler::new(layout, &self.limits, alone).next().expect("one unit"), Shelf::default());
-            shelf.stock(&tile, layout, SHAPE, self.room - tile.bytes, crew)?;
+                (self.limits.tiles(self, std::iter::once(window)).next().expect("one"), Shelf::new());
+            shelf.stock(self, &tile, self.room, crew, drop)?;
             let batch = &self.batches(&tile)[0];
             let compare = |station: &mut Station| {
                 station.load(&tile, layout, &shelf, batch.bytes, halt)?;

@@ -4,21 +4,33 @@ use std::collections::HashMap;
 
 use bytemuck::Pod;
 
+use super::GpuJoin;
 use super::driver::{Gpu, Launch};
 use super::layout::{BlockList, Order, QueryList, SHARED_BESIDE_TABLES, Side};
+use super::lists::{DeviceList, Places, lattices};
 use crate::Error;
 use crate::join::block::Block;
+use crate::join::lattice::Lattice;
 use crate::join::layout::Layout;
 use crate::join::level::{Level, Unit};
 use crate::join::lines::Parity;
-use crate::join::list::{List, Shape};
-use crate::join::query::Queries;
+use crate::join::open::Fraction;
 use crate::join::shelf::Shelf;
-use crate::join::tile::{ListKey, Tile};
+use crate::join::tile::Tile;
 use crate::run::Halt;
 
-/// Lanes of 32 slots suit `popc`, and two blocks make a table row free of bank conflicts.
-pub const SHAPE: Shape = Shape { lane_slots: 32, blocks_together: 2 };
+/// Names a list: the position of its level, and its lattice.
+pub type ListKey = (usize, Lattice);
+
+/// A set of rows: a unit, or one window of a circle.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub task: usize,
+    pub rows: Unit,
+    /// That of its unit.
+    pub weight: u32,
+    pub fraction: Fraction,
+}
 
 /// Every array starts on a cache line.
 const ALIGNMENT: u64 = 128;
@@ -34,10 +46,10 @@ pub fn unit_bytes(cells: crate::join::level::CellRange) -> u64 {
     (4 * cells.even * cells.odd + size_of::<Order>() + size_of::<u128>()) as u64 + 3 * ALIGNMENT
 }
 
-/// Units of one level that are launched together, each with its task.
+/// Sets of rows of one level that are launched together.
 pub struct Batch {
     pub level: usize,
-    pub units: Vec<(usize, Unit)>,
+    pub windows: Vec<Window>,
     /// The scratch space that they take.
     pub bytes: u64,
 }
@@ -72,26 +84,26 @@ impl Station {
     /// Replaces the lists on the device with the tile's, and leaves `scratch` bytes for batches.
     pub fn load(
         &mut self,
-        tile: &Tile,
+        tile: &Tile<GpuJoin>,
         layout: &Layout,
-        shelf: &Shelf,
+        shelf: &Shelf<GpuJoin>,
         scratch: u64,
         halt: &Halt,
     ) -> Result<(), Error> {
         let overhead = LIST_OVERHEAD * tile.lists.len() as u64 + LEVEL_OVERHEAD * layout.levels.len() as u64;
-        self.gpu.reserve(tile.bytes + overhead + scratch)?;
+        self.gpu.reserve(tile.footprint.kept + overhead + scratch)?;
         (self.used, self.queries, self.blocks) = Default::default();
         let weights =
             layout.levels.iter().map(|level| level.odd_columns.iter().map(|&(_, weight)| weight).collect::<Vec<u32>>());
         self.mirrors = weights.map(|weights| self.upload(&weights)).collect::<Result<_, _>>()?;
-        for &(key, _) in &tile.lists {
+        for &key in &tile.lists {
             halt.check()?;
-            match shelf.list(key.level, key.lattice) {
-                List::DenseQueries(list) => {
+            match shelf.list(key) {
+                DeviceList::DenseQueries(list) => {
                     let (cells, free) = (self.upload(&list.starts)?, self.upload(&list.free)?);
                     self.add_queries(key, &list.queries, QueryList { cells, free, ..QueryList::default() })?;
                 }
-                List::SparseQueries(list) => {
+                DeviceList::SparseQueries(list) => {
                     let (cells, free, common) =
                         (self.upload(&list.column_sets)?, self.upload(&list.chunks)?, self.upload(&list.common)?);
                     let chunks = list.chunks.len() as u32;
@@ -101,18 +113,18 @@ impl Station {
                         QueryList { cells, free, common, chunks, ..QueryList::default() },
                     )?;
                 }
-                List::DenseBlocks(list) => {
+                DeviceList::DenseBlocks(list) => {
                     let common =
                         list.buckets.iter().flat_map(|bucket| bucket.blocks.clone().map(|_| bucket.common.into()));
                     self.add_blocks(key, &list.blocks, &common.collect::<Vec<u32>>())?;
                 }
-                List::SparseBlocks(list) => self.add_blocks(key, &list.blocks, &list.common)?,
+                DeviceList::SparseBlocks(list) => self.add_blocks(key, &list.blocks, &list.common)?,
             }
         }
         Ok(())
     }
 
-    fn add_queries(&mut self, key: ListKey, queries: &Queries, rest: QueryList) -> Result<(), Error> {
+    fn add_queries(&mut self, key: ListKey, queries: &Places, rest: QueryList) -> Result<(), Error> {
         let (squares, places) = (self.upload(&queries.squares.rows)?, self.upload(&queries.places)?);
         self.queries.insert(key, QueryList { squares, places, rows: queries.squares.rows.len() as u32, ..rest });
         Ok(())
@@ -127,10 +139,10 @@ impl Station {
     /// Each unit's solutions, with its cells' weights but not its own.
     pub fn count(&mut self, batch: &Batch, level: &Level) -> Result<Vec<u128>, Error> {
         let lists_end = self.used;
-        let sums = self.take(batch.units.len() * size_of::<u128>());
-        let orders = (0..).zip(&batch.units).map(|(i, &(_, unit))| {
-            let key = |lattice| ListKey { level: batch.level, lattice };
-            let sides = level.lattices(unit).map(|[queries, blocks]| Side {
+        let sums = self.take(batch.windows.len() * size_of::<u128>());
+        let orders = (0..).zip(&batch.windows).map(|(i, &Window { rows: unit, .. })| {
+            let key = |lattice| (batch.level, lattice);
+            let sides = lattices(level, unit).map(|[queries, blocks]| Side {
                 queries: self.queries[&key(queries)],
                 blocks: self.blocks[&key(blocks)],
             });
@@ -151,7 +163,7 @@ impl Station {
         });
         let orders: Vec<Order> = orders.collect();
         self.gpu.clear(sums, self.used - sums)?;
-        let jobs_at = self.upload(&orders)?;
+        let orders_at = self.upload(&orders)?;
         self.used = lists_end;
 
         for heavy in [false, true] {
@@ -161,7 +173,7 @@ impl Station {
             self.gpu.launch(&Launch {
                 sparse: heavy && level.is_sparse(level.heavy),
                 heavy,
-                orders: jobs_at,
+                orders: orders_at,
                 order_count: orders.len() as u32,
                 blocks: orders.iter().map(|order| side(order).blocks.count as u32).max().unwrap_or(0),
                 together,

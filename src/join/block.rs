@@ -13,7 +13,7 @@ pub struct Block {
     pub free: [Bits; 64],
     /// The slots that hold a placement.
     pub present: Bits,
-    /// Each slot's odd column set.
+    /// Each slot's odd column set. In a wide tree, those of each row set are numbered after the last's.
     pub column_sets: [u16; Bits::LEN],
 }
 

@@ -1,71 +1,177 @@
-//! The colour join on the CPU: for each tile, build its lists in parallel, then count its units.
+//! The colour join on the CPU: for each tile, build its lists in parallel, then count its bands.
 
 use std::sync::OnceLock;
-use std::time::Instant;
 
-use super::layout::{Layout, levels};
-use super::list::Shape;
-use super::open::OpenTasks;
-use super::patch::TASK_UNITS;
+use super::alone::{Sample, sample};
+use super::layout::Layout;
+use super::level::{Level, Unit};
+use super::list::{List, Recipe};
+use super::open::{Fraction, OpenTasks};
+use super::route::{Route, Tactics};
 use super::shelf::Shelf;
-use super::tile::{Tile, TileLimits, Tiler};
-use super::unit::Workbench;
+use super::tile::{Footprint, Supply, Tile, TileLimits};
+use super::tuning::Tuning;
+use super::workbench::{Piece, Workbench};
 use crate::Error;
-use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Needs, Pass, Plan, Probe, Task};
+use crate::run::memory::{Budget, PER_TASK};
+use crate::run::{Crew, Halt, Ledger, Needs, Plan, Probe, Stopped, Task};
 use crate::simd::Isa;
 
 /// A tile of 128 x 128 units spends under 2% of its time on lists.
 const ENOUGH_UNITS: usize = 128 * 128;
 
-/// Each tile ends with some workers idle. With this many units each, that costs under 1%.
-const UNITS_PER_WORKER: usize = 256;
+/// Each tile ends with some workers idle. With this many units or pieces each, that costs about 1%.
+const UNITS_PER_WORKER: usize = 512;
+const PIECES_PER_WORKER: f64 = 64.0;
+
+/// Units of one task that are counted by one route.
+pub struct Bundle {
+    task: usize,
+    units: Vec<Unit>,
+    /// Which window of its unit, if a circle is taken apart.
+    window: Option<usize>,
+}
 
 pub struct CpuJoin {
-    layout: Layout,
+    pub(super) layout: Layout,
+    /// By level.
+    tactics: Vec<Tactics>,
     isa: Isa,
-    limits: TileLimits,
+    pub(super) limits: TileLimits,
     /// The bytes that lists and workers may take together.
     room: u64,
-    /// By level, the most that a worker takes.
-    benches: Vec<u64>,
-    /// The most that one unit takes, lists included.
-    lone_unit: u64,
-    bytes_per_cost: OnceLock<Vec<f64>>,
+    /// A bound on the bytes that the tasks take besides.
+    kept_for_tasks: u64,
+    /// The most that one route takes, lists included.
+    lone_route: u64,
+    /// By level, the cost of building lists for each unit of the tasks' cost.
+    building_shares: OnceLock<Vec<f64>>,
 }
 
 impl CpuJoin {
-    pub fn new(size: usize, passes: &[Pass], isa: Isa, budget: Budget, crew: &Crew) -> Result<Self, Error> {
-        let levels = levels(size, passes);
-        let needs = crew.map(levels.len(), crew.threads(), |i| {
-            Ok((levels[i].unit_footprint(Shape::CPU), Workbench::bytes(&levels[i])))
+    pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, crew: &Crew) -> Result<Self, Error> {
+        let needs = |level: &Level, tactics: &Tactics| {
+            let lists = tactics.route_footprint(level);
+            (lists, lists.building.max(tactics.worker_bytes(level)))
+        };
+        let lone = |level: &Level, tactics: &Tactics| needs(level, tactics).0.kept + needs(level, tactics).1;
+        let least = crew.map(levels.len(), crew.threads(), |i| {
+            Ok(lone(&levels[i], &Tactics::new(&levels[i], tuning, |_| false)))
         })?;
-        let lone_unit = needs.iter().map(|&(unit, bench)| unit.kept + unit.building.max(bench)).max().unwrap_or(0);
-        let room = budget.room(size, lone_unit, crew.threads())?;
-        let benches = needs.iter().map(|&(_, bench)| bench).collect();
+        let size = levels.first().map_or(0, |level| level.size);
+        let kept_for_tasks = levels.iter().map(Level::most_tasks).sum::<u64>() * (PER_TASK + Layout::BYTES_PER_TASK);
+        let room =
+            budget.room(size, kept_for_tasks + least.into_iter().max().unwrap_or(0), crew.threads())? - kept_for_tasks;
+        // A wide tree leaves half for the lists of neighbouring routes, and for more workers.
+        let fits =
+            |level: &Level, tactics: &Tactics| lone(level, tactics) <= if level.slides { room } else { room / 2 };
+        let tactics = levels.iter().map(|level| Tactics::new(level, tuning, |tactics| fits(level, tactics)));
+        let tactics: Vec<Tactics> = tactics.collect();
+        let all = || levels.iter().zip(&tactics);
+        let bytes = all().map(|(level, tactics)| needs(level, tactics));
         let limits = TileLimits {
-            shape: Shape::CPU,
-            bytes: needs
-                .iter()
-                .map(|&(unit, bench)| unit.for_lists(room, unit.building.max(bench), crew.threads()))
-                .collect(),
+            bytes: bytes.map(|(lists, worker)| lists.for_lists(room, worker, crew.threads())).collect(),
             enough_units: ENOUGH_UNITS.max(UNITS_PER_WORKER * crew.threads()),
         };
-        Ok(Self {
-            layout: Layout::new(levels, crew)?,
-            isa,
-            limits,
-            room,
-            benches,
-            lone_unit,
-            bytes_per_cost: OnceLock::new(),
+        let lone_route = all().map(|(level, tactics)| lone(level, tactics)).max().unwrap_or(1);
+        let layout = Layout::new(levels, crew)?;
+        Ok(Self { layout, tactics, isa, limits, room, kept_for_tasks, lone_route, building_shares: OnceLock::new() })
+    }
+
+    /// In an order in which neighbours share their heavy trees.
+    pub(super) fn bundles(&self, tasks: &[usize]) -> impl Iterator<Item = Bundle> {
+        tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)).flat_map(|tasks| {
+            let (level, tactics) = self.level(tasks[0]);
+            let keyed =
+                |&task: &usize| self.layout.units(task).map(move |unit| ((tactics.key(level, unit), task), unit));
+            let mut units: Vec<_> = tasks.iter().flat_map(keyed).collect();
+            units.sort_unstable();
+            let windows: Vec<_> = match level.slides && !tactics.slides {
+                true => (0..level.window_count()).map(Some).collect(),
+                false => vec![None],
+            };
+            let mut bundles = Vec::new();
+            for keyed in units.chunk_by(|a, b| a.0 == b.0) {
+                let (task, units) = (keyed[0].0.1, keyed.iter().map(|&(_, unit)| unit).collect::<Vec<_>>());
+                bundles.extend(windows.iter().map(|&window| Bundle { task, units: units.clone(), window }));
+            }
+            bundles
         })
     }
 
+    fn level(&self, task: usize) -> (&Level, &Tactics) {
+        (self.layout.level(task), &self.tactics[self.layout.level_of(task)])
+    }
+
+    fn route(&self, bundle: &Bundle) -> Route {
+        let (level, tactics) = self.level(bundle.task);
+        match bundle.window.and_then(|window| level.windows(bundle.units[0]).nth(window)) {
+            Some(window) => tactics.fixed_route(level, &[window], |_| level.weight(bundle.units[0])),
+            None => tactics.route(level, &bundle.units),
+        }
+    }
+
+    /// How many bundles share this one's units.
+    fn siblings(&self, bundle: &Bundle) -> usize {
+        bundle.window.map_or(1, |_| self.layout.level(bundle.task).window_count())
+    }
+
+    fn cost(&self, bundle: &Bundle) -> f64 {
+        let Task { cost, parts, .. } = self.layout.tasks[bundle.task];
+        cost * bundle.units.len() as f64 / f64::from(parts) / self.siblings(bundle) as f64
+    }
+
+    fn building_cost(&self, (level, recipe): (usize, Recipe)) -> f64 {
+        recipe.cost(&self.layout.levels[level])
+    }
+
     /// How many workers may count the tile at once, and the bytes that each takes.
-    fn workers(&self, tile: &Tile, crew: &Crew) -> (usize, u64) {
-        let each = tile.patches.iter().map(|patch| self.benches[self.layout.level_of(patch.task)]).max().unwrap_or(1);
-        ((((self.room - tile.bytes) / each) as usize).min(crew.threads()), each)
+    fn workers(&self, tile: &Tile<Self>, crew: &Crew) -> (usize, u64) {
+        let levels = tile.items.chunk_by(|a, b| self.layout.level_of(a.task) == self.layout.level_of(b.task));
+        let each =
+            levels.map(|bundles| self.level(bundles[0].task)).map(|(level, tactics)| tactics.worker_bytes(level));
+        let each = each.max().unwrap_or(1);
+        ((((self.room - tile.footprint.kept) / each) as usize).clamp(1, crew.threads()), each)
+    }
+
+    fn all_tiles(&self, each: impl FnMut(Tile<Self>)) {
+        let tasks: Vec<usize> = (0..self.layout.tasks.len()).collect();
+        self.limits.tiles(self, self.bundles(&tasks)).for_each(each);
+    }
+
+    fn building_shares(&self) -> &[f64] {
+        self.building_shares.get_or_init(|| {
+            let mut costs = vec![(0.0, 0.0); self.layout.levels.len()];
+            self.all_tiles(|tile| {
+                tile.fresh.iter().for_each(|&key| costs[key.0].0 += self.building_cost(key));
+                tile.items.iter().for_each(|bundle| costs[self.layout.level_of(bundle.task)].1 += self.cost(bundle));
+            });
+            costs.into_iter().map(|(building, joining)| building / joining).collect()
+        })
+    }
+}
+
+impl Supply for CpuJoin {
+    type Item = Bundle;
+    /// With the position of its level.
+    type Key = (usize, Recipe);
+    type List = List;
+
+    fn keys(&self, bundle: &Bundle) -> Vec<Self::Key> {
+        self.route(bundle).recipes().map(|recipe| (self.layout.level_of(bundle.task), recipe)).collect()
+    }
+
+    fn measure(&self, bundle: &Bundle) -> (usize, usize) {
+        let windows = self.layout.level(bundle.task).window_count() / self.siblings(bundle);
+        (self.layout.level_of(bundle.task), bundle.units.len() * windows)
+    }
+
+    fn footprint(&self, (level, recipe): Self::Key) -> Footprint {
+        recipe.footprint(&self.layout.levels[level], &self.tactics[level].tuning)
+    }
+
+    fn build(&self, (level, recipe): Self::Key, halt: &Halt) -> Result<List, Stopped> {
+        recipe.build(&self.layout.levels[level], &self.tactics[level].tuning, halt)
     }
 }
 
@@ -75,22 +181,35 @@ impl Plan for CpuJoin {
     }
 
     fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
-        let layout = &self.layout;
-        let (open, mut shelf) = (OpenTasks::new(layout, ledger), Shelf::default());
-        for tile in Tiler::new(layout, &self.limits, chosen.iter().map(|&task| layout.whole(task))) {
-            shelf.stock(&tile, layout, Shape::CPU, self.room - tile.bytes, crew)?;
-            let pieces = tile.patches.len() * TASK_UNITS;
-            crew.share(pieces, self.workers(&tile, crew).0, |bench: &mut Workbench, piece| {
-                let (patch, position) = (tile.patches[piece / TASK_UNITS], piece % TASK_UNITS);
-                if patch.units >> position & 1 == 1 {
-                    let unit = layout.unit(patch.task, position);
-                    let list = |lattice| shelf.list(layout.level_of(patch.task), lattice);
-                    open.add(
-                        patch.task,
-                        unit,
-                        bench.count(layout.level(patch.task), unit, list, self.isa, crew.halt())?,
-                    );
-                }
+        let (open, mut shelf) = (OpenTasks::new(&self.layout, ledger), Shelf::new());
+        for tile in self.limits.tiles(self, self.bundles(chosen)) {
+            // The progress that the tile is worth is spread over its lists too.
+            let joining: f64 = tile.items.iter().map(|bundle| self.cost(bundle)).sum();
+            let scale = joining / tile.fresh.iter().fold(joining, |sum, &key| sum + self.building_cost(key));
+            shelf.stock(self, &tile, self.room, crew, |key| ledger.advance(scale * self.building_cost(key)))?;
+
+            let workers = self.workers(&tile, crew).0;
+            let longest = if workers > 1 { joining / (workers as f64 * PIECES_PER_WORKER) } else { f64::INFINITY };
+            let mut pieces = Vec::new();
+            for bundle in &tile.items {
+                let (level, tactics) = self.level(bundle.task);
+                let whole = tactics.extent(level, &bundle.units);
+                let groups = tactics.band_groups(level, &whole, (self.cost(bundle) / longest).ceil() as usize);
+                let (units, bands) = (bundle.units.len(), whole.groups.len().div_ceil(groups));
+                let (first, of) = (bundle.window.unwrap_or(0) * bands, self.siblings(bundle) * bands);
+                pieces
+                    .extend((0..bands).map(|band| (bundle, band, groups, Fraction { units, index: first + band, of })));
+            }
+            crew.share(pieces.len(), workers, |bench: &mut Workbench, piece| {
+                let (bundle, band, groups, fraction) = pieces[piece];
+                let ((level, Tactics { tuning, .. }), route) = (self.level(bundle.task), &self.route(bundle));
+                let list = &|recipe| shelf.list((self.layout.level_of(bundle.task), recipe));
+                let band = route.band(band, groups);
+                let share = band.groups.len() as f64 / route.whole.groups.len() as f64;
+                let count =
+                    bench.count(&Piece { level, tuning, route, band, list, isa: self.isa, halt: crew.halt() })?;
+                open.add(bundle.task, fraction, count);
+                ledger.advance(scale * share * self.cost(bundle));
                 Ok(())
             })?;
         }
@@ -100,37 +219,27 @@ impl Plan for CpuJoin {
     }
 
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let (layout, level) = (&self.layout, self.layout.level(task));
-        let units: Vec<_> = layout.units(layout.whole(task)).collect();
-        let unit = units[rng.usize(..units.len())];
-
-        let began = Instant::now();
-        let lists = level.lists(unit, Shape::CPU, crew.halt())?;
-        let bytes: u64 = lists.keys().map(|lattice| lattice.footprint(level, Shape::CPU).kept).sum();
-        let seconds_per_byte = began.elapsed().as_secs_f64() / bytes as f64;
-        // In a real count, the units of a tile share their lists.
-        let bytes_per_cost = self.bytes_per_cost.get_or_init(|| Tiler::whole(layout, &self.limits).bytes_per_cost());
-        let building = seconds_per_byte * bytes_per_cost[layout.level_of(task)] * layout.tasks[task].cost;
-
-        // A real count pays for its first touch of this memory only once.
-        let mut bench = Workbench::warmed(level, unit);
-        let list = |lattice| &lists[&lattice];
-        let began = Instant::now();
-        let count = bench.count(level, unit, list, self.isa, crew.halt())? * u128::from(level.weight(unit));
-        let joining = began.elapsed().as_secs_f64() * units.len() as f64;
-        Ok(Probe { count: count as f64 * units.len() as f64, seconds: building + joining })
+        let ((level, tactics), bundles) = (self.level(task), self.bundles(&[task]).collect::<Vec<_>>());
+        let route = self.route(&bundles[rng.usize(..bundles.len())]);
+        let Sample { count, seconds, building_pace } = sample(route, level, tactics, rng, self.isa, crew.halt())?;
+        // In a real count, the routes of a tile share their lists.
+        let building =
+            building_pace * self.building_shares()[self.layout.level_of(task)] * self.layout.tasks[task].cost;
+        Ok(Probe { count: count * bundles.len() as f64, seconds: building + seconds * bundles.len() as f64 })
     }
 
     fn needs(&self, crew: &Crew) -> Needs {
         let (mut workers, mut peak) = (crew.threads(), 0);
-        for tile in Tiler::whole(&self.layout, &self.limits) {
+        self.all_tiles(|tile| {
             let (at_once, each) = self.workers(&tile, crew);
-            let building = tile.building_at_once(self.room - tile.bytes, crew);
             workers = workers.min(at_once);
-            peak = peak.max(tile.bytes + building.max(at_once as u64 * each));
+            peak = peak.max(tile.peak(self.room, crew)).max(tile.footprint.kept + at_once as u64 * each);
+        });
+        Needs {
+            workers,
+            probes: (self.room / self.lone_route) as usize,
+            bytes: Budget::needed(self.kept_for_tasks + peak, crew.threads()),
         }
-        let probes = (self.room / self.lone_unit.max(1)) as usize;
-        Needs { workers, probes, bytes: Budget::needed(peak, crew.threads()) }
     }
 
     fn rewards_locality(&self) -> bool {

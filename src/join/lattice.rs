@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::level::{Colour, Level};
+use super::level::{Colour, Level, Unit};
 use super::lines::{LineSet, Parity, Rank};
 use crate::board::low_bits;
 use crate::run::{Halt, Stopped};
@@ -58,38 +58,44 @@ pub struct Lattice {
     pub columns: Parity,
     /// Black's set of rows; white has the complement.
     pub rows: Rank,
+    /// In a window that has slid by an odd number of rows, the colours have changed squares.
+    pub slid: bool,
+}
+
+impl Level {
+    /// A colour's queries, and the lattice of its blocks.
+    pub fn lattices(&self, colour: Colour, unit: Unit, slid: bool) -> [Lattice; 2] {
+        [Parity::Even, Parity::Odd].map(|columns| {
+            let lattice = Lattice { colour, columns, rows: 0, slid };
+            Lattice { rows: unit.rows(lattice.row_parity()), ..lattice }
+        })
+    }
 }
 
 impl Lattice {
+    pub fn row_parity(self) -> Parity {
+        self.colour.rows_meeting(if self.slid { self.columns.other() } else { self.columns })
+    }
+
     pub fn row_set(self, level: &Level) -> LineSet {
-        let family = level.family(self.colour.rows_meeting(self.columns));
+        let family = level.family(self.row_parity());
         self.colour.lines(family.set(self.rows), family.width)
     }
 
     /// The board's numbers for the rows.
     pub fn board_rows(self, level: &Level) -> impl Iterator<Item = usize> + use<> {
-        let parity = self.colour.rows_meeting(self.columns);
+        let parity = self.row_parity();
         self.row_set(level).indices().map(move |index| parity.line(index))
     }
 
-    /// Roughly how many placements there are: the ways to choose distinct columns, times the chance
-    /// for each pair of rows that its queens share no diagonal. From N = 19 it is at most 2% low,
-    /// and it is high for crowded lattices, so with a margin it also bounds the memory.
-    pub fn expected_placements(self, level: &Level) -> f64 {
-        let width = level.family(self.columns).width;
-        let rows = self.row_set(level).indices();
-        let mut ways = 1.0;
-        for (placed, row) in rows.clone().enumerate() {
-            ways *= (width - placed) as f64;
-            for earlier in rows.clone().take(placed) {
-                ways *= 1.0 - (2 * width.saturating_sub(row - earlier)) as f64 / (width * (width - 1)) as f64;
-            }
-        }
-        ways.max(1.0)
-    }
-
-    /// The placements whose column set is among the first `column_sets`.
-    pub fn placements(self, level: &Level, column_sets: usize, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
+    /// Appends the placements whose column set is among the first `column_sets`.
+    pub fn add_placements(
+        self,
+        level: &Level,
+        column_sets: usize,
+        found: &mut Vec<Placement>,
+        halt: &Halt,
+    ) -> Result<(), Stopped> {
         let family = level.family(self.columns);
         let width = family.width;
         let mut index_of = vec![UNCOUNTED; 1 << width];
@@ -109,20 +115,13 @@ impl Lattice {
         });
         let rows: Vec<LatticeRow> = rows.collect();
 
-        let found = Vec::with_capacity(with_margin(self.expected_placements(level)) as usize);
         let mut placer = Placer { all: low_bits(width), index_of: &index_of, found, halt };
         match rows.as_slice() {
             [] => placer.keep(Placement::default(), 0),
             rows => placer.extend(rows, Partial::default())?,
         }
-        Ok(placer.found)
+        Ok(())
     }
-}
-
-/// A bound on a list's length, given the expected one.
-pub fn with_margin(placements: f64) -> f64 {
-    // The expectation is at most 2% low for long lists, and the constant covers short ones.
-    1.05 * placements + 64.0
 }
 
 const UNCOUNTED: u16 = u16::MAX;
@@ -167,7 +166,7 @@ struct Placer<'a> {
     all: u32,
     /// By set of columns.
     index_of: &'a [u16],
-    found: Vec<Placement>,
+    found: &'a mut Vec<Placement>,
     halt: &'a Halt,
 }
 

@@ -2,9 +2,12 @@
 //!
 //! Checkpoints depend on everything in this file. Changing what a unit covers needs a new scheme.
 
+use std::sync::OnceLock;
+
+use super::lengths::Lengths;
 use super::lines::{Family, LineSet, Parity, Rank};
 use crate::board::low_bits;
-use crate::run::Pass;
+use crate::run::{Pass, Scheme};
 
 /// A square is black if its row + column is even.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +93,9 @@ pub struct Level {
     pub size: usize,
     pub k: usize,
     pub pass: Pass,
+    pub scheme: Scheme,
+    /// Whether a unit stands for its whole circle.
+    pub slides: bool,
     /// The colour with more queens; black if they tie.
     pub heavy: Colour,
     even: Family,
@@ -101,16 +107,19 @@ pub struct Level {
     odd_moments: Vec<Moments>,
     /// The least spread of rows for which the widest columns leave enough diagonals.
     least_spread: i32,
+    pub(super) lengths: OnceLock<[[Lengths; 2]; 2]>,
 }
 
 impl Level {
-    /// The values of `k` that are counted. On even boards, the lower ones are their mirror images.
-    pub fn numbers(size: usize) -> std::ops::RangeInclusive<usize> {
-        (if size % 2 == 1 { 1 } else { size.div_ceil(4) })..=size.div_ceil(2)
+    /// The levels that can hold solutions, for each pass. On even boards, the lower ones are left to
+    /// their mirror images.
+    pub fn all(size: usize, passes: &[Pass], scheme: Scheme) -> Vec<Self> {
+        let numbers = || (if size % 2 == 1 { 1 } else { size.div_ceil(4) })..=size.div_ceil(2);
+        passes.iter().flat_map(|&pass| numbers().filter_map(move |k| Self::new(size, k, pass, scheme))).collect()
     }
 
     /// `None` if no rows spread the heavy colour's queens widely enough.
-    pub fn new(size: usize, k: usize, pass: Pass) -> Option<Self> {
+    pub fn new(size: usize, k: usize, pass: Pass, scheme: Scheme) -> Option<Self> {
         let black = 2 * k - size % 2;
         let heavy = if 2 * black >= size { Colour::Black } else { Colour::White };
         let queens = black.max(size - black) as i32;
@@ -129,7 +138,10 @@ impl Level {
             return None;
         }
 
-        let family = |parity: Parity, len| Family::new(parity.lines(size), len, 4 * k == size, pass);
+        // With more of a surplus, hits are so rare that wide trees gain more than sliding does. A circle
+        // needs both colours.
+        let slides = scheme == Scheme::Sliding && size.is_multiple_of(2) && black < size && 2 * black <= size + 4;
+        let family = |parity: Parity, len| Family::new(parity.lines(size), len, 4 * k == size, slides, pass);
         let (even, odd) = (family(Parity::Even, k), family(Parity::Odd, black - k));
         let moments = |family: &Family, parity| {
             family.sets.iter().map(|&set| Moments::of(heavy.lines(set, family.width), parity)).collect()
@@ -140,7 +152,21 @@ impl Level {
             mirror => (rank < mirror).then_some((rank, 2)),
         });
         let odd_columns = odd_columns.collect();
-        Some(Self { size, k, pass, heavy, even, odd, odd_columns, even_moments, odd_moments, least_spread })
+        Some(Self {
+            size,
+            k,
+            pass,
+            scheme,
+            slides,
+            heavy,
+            even,
+            odd,
+            odd_columns,
+            even_moments,
+            odd_moments,
+            least_spread,
+            lengths: OnceLock::new(),
+        })
     }
 
     pub fn family(&self, parity: Parity) -> &Family {
@@ -182,9 +208,16 @@ impl Level {
         even.spread(odd, self.queens(self.heavy) as i32)
     }
 
+    /// Whether the heavy colour's rows leave it enough diagonals.
+    pub fn can_spread(&self, unit: Unit) -> bool {
+        self.spread(unit) >= self.least_spread
+    }
+
     /// How many units this one stands for; 0 if another stands for it, or it has no solutions.
     pub fn weight(&self, unit: Unit) -> u32 {
-        if self.spread(unit) < self.least_spread {
+        if self.slides {
+            return self.circle_weight(unit);
+        } else if !self.can_spread(unit) {
             return 0;
         }
         let (even, odd) = (self.even.reversed(unit.even), self.odd.reversed(unit.odd));
@@ -219,7 +252,8 @@ impl Level {
             let (ties, odd) = (self.even.classmates(unit.even), self.odd_columns.len());
             CellRange { even: ties.end, odd, doubled_even: ties.start, doubled_odd: odd }
         } else {
-            let ties = self.odd.classmates(unit.odd);
+            // The windows of a circle take turns to have the greater class on their odd rows.
+            let ties = self.odd.classmates(if self.slides { unit.odd.max(unit.even) } else { unit.odd });
             CellRange { even: ties.end, odd: ties.end, doubled_even: ties.start, doubled_odd: ties.start }
         }
     }

@@ -42,6 +42,11 @@ impl LineSet {
         Self((u64::from(self.0.reverse_bits()) >> (32 - width)) as u32)
     }
 
+    /// Each line moved on by one, and the last made the first.
+    pub fn rotated(self, width: usize) -> Self {
+        Self(self.0 << 1 & low_bits(width) | self.0 << 1 >> width)
+    }
+
     pub fn complement(self, width: usize) -> Self {
         Self(!self.0 & low_bits(width))
     }
@@ -62,17 +67,23 @@ pub struct Family {
 }
 
 impl Family {
-    /// The sets of `len` lines. A set's class is the least of it and its reverse and, if
-    /// `with_complements`, of their complements. The second pass orders classes the other way round.
-    pub fn new(width: usize, len: usize, with_complements: bool, pass: Pass) -> Self {
+    /// The sets of `len` lines. A set's class is the least of it and its reverse and, if asked, of
+    /// their complements and of the rotations of all those. The second pass orders classes the other
+    /// way round.
+    pub fn new(width: usize, len: usize, with_complements: bool, with_rotations: bool, pass: Pass) -> Self {
+        let least_rotation = |set: LineSet| {
+            let rotations = std::iter::successors(Some(set), |set| Some(set.rotated(width)));
+            rotations.take(if with_rotations { width } else { 1 }).fold(set, LineSet::min)
+        };
         let class = |set: LineSet| {
-            let least = |set: LineSet| set.min(set.reversed(width));
+            let least = |set: LineSet| least_rotation(set).min(least_rotation(set.reversed(width)));
             let class = if with_complements { least(set).min(least(set.complement(width))) } else { least(set) };
             if pass == Pass::First { class.0 } else { !class.0 }
         };
         let all = (0..1u32 << width).filter(|set| set.count_ones() as usize == len).map(LineSet);
         let mut ordered: Vec<(u32, LineSet)> = all.map(|set| (class(set), set)).collect();
-        ordered.sort_unstable();
+        // The rotations of a set are kept together, because their circles share lists.
+        ordered.sort_by_cached_key(|&(class, set)| (class, least_rotation(set), set));
         let mut ranks = vec![Rank::MAX; 1 << width];
         for (rank, (_, set)) in (0..).zip(&ordered) {
             ranks[set.0 as usize] = rank;
@@ -95,6 +106,10 @@ impl Family {
 
     pub fn reversed(&self, rank: Rank) -> Rank {
         self.rank(self.set(rank).reversed(self.width))
+    }
+
+    pub fn rotated(&self, rank: Rank) -> Rank {
+        self.rank(self.set(rank).rotated(self.width))
     }
 
     pub fn complement(&self, rank: Rank) -> Rank {

@@ -1,155 +1,105 @@
-//! The four lists that a unit joins, and the memory they take.
-
-use std::collections::HashMap;
+//! The lists that the CPU joins, and the memory that they take.
 
 use super::block::Block;
-use super::dense::{DenseBlocks, DenseQueries};
-use super::lattice::{Lattice, Placement, with_margin};
-use super::level::{Colour, Level, Unit};
+use super::lattice::{Lattice, Placement};
+use super::level::{Level, Unit};
 use super::lines::{Parity, Rank};
-use super::query::{self, QuerySquares};
-use super::sparse::{Chunk, SparseBlocks, SparseQueries};
+use super::pairs::{QuerySquares, lookups};
+use super::queries::{PADDING, Queries};
+use super::tile::Footprint;
+use super::tree::{Node, Packing, Tree};
+use super::tuning::{Technique, Tuning};
 use crate::run::{Halt, Stopped};
-use crate::simd::Bits;
 
-/// How the processor that will read the blocks wants them laid out.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    /// The slots in a lane of the dense join.
-    pub lane_slots: u32,
-    /// The blocks that are tested as one.
-    pub blocks_together: usize,
+/// All that decides a list within its level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    /// On even columns it gives queries, and on odd ones a tree.
+    pub lattice: Lattice,
+    pub technique: Technique,
+    /// The row sets in a tree, from the lattice's on.
+    pub width: u8,
+    /// Only the first so many are listed.
+    pub column_sets: u16,
 }
 
-impl Shape {
-    pub const CPU: Self = Self { lane_slots: 8, blocks_together: 1 };
-}
-
-/// A lattice's placements, arranged for their part in a join. Those on even columns are the
-/// queries, and those on odd columns the blocks.
 pub enum List {
-    DenseQueries(DenseQueries),
-    DenseBlocks(DenseBlocks),
-    SparseQueries(SparseQueries),
-    SparseBlocks(SparseBlocks),
+    Queries(Queries),
+    Tree(Tree),
 }
 
-/// Upper bounds on a list's bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Footprint {
-    pub kept: u64,
-    /// Needed besides, while it is built.
-    pub building: u64,
-}
-
-impl Footprint {
-    /// The part of `room` that lists get, when this is the footprint of one unit and each thread can
-    /// use `worker` bytes. The threads get what they can use of half the slack, and one always fits.
-    pub fn for_lists(self, room: u64, worker: u64, threads: usize) -> u64 {
-        room - ((room - self.kept) / 2).clamp(worker, worker * threads as u64)
-    }
-}
-
-impl Level {
-    /// Whether this colour's compatible pairs are rare enough for the sparse join.
-    pub fn is_sparse(&self, colour: Colour) -> bool {
-        // Measured level by level. Hits grow rarer with the board, so the sparse join starts sooner.
-        let half = if self.size <= 25 { self.size.div_ceil(2) } else { self.size / 2 };
-        self.queens(colour) > half + 1
+impl Recipe {
+    fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
+        let (first, sets) = (self.lattice.rows, level.family(self.lattice.row_parity()).len() as Rank);
+        (first..sets.min(first + Rank::from(self.width))).map(move |rows| Lattice { rows, ..self.lattice })
     }
 
-    /// A bound on the placements of this colour and column parity, whatever the rows.
-    pub fn most_placements(&self, colour: Colour, columns: Parity) -> u64 {
-        let row_sets = 0..self.family(colour.rows_meeting(columns)).len() as Rank;
-        row_sets
-            .map(|rows| with_margin(Lattice { colour, columns, rows }.expected_placements(self)) as u64)
-            .max()
-            .unwrap_or(0)
-    }
-
-    /// Bounds on what any one unit needs: its four lists, and the building of the largest.
-    pub fn unit_footprint(&self, shape: Shape) -> Footprint {
-        let mut unit = Footprint::default();
-        for lattice in self.lattices(Unit { even: 0, odd: 0 }).into_iter().flatten() {
-            let row_sets = self.family(lattice.colour.rows_meeting(lattice.columns)).len() as Rank;
-            let lists = (0..row_sets).map(|rows| Lattice { rows, ..lattice }.footprint(self, shape));
-            let (kept, building) = lists.fold((0, 0), |most, list| (list.kept.max(most.0), list.building.max(most.1)));
-            unit = Footprint { kept: unit.kept + kept, building: unit.building.max(building) };
+    fn packing(self, tuning: &Tuning) -> Packing {
+        let column_sets = usize::from(self.column_sets);
+        match self.technique {
+            Technique::Lanes => Packing::Lanes { leaf: tuning.lane_leaf * column_sets, column_sets },
+            Technique::Slots | Technique::Scan => Packing::Slots { leaf: tuning.leaf },
         }
-        unit
     }
 
-    /// One unit's four lists.
-    pub fn lists(&self, unit: Unit, shape: Shape, halt: &Halt) -> Result<HashMap<Lattice, List>, Stopped> {
-        self.lattices(unit)
-            .into_iter()
-            .flatten()
-            .map(|lattice| Ok((lattice, lattice.build(self, shape, halt)?)))
-            .collect()
-    }
-
-    /// The light colour's queries and blocks, then the heavy colour's.
-    pub fn lattices(&self, unit: Unit) -> [[Lattice; 2]; 2] {
-        [self.heavy.other(), self.heavy].map(|colour| {
-            [Parity::Even, Parity::Odd].map(|columns| Lattice {
-                colour,
-                columns,
-                rows: unit.rows(colour.rows_meeting(columns)),
-            })
-        })
-    }
-}
-
-impl Lattice {
-    /// How many column sets some unit with these rows counts.
-    pub fn column_sets(self, level: &Level) -> usize {
-        // A unit's limit follows from black's even rows on odd boards, and its odd rows on even ones.
-        let deciding = if level.size % 2 == 1 { Parity::Even } else { Parity::Odd };
-        let decides = self.colour.rows_meeting(self.columns) == deciding;
-        let cells = if decides { level.cells(Unit { even: self.rows, odd: self.rows }) } else { level.most_cells() };
-        if self.columns == Parity::Even { cells.even } else { cells.odd }
-    }
-
-    pub fn build(self, level: &Level, shape: Shape, halt: &Halt) -> Result<List, Stopped> {
-        self.arrange(self.placements(level, self.column_sets(level), halt)?, level, shape, halt)
+    pub fn placements(self, level: &Level, tuning: &Tuning, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
+        let most: f64 = self.lattices(level).map(|lattice| lattice.most_placements(level)).sum();
+        let (mut all, column_sets) = (Vec::with_capacity(most as usize), usize::from(self.column_sets));
+        for (member, lattice) in (0..).zip(self.lattices(level)) {
+            // On an even board, the rows of a wide tree decide how many column sets their units count.
+            let own = match self.width > 1 && level.size.is_multiple_of(2) {
+                true => level.cells(Unit { even: lattice.rows, odd: lattice.rows }).odd,
+                false => column_sets,
+            };
+            let first = all.len();
+            lattice.add_placements(level, own, &mut all, halt)?;
+            if member > 0 {
+                all[first..].iter_mut().for_each(|placement| placement.column_set += member * (self.column_sets + 1));
+            }
+        }
+        Ok(if tuning.copies > 1 && self.lattice.columns == Parity::Even { all.repeat(tuning.copies) } else { all })
     }
 
     pub fn arrange(
         self,
-        placements: Vec<Placement>,
+        mut placements: Vec<Placement>,
         level: &Level,
-        shape: Shape,
+        tuning: &Tuning,
         halt: &Halt,
     ) -> Result<List, Stopped> {
-        let cells = self.column_sets(level);
-        Ok(match (level.is_sparse(self.colour), self.columns) {
-            (false, Parity::Even) => {
-                List::DenseQueries(DenseQueries::new(&placements, cells, QuerySquares::new(level, self), halt)?)
-            }
-            (false, Parity::Odd) => List::DenseBlocks(DenseBlocks::new(&placements, cells, shape, halt)?),
-            (true, Parity::Even) => {
-                List::SparseQueries(SparseQueries::new(&placements, QuerySquares::new(level, self), halt)?)
-            }
-            (true, Parity::Odd) => List::SparseBlocks(SparseBlocks::new(placements, shape, halt)?),
-        })
+        if self.lattice.columns == Parity::Odd {
+            return Tree::new(&mut placements, level.size, self.packing(tuning), halt).map(List::Tree);
+        }
+        let padding = if self.technique == Technique::Slots { PADDING } else { 0 };
+        let squares = QuerySquares::new(level, self.lattice);
+        Queries::new(&placements, self.column_sets.into(), padding, squares, halt).map(List::Queries)
     }
 
-    pub fn footprint(self, level: &Level, shape: Shape) -> Footprint {
-        self.footprint_of(self.expected_placements(level), level, shape)
+    pub fn build(self, level: &Level, tuning: &Tuning, halt: &Halt) -> Result<List, Stopped> {
+        self.arrange(self.placements(level, tuning, halt)?, level, tuning, halt)
     }
 
-    pub fn footprint_of(self, expected_placements: f64, level: &Level, shape: Shape) -> Footprint {
-        let (placements, cells) = (with_margin(expected_placements), self.column_sets(level));
-        let query = 2 * query::lookups(self.row_set(level).0.count_ones() as usize);
-        let sliced =
-            |slots: f64, bytes: usize| (slots / Bits::LEN as f64 + shape.blocks_together as f64) * (bytes + 4) as f64;
-        let kept = match (level.is_sparse(self.colour), self.columns) {
-            (false, Parity::Even) => placements * (query + 1) as f64 + (4 * (cells + 1) + 64) as f64,
-            (false, Parity::Odd) => sliced(DenseBlocks::most_slots(placements, cells, shape), size_of::<Block>()),
-            (true, Parity::Even) => sliced(placements, size_of::<Chunk>() + Bits::LEN * (query + 2)),
-            (true, Parity::Odd) => sliced(placements, size_of::<Block>()),
+    pub fn footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
+        let mut placements: f64 = self.lattices(level).map(|lattice| lattice.most_placements(level)).sum();
+        let kept = if self.lattice.columns == Parity::Odd {
+            // A block has at most two nodes, in a list that may have doubled its room.
+            self.packing(tuning).most_blocks(placements) * (size_of::<Block>() + 4 * size_of::<Node>()) as f64
+        } else {
+            placements *= tuning.copies as f64;
+            let each = Queries::bytes_each(lookups(self.lattice.row_set(level).0.count_ones() as usize));
+            (placements + ((PADDING + 1) * (usize::from(self.column_sets) + 64)) as f64) * each as f64
         };
-        // The sort's counters take at most a byte for each placement.
-        Footprint { kept: kept as u64, building: (placements * (size_of::<Placement>() + 1) as f64) as u64 }
+        Footprint { kept: kept as u64, building: (placements * size_of::<Placement>() as f64) as u64 }
+    }
+
+    /// Roughly in nanoseconds, like [`Level::cost`].
+    pub fn cost(self, level: &Level) -> f64 {
+        let placements: f64 = self.lattices(level).map(|lattice| lattice.expected_placements(level)).sum();
+        let sorting = match (self.lattice.columns, self.technique) {
+            (Parity::Even, _) => 10.0,
+            (Parity::Odd, Technique::Lanes) => 15.0,
+            (Parity::Odd, _) => 5.0 + 2.5 * (placements / 256.0 + 1.0).log2(),
+        };
+        3000.0 + 0.65 * placements * (15.0 + sorting)
     }
 }

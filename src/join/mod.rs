@@ -13,32 +13,47 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `lines`, `level` | Which units and cells are counted, and with what weights. |
-//! | `patch`, `layout`, `cost`, `open` | Units gathered into tasks. |
-//! | `lattice`, `sort`, `block`, `query`, `list` | Placements, and the lists made of them. |
-//! | `dense`, `sparse`, `table`, `unit` | Counting one unit. |
-//! | `tile`, `shelf`, `cpu` | Counting many within a memory budget. |
+//! | `lines`, `level`, `circle` | Which units and cells are counted, and with what weights. |
+//! | `layout`, `open`, `cost`, `portion` | Units gathered into tasks, and what those should take. |
+//! | `lattice`, `lengths`, `sort`, `block` | Placements. |
+//! | `queries`, `tree`, `list` | The lists that are made of them. |
+//! | `sieve`, `pairs`, `counters`, `flush`, `scan`, `table` | The inner loops of a join. |
+//! | `tuning`, `route`, `workbench`, `alone` | The joins that count some units, band by band. |
+//! | `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
 
+mod alone;
 pub mod block;
+mod circle;
 mod cost;
+mod counters;
 mod cpu;
-pub mod dense;
+mod flush;
 pub mod lattice;
 pub mod layout;
+mod lengths;
 pub mod level;
 pub mod lines;
-pub mod list;
+mod list;
 pub mod open;
-pub mod patch;
-pub mod query;
+pub mod pairs;
+mod portion;
+mod proof;
+mod queries;
+mod route;
+mod scan;
 pub mod shelf;
-mod sort;
-pub mod sparse;
+mod sieve;
+pub mod sort;
 mod table;
 #[cfg(test)]
 mod tests;
 pub mod tile;
-pub mod unit;
+mod tree;
+mod tuning;
+mod workbench;
 
+#[cfg(feature = "cuda")]
+pub use alone::count_rows;
 pub use cpu::CpuJoin;
-pub use list::Shape;
+pub use proof::prove;
+pub use tuning::Tuning;

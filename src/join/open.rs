@@ -1,17 +1,35 @@
-//! Adding units up into tasks.
+//! Adding pieces up into tasks.
 
 use std::sync::Mutex;
 
 use super::layout::Layout;
-use super::level::Unit;
 use crate::run::{Ledger, Record};
 
-/// The sums of tasks whose units are still coming in, from any worker and any tile.
+/// The shares in a whole unit. No unit is cut into as many pieces.
+const SHARES: u64 = 1 << 32;
+
+/// One of the pieces that some units of a task were cut into.
+#[derive(Clone, Copy, Debug)]
+pub struct Fraction {
+    pub units: usize,
+    pub index: usize,
+    pub of: usize,
+}
+
+impl Fraction {
+    /// Rounded so that those of all the pieces add up exactly.
+    fn shares(self) -> u64 {
+        let before = |index: usize| SHARES * index as u64 / self.of as u64;
+        (before(self.index + 1) - before(self.index)) * self.units as u64
+    }
+}
+
+/// The sums of tasks whose pieces are still coming in, from any worker and any tile.
 pub struct OpenTasks<'a> {
     layout: &'a Layout,
     ledger: &'a Ledger,
-    /// By task: the units so far, and their solutions.
-    sums: Vec<Mutex<(u32, u128)>>,
+    /// By task: the shares so far, and their solutions.
+    sums: Vec<Mutex<(u64, u128)>>,
 }
 
 impl<'a> OpenTasks<'a> {
@@ -19,15 +37,14 @@ impl<'a> OpenTasks<'a> {
         Self { layout, ledger, sums: layout.tasks.iter().map(|_| Mutex::default()).collect() }
     }
 
-    /// Adds a unit's count, before its weight. The last unit of a task enters it in the ledger.
-    pub fn add(&self, task: usize, unit: Unit, count: u128) {
-        let layout = self.layout;
-        self.ledger.advance(layout.cost(task, unit));
-        let weighted = count * u128::from(layout.level(task).weight(unit));
+    /// Adds a piece's count, with the weights of its units. The last piece enters the task in the ledger.
+    pub fn add(&self, task: usize, fraction: Fraction, count: u128) {
         let mut sum = self.sums[task].lock().expect("no worker panics");
-        *sum = (sum.0 + 1, sum.1 + weighted);
-        if sum.0 == layout.whole(task).units.count_ones() {
-            self.ledger.finish(Record { name: layout.tasks[task].name, count: sum.1 });
+        *sum = (sum.0 + fraction.shares(), sum.1 + count);
+        if sum.0 == SHARES * u64::from(self.layout.tasks[task].parts) {
+            // A circle's weight is its row sets, each of which has been counted as often as the others.
+            let windows = self.layout.level(task).window_count() as u128;
+            self.ledger.finish(Record { name: self.layout.tasks[task].name, count: sum.1 / windows });
         }
     }
 }

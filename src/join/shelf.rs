@@ -1,32 +1,40 @@
-//! Building a tile's lists, and holding them while its units are counted.
+//! Building a tile's lists, and holding them while its work is done.
 
-use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::lattice::Lattice;
-use super::layout::Layout;
-use super::list::{List, Shape};
-use super::tile::{ListKey, Tile};
+use rustc_hash::FxHashMap;
+
+use super::tile::{Supply, Tile};
 use crate::Error;
 use crate::run::Crew;
 
 /// The lists in memory, shared by all threads.
-#[derive(Default)]
-pub struct Shelf(HashMap<ListKey, List>);
+pub struct Shelf<S: Supply>(FxHashMap<S::Key, S::List>);
 
-impl Shelf {
-    /// Makes these the tile's lists: drops the others first, then builds those that are missing,
-    /// as many at once as `spare` bytes allow.
-    pub fn stock(&mut self, tile: &Tile, layout: &Layout, shape: Shape, spare: u64, crew: &Crew) -> Result<(), Error> {
+impl<S: Supply> Shelf<S> {
+    pub fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    /// Makes these the lists of the next tile: drops the others first, then builds those that are
+    /// missing, as many at once as `room` allows. It tells `built` of each.
+    pub fn stock(
+        &mut self,
+        supply: &S,
+        tile: &Tile<S>,
+        room: u64,
+        crew: &Crew,
+        built: impl Fn(S::Key) + Sync,
+    ) -> Result<(), Error> {
         let mut old = std::mem::take(&mut self.0);
-        self.0 = tile.lists.iter().filter_map(|(key, _)| old.remove_entry(key)).collect();
+        self.0 = tile.lists.iter().filter_map(|key| old.remove_entry(key)).collect();
         Self(old).clear(crew)?;
-        let missing: Vec<_> = tile.lists.iter().filter(|(key, _)| !self.0.contains_key(key)).collect();
-        let built = crew.map(missing.len(), tile.builders(spare, crew), |i| {
-            let key = missing[i].0;
-            Ok((key, key.lattice.build(&layout.levels[key.level], shape, crew.halt())?))
-        })?;
-        self.0.extend(built);
+        let mut missing = tile.fresh.clone();
+        // The largest first, so that no thread is left with one at the end.
+        missing.sort_by_cached_key(|&key| std::cmp::Reverse(supply.footprint(key).building.checked_ilog2()));
+        self.0.extend(crew.map(missing.len(), tile.builders(room, crew), |i| {
+            Ok((missing[i], supply.build(missing[i], crew.halt()).inspect(|_| built(missing[i]))?))
+        })?);
         Ok(())
     }
 
@@ -39,7 +47,7 @@ impl Shelf {
         })
     }
 
-    pub fn list(&self, level: usize, lattice: Lattice) -> &List {
-        &self.0[&ListKey { level, lattice }]
+    pub fn list(&self, key: S::Key) -> &S::List {
+        &self.0[&key]
     }
 }

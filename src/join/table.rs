@@ -1,76 +1,190 @@
-//! The light colour's counts for a unit, by odd and even column set.
+//! The light colour's counts for one band of even column sets.
 //!
-//! A cell is 32 bits. The light colour has at most 16 queens up to N = 32, so a cell counts at most
-//! 8! x 8! pairs, and weighted by 2 that is still below 2^32. Odd boards weight by up to 4, but they
-//! have at most 15.
+//! Cells are 16 bits, so that the table stays in the cache. Every sum saturates, and a band that has
+//! a cell of 2^15 or more is counted again with cells of 64 bits. Those cannot overflow: a cell counts
+//! at most 8! x 8! pairs, for up to 17 windows, with a weight of at most 8.
+
+use std::ops::{Not, Range};
+
+use bytemuck::Pod;
 
 use super::level::{CellRange, Level};
-use crate::simd::Vector;
+use super::sieve::at_least;
+use crate::simd::{Bits, Routine, Vector};
 
-/// CellRange that are added to at once. Rows are padded to a multiple of this.
-pub const STRIP: usize = 16;
+/// The cells that meet a counter at once.
+pub const STRIP: usize = 32;
 
-#[derive(Default)]
-pub struct CellTable {
-    counts: Vec<u32>,
-    cells: CellRange,
-    stride: usize,
+/// A cell, and a row of them as 64-byte vectors.
+pub trait Cell: Pod + From<u8> + Into<u64> + Not<Output = Self> {
+    /// Saturates.
+    fn plus(self, other: Self) -> Self;
+    /// The same, for the cells in two vectors.
+    fn plus_each<V: Vector>(a: V, b: V) -> V;
+    /// `counts` has 16 bits for each cell.
+    fn add_row<V: Vector>(row: &mut [Self; STRIP], counts: V);
+    fn multiply_row<V: Vector>(row: &[Self; STRIP], counts: V, products: &mut Products<V>);
 }
 
-impl CellTable {
-    /// The entries of a table. A spare row takes the counts of column sets that the unit leaves out.
-    pub fn len(cells: CellRange) -> usize {
-        (cells.odd + 1) * cells.even.next_multiple_of(STRIP)
-    }
+/// The sum of one flush's products. In a lane that is at most 2 x 64 x 255 for bytes, or 2 x 256 x 240 for
+/// high nibbles, times a narrow cell, and so below 2^32.
+pub struct Products<V> {
+    narrow: V,
+    wide: u128,
+}
 
-    pub fn reset(&mut self, cells: CellRange) {
-        (self.cells, self.stride) = (cells, cells.even.next_multiple_of(STRIP));
-        self.counts.clear();
-        self.counts.reserve_exact(Self::len(cells));
-        self.counts.resize(Self::len(cells), 0);
-    }
-
-    pub fn cells(&self) -> CellRange {
-        self.cells
+impl<V: Vector> Products<V> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { narrow: V::splat(0), wide: 0 }
     }
 
     #[inline(always)]
-    pub fn row_start(&self, odd: u16) -> usize {
-        usize::from(odd).min(self.cells.odd) * self.stride
+    pub fn sum(self) -> u128 {
+        self.wide + u128::from(self.narrow.bits().0.iter().map(|&lane| u64::from(lane)).sum::<u64>())
+    }
+}
+
+impl Cell for u16 {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self.saturating_add(other)
     }
 
-    /// The entries, and the distance between rows.
     #[inline(always)]
-    pub fn entries(&self) -> (&[u32], usize) {
-        (&self.counts, self.stride)
+    fn plus_each<V: Vector>(a: V, b: V) -> V {
+        a.add_halves_saturating(b)
     }
 
     #[inline(always)]
-    pub fn entries_mut(&mut self) -> &mut [u32] {
-        &mut self.counts
+    fn add_row<V: Vector>(row: &mut [Self; STRIP], counts: V) {
+        *row = bytemuck::cast(V::load(&bytemuck::cast(*row)).add_halves_saturating(counts).bits());
     }
 
-    /// Multiplies each cell by the number of cells that it stands for, and empties the spare row.
-    /// Returns a bound on the cells.
     #[inline(always)]
-    pub fn weigh<V: Vector>(&mut self, level: &Level) -> u32 {
-        let (cells, stride) = (self.cells, self.stride);
-        let (counted, spare) = self.counts.split_at_mut(cells.odd * stride);
-        spare.fill(0);
-        // Within the strip where doubling ends, the cells that are doubled.
-        let (whole_strips, part) = (cells.doubled_even / STRIP, cells.doubled_even % STRIP);
-        let part = V::load(&std::array::from_fn(|i| if i < part { u32::MAX } else { 0 }));
-        let mut all = V::splat(0);
-        for (odd, (row, &(_, mirrors))) in counted.chunks_exact_mut(stride).zip(&level.odd_columns).enumerate() {
-            let (whole_strips, part) = if odd < cells.doubled_odd { (whole_strips, part) } else { (0, V::splat(0)) };
-            for (i, strip) in row.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
-                let counts = V::load(strip);
-                let counts = if i == whole_strips { counts.add(counts.and(part)) } else { counts };
-                let counts = counts.shift_left(mirrors / 2 + u32::from(i < whole_strips));
-                counts.store(strip);
-                all = all.or(counts);
+    fn multiply_row<V: Vector>(row: &[Self; STRIP], counts: V, products: &mut Products<V>) {
+        products.narrow = products.narrow.add(counts.multiply_halves(V::load(&bytemuck::cast(*row))));
+    }
+}
+
+impl Cell for u64 {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self.saturating_add(other)
+    }
+
+    #[inline(always)]
+    fn plus_each<V: Vector>(a: V, b: V) -> V {
+        let mut sums = a.bits();
+        for (sum, word) in sums.words_mut().iter_mut().zip(b.bits().words()) {
+            *sum += word;
+        }
+        V::read(&sums)
+    }
+
+    #[inline(always)]
+    fn add_row<V: Vector>(row: &mut [Self; STRIP], counts: V) {
+        let counts: [u16; STRIP] = bytemuck::cast(counts.bits());
+        row.iter_mut().zip(counts).for_each(|(cell, count)| *cell += u64::from(count));
+    }
+
+    #[inline(always)]
+    fn multiply_row<V: Vector>(row: &[Self; STRIP], counts: V, products: &mut Products<V>) {
+        let counts: [u16; STRIP] = bytemuck::cast(counts.bits());
+        products.wide += u128::from(row.iter().zip(counts).map(|(cell, count)| cell * u64::from(count)).sum::<u64>());
+    }
+}
+
+/// The extent of a table.
+#[derive(Clone, Debug)]
+pub struct Band {
+    /// Its even column sets.
+    pub groups: Range<usize>,
+    /// The units that it has room for.
+    pub members: usize,
+    /// The rows of each: its odd column sets, and a spare one for those that it leaves out.
+    pub rows: usize,
+}
+
+impl Band {
+    /// Its rows of 32 cells.
+    pub fn len(&self) -> usize {
+        self.groups.len().div_ceil(STRIP) * self.members * self.rows
+    }
+}
+
+/// By strip of even column sets, then by member, then by odd column set.
+pub struct Table<'a, C> {
+    pub band: &'a Band,
+    pub cells: &'a mut [[C; STRIP]],
+}
+
+impl<'a, C: Cell> Table<'a, C> {
+    /// Its cells may hold anything.
+    pub fn within(storage: &'a mut Vec<Bits>, band: &'a Band) -> Self {
+        Self { band, cells: bytemuck::cast_slice_mut(at_least(storage, band.len() * size_of::<C>() / 2)) }
+    }
+
+    pub fn clear(&mut self) {
+        bytemuck::fill_zeroes(self.cells);
+    }
+
+    /// One member's rows in each strip.
+    pub fn strips(&mut self, member: usize) -> impl Iterator<Item = &mut [[C; STRIP]]> {
+        self.cells.chunks_exact_mut(self.band.rows).skip(member).step_by(self.band.members)
+    }
+}
+
+/// Adds the second table's cells to the first's.
+pub struct Add<'a, C>(pub &'a mut [[C; STRIP]], pub &'a [[C; STRIP]]);
+
+impl<C: Cell> Routine for Add<'_, C> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for (sums, cells) in bytemuck::cast_slice_mut(self.0).iter_mut().zip(bytemuck::cast_slice(self.1)) {
+            C::plus_each(V::load(sums), V::load(cells)).store(sums);
+        }
+    }
+}
+
+/// Multiplies each of a member's cells by the number that it stands for, and empties its spare row.
+/// The result has every bit that some cell has.
+pub struct Weigh<'a, 'b, C> {
+    pub table: &'a mut Table<'b, C>,
+    pub level: &'a Level,
+    pub member: usize,
+    pub range: CellRange,
+    /// A further power of two.
+    pub factor: u32,
+}
+
+impl<C: Cell> Routine for Weigh<'_, '_, C> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        let Self { table, level, member, range, factor } = self;
+        let (none, vectors, mut all) = (C::from(0), size_of::<C>() / 2, V::splat(0));
+        for (first, rows) in table.band.groups.clone().step_by(STRIP).zip(table.strips(member)) {
+            let mut doubled = [Bits::default(); 4];
+            bytemuck::cast_slice_mut(&mut doubled)[..range.doubled_even.saturating_sub(first).min(STRIP)].fill(!none);
+            rows[range.odd] = [none; STRIP];
+            for (odd, (row, &(_, mirrors))) in rows[..range.odd].iter_mut().zip(&level.odd_columns).enumerate() {
+                for (lanes, doubled) in bytemuck::cast_slice_mut(row).iter_mut().zip(&doubled[..vectors]) {
+                    let mut cells = V::load(lanes);
+                    if odd < range.doubled_odd {
+                        cells = C::plus_each(cells, cells.and(V::read(doubled)));
+                    }
+                    for _ in 0..(mirrors * factor).trailing_zeros() {
+                        cells = C::plus_each(cells, cells);
+                    }
+                    cells.store(lanes);
+                    all = all.or(cells);
+                }
             }
         }
-        all.bits().0.iter().fold(0, |all, lane| all | lane)
+        bytemuck::cast_slice::<_, C>(&[all.bits()]).iter().fold(0, |all, &cell| all | cell.into())
     }
 }

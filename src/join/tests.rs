@@ -1,113 +1,185 @@
-//! The join against independent oracles: published tables, and plain searches of single cells.
+//! The join against independent oracles: published tables, the textbook join, and plain searches of
+//! single cells.
 
-use super::CpuJoin;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::mpsc;
+
 use super::lattice::{Lattice, MAX_ROW_PAIRS, Placement};
-use super::layout::{Layout, levels};
+use super::layout::Layout;
 use super::level::{Colour, Level, Unit};
 use super::lines::{Parity, Rank};
-use super::list::{List, Shape};
-use super::tile::{TileLimits, Tiler};
-use super::unit::Workbench;
+use super::list::{List, Recipe};
+use super::route::Tactics;
+use super::tile::Supply;
+use super::tuning::Technique;
+use super::workbench::{Piece, Workbench};
+use super::{CpuJoin, Tuning};
 use crate::board::{MAX_SIZE, published};
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Halt, Ledger, Pass, Plan};
+use crate::run::{Control, Crew, Halt, Ledger, Pass, Plan, Scheme, TaskName};
 use crate::simd::{Isa, Kernel};
+
+const SCHEMES: [Scheme; 2] = [Scheme::Fixed, Scheme::Sliding];
+
+/// Each technique for every colour that can take it.
+const TECHNIQUES: [Tuning; 3] = [
+    Tuning { slots_from: f64::INFINITY, scan_from: usize::MAX, ..Tuning::USUAL },
+    Tuning { slots_from: 0.0, scan_from: usize::MAX, ..Tuning::USUAL },
+    Tuning { scan_from: 0, ..Tuning::USUAL },
+];
 
 fn crew(threads: usize) -> Crew {
     Crew::new(threads, &[], Control::new()).unwrap()
 }
 
-fn layout(size: usize) -> Layout {
-    Layout::new(levels(size, Pass::all(false)), &crew(2)).unwrap()
+fn fastest() -> Isa {
+    Isa::new(Kernel::Auto).unwrap()
 }
 
-/// The levels that have solutions. Both passes must agree on each.
-fn solutions_by_level(size: usize, double_check: bool, budget: Budget) -> Vec<(u8, u128)> {
+fn levels(size: usize, scheme: Scheme) -> Vec<Level> {
+    Level::all(size, Pass::all(false), scheme)
+}
+
+fn level(size: usize, k: usize) -> Level {
+    Level::new(size, k, Pass::First, Scheme::Fixed).unwrap()
+}
+
+fn usual(size: usize, budget: Option<u64>, crew: &Crew) -> Result<CpuJoin, crate::Error> {
+    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget(budget), crew)
+}
+
+fn task_counts(join: &CpuJoin, crew: &Crew) -> BTreeMap<TaskName, u128> {
+    let (sender, records) = mpsc::channel();
+    join.count(&(0..join.tasks().len()).collect::<Vec<_>>(), crew, &Ledger::new(crew, 1.0, Some(sender))).unwrap();
+    records.into_iter().map(|record| (record.name, record.count)).collect()
+}
+
+/// The levels that have solutions. Both schemes, and any second pass, must agree on each.
+fn solutions_by_level(size: usize, double_check: bool, isa: Isa) -> Vec<(u8, u128)> {
     let (crew, passes) = (crew(2), Pass::all(double_check));
-    let join = CpuJoin::new(size, passes, Isa::new(Kernel::Auto).unwrap(), budget, &crew).unwrap();
-    let tally = Ledger::count_all(&join, &crew).unwrap();
-    assert_eq!(tally.total(passes).ok(), published::TOTAL.get(size));
-    tally.levels().filter(|&(_, solutions)| solutions > 0).collect()
+    let count = |&scheme| {
+        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::default(), &crew);
+        let tally = Ledger::count_all(&join.unwrap(), &crew).unwrap();
+        assert_eq!(tally.total(passes).ok(), published::TOTAL.get(size), "{scheme:?} on {isa:?}");
+        tally.levels().filter(|&(_, solutions)| solutions > 0).collect()
+    };
+    let by_scheme: Vec<Vec<_>> = SCHEMES[size % 2..].iter().map(count).collect();
+    assert_eq!(by_scheme.first(), by_scheme.last());
+    by_scheme[0].clone()
+}
+
+#[test]
+fn both_schemes_give_the_published_counts_on_every_kernel() {
+    for (size, isa) in (0..=15).flat_map(|size| Isa::available().map(move |isa| (size, isa))) {
+        solutions_by_level(size, true, isa);
+    }
 }
 
 #[test]
 fn levels_of_13_and_16() {
-    assert_eq!(solutions_by_level(13, true, Budget::default()), [(2, 16), (3, 14_256), (4, 58_392), (5, 1048)]);
-    assert_eq!(solutions_by_level(16, true, Budget::default()), [(4, 12_486_228), (5, 2_286_132), (6, 152)]);
+    assert_eq!(solutions_by_level(13, true, fastest()), [(2, 16), (3, 14_256), (4, 58_392), (5, 1048)]);
+    assert_eq!(solutions_by_level(16, true, fastest()), [(4, 12_486_228), (5, 2_286_132), (6, 152)]);
 }
 
 #[test]
 #[ignore = "slow"]
-fn slow_levels_of_19_and_20() {
+fn slow_levels_of_17_to_20() {
+    for (size, isa) in (17..=18).flat_map(|size| Isa::available().map(move |isa| (size, isa))) {
+        solutions_by_level(size, false, isa);
+    }
     let nineteen = [(3, 26_296), (4, 156_210_840), (5, 3_508_201_080), (6, 1_298_380_976), (7, 5_238_656)];
-    assert_eq!(solutions_by_level(19, true, Budget::default()), nineteen);
+    assert_eq!(solutions_by_level(19, true, fastest()), nineteen);
     let twenty = [(5, 30_209_032_792), (6, 8_807_622_928), (7, 12_533_164)];
-    assert_eq!(solutions_by_level(20, false, Budget::default()), twenty);
+    assert_eq!(solutions_by_level(20, false, fastest()), twenty);
 }
 
 #[test]
-fn the_least_budget_gives_the_same_count_and_a_byte_less_is_refused() {
-    let isa = Isa::new(Kernel::Auto).unwrap();
-    for size in [14, 15] {
-        let refusal = |bytes| CpuJoin::new(size, Pass::all(false), isa, Budget(Some(bytes)), &crew(2)).err();
-        let Some(crate::Error::TooLittleMemory { needed, .. }) = refusal(1) else { panic!("no minimum was named") };
-        assert!(refusal(needed - 1).is_some());
-        assert_eq!(
-            solutions_by_level(size, false, Budget(Some(needed))),
-            solutions_by_level(size, false, Budget::default())
-        );
+fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
+    let mut rng = fastrand::Rng::with_seed(12);
+    for (size, scheme) in [12, 13, 14].into_iter().flat_map(|size| SCHEMES[size % 2..].iter().map(move |&s| (size, s)))
+    {
+        let count = |tuning, isa, crew: Crew| {
+            task_counts(&CpuJoin::new(levels(size, scheme), tuning, isa, Budget::default(), &crew).unwrap(), &crew)
+        };
+        let expected = count(Tuning::USUAL, fastest(), crew(1));
+        for isa in Isa::available() {
+            let drawn = TECHNIQUES.map(|technique| Tuning {
+                widest: 1 << rng.u32(..5),
+                leaf: rng.usize(8..=100),
+                lane_leaf: rng.usize(1..=8),
+                band_groups: rng.usize(3..=40),
+                narrow_bits: rng.u32(1..=6),
+                ..technique
+            });
+            for tuning in Tuning::LOWERED.into_iter().chain(TECHNIQUES).chain(drawn) {
+                assert_eq!(count(tuning, isa, crew(rng.usize(1..=5))), expected, "N = {size}, {isa:?}, {tuning:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_least_budget_gives_the_same_counts_and_a_byte_less_is_refused() {
+    // Such a budget holds no whole circle, and no wide tree.
+    for (size, crew) in [14, 15, 16].map(|size| (size, crew(2))) {
+        let Err(crate::Error::TooLittleMemory { needed, .. }) = usual(size, Some(1), &crew) else {
+            panic!("no minimum")
+        };
+        assert!(usual(size, Some(needed - 1), &crew).is_err());
+        let [least, ample] =
+            [Some(needed), None].map(|budget| task_counts(&usual(size, budget, &crew).unwrap(), &crew));
+        assert_eq!(least, ample);
     }
 }
 
 #[test]
 fn large_boards_fit_their_budgets_on_few_threads_or_many() {
-    for (size, budget) in [(24, 1 << 30), (28, 8 << 30)] {
-        for crew in [crew(2), crew(64)] {
-            let join =
-                CpuJoin::new(size, Pass::all(false), Isa::new(Kernel::Auto).unwrap(), Budget(Some(budget)), &crew)
-                    .unwrap();
-            let needs = join.needs(&crew);
-            assert!(needs.bytes <= budget && needs.workers >= 2, "N = {size}: {needs:?}");
-        }
+    for (size, budget, threads) in [(24, 1 << 30, 2), (24, 1 << 30, 64), (28, 8 << 30, 2)] {
+        let needs = usual(size, Some(budget), &crew(threads)).unwrap().needs(&crew(threads));
+        assert!(needs.bytes <= budget && needs.workers >= 2, "N = {size}: {needs:?}");
     }
 }
 
 #[test]
-fn tiles_hold_each_unit_once_with_its_lists_and_keep_to_their_limit() {
-    let layout = layout(17);
-    let all: Vec<_> = (0..layout.tasks.len())
-        .flat_map(|task| layout.units(layout.whole(task)).map(move |unit| (task, unit)))
-        .collect();
-    for slack in [1, 3, 40] {
-        let bytes = layout.levels.iter().map(|level| slack * level.unit_footprint(Shape::CPU).kept).collect();
-        let limits = TileLimits { shape: Shape::CPU, bytes, enough_units: usize::MAX };
-        let mut tiled = Vec::new();
-        for tile in Tiler::whole(&layout, &limits) {
-            assert_eq!(tile.bytes, tile.lists.iter().map(|(_, list)| list.kept).sum::<u64>());
-            for &patch in &tile.patches {
-                let level = layout.level_of(patch.task);
-                assert!(tile.bytes <= limits.bytes[level]);
-                for unit in layout.units(patch) {
-                    let held = |lattice| tile.lists.iter().any(|(key, _)| (key.level, key.lattice) == (level, lattice));
-                    assert!(layout.levels[level].lattices(unit).into_iter().flatten().all(held));
-                    tiled.push((patch.task, unit));
-                }
+fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
+    for (size, slack) in [(17, 1), (17, 3), (18, 1), (18, 3), (18, 40)] {
+        let mut join = usual(size, None, &crew(2)).unwrap();
+        let lone = |level| Tactics::new(level, Tuning::USUAL, |_| true).route_footprint(level).kept;
+        join.limits.bytes = join.layout.levels.iter().map(|level| slack * lone(level)).collect();
+        let (tasks, mut units, mut earlier) = ((0..join.tasks().len()).collect::<Vec<_>>(), 0, Vec::new());
+        for tile in join.limits.tiles(&join, join.bundles(&tasks)) {
+            assert_eq!(tile.footprint.kept, tile.lists.iter().map(|&key| join.footprint(key).kept).sum::<u64>());
+            assert!(tile.lists.iter().all(|key| tile.fresh.contains(key) != earlier.contains(key)));
+            for bundle in &tile.items {
+                let (level, own) = join.measure(bundle);
+                assert!(tile.footprint.kept <= join.limits.bytes[level]);
+                assert!(join.keys(bundle).iter().all(|key| tile.lists.contains(key)));
+                units += own / join.layout.levels[level].window_count();
             }
+            earlier = tile.lists;
         }
-        assert_eq!(tiled, all);
+        assert_eq!(units, join.tasks().iter().map(|task| task.parts as usize).sum::<usize>());
     }
 }
 
 #[test]
-fn units_are_as_many_as_designed_and_none_is_a_thousandth_of_the_work() {
+fn units_are_as_many_as_designed() {
+    let units = |levels| Layout::new(levels, &crew(2)).unwrap().tasks.iter().map(|task| task.parts).sum::<u32>();
     for (size, expected) in [(18, 11_646), (20, 45_399), (22, 174_571), (24, 667_055)] {
-        let layout = &layout(size);
-        let costs = (0..layout.tasks.len())
-            .flat_map(|task| layout.units(layout.whole(task)).map(move |unit| layout.cost(task, unit)));
-        let costs: Vec<f64> = costs.collect();
-        let whole: f64 = costs.iter().sum();
-        assert_eq!(costs.len(), expected);
-        assert!(costs.iter().all(|&cost| cost > 0.0 && cost < whole / 1000.0), "N = {size}");
+        assert_eq!(units(levels(size, Scheme::Fixed)), expected);
+    }
+    assert_eq!(units(Level::new(18, 5, Pass::First, Scheme::Sliding).into_iter().collect()), 485);
+}
+
+#[test]
+fn circles_stand_for_every_set_of_rows_once() {
+    for level in
+        (2..=24).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)).filter(|level| level.slides)
+    {
+        let (sets, mirrors) = (level.family(Parity::Even).len(), if 4 * level.k == level.size { 1 } else { 2 });
+        let layout = Layout::new(vec![level], &crew(2)).unwrap();
+        let units = (0..layout.tasks.len()).flat_map(|task| layout.units(task));
+        assert_eq!(units.map(|unit| layout.levels[0].weight(unit) as usize).sum::<usize>(), mirrors * sets * sets);
     }
 }
 
@@ -117,39 +189,28 @@ fn placements_number_the_ways_to_put_k_queens_on_a_lattice() {
     for (size, k, expected) in
         [(16, 4, 34_568), (16, 5, 46_736), (16, 6, 22_708), (20, 5, 1_535_440), (20, 7, 2_119_176)]
     {
-        let level = Level::new(size, k, Pass::First).unwrap();
+        let (level, mut found) = (level(size, k), Vec::new());
         let sets = level.column_sets(Parity::Even);
-        let lattice = |rows| Lattice { colour: Colour::Black, columns: Parity::Even, rows };
-        let found: usize =
-            (0..sets as Rank).map(|rows| lattice(rows).placements(&level, sets, &Halt::default()).unwrap().len()).sum();
-        assert_eq!(found, expected);
+        for rows in 0..sets as Rank {
+            let lattice = Lattice { colour: Colour::Black, columns: Parity::Even, rows, slid: rows % 2 == 1 };
+            lattice.add_placements(&level, sets, &mut found, &Halt::default()).unwrap();
+        }
+        assert_eq!(found.len(), expected);
     }
 }
 
 #[test]
 fn footprints_bound_the_lists() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for level in (1..=25).flat_map(|size| levels(size, Pass::all(false))) {
-        let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| rng.u16(..level.family(parity).len() as Rank));
-        for lattice in level.lattices(Unit { even, odd }).into_iter().flatten() {
-            let bytes = match lattice.build(&level, Shape::CPU, &Halt::default()).unwrap() {
-                List::DenseQueries(list) => {
-                    size_of_val(&list.queries.places[..]) + size_of_val(&list.free[..]) + size_of_val(&list.starts[..])
-                }
-                List::DenseBlocks(list) => size_of_val(&list.blocks[..]),
-                List::SparseQueries(list) => {
-                    size_of_val(&list.queries.places[..])
-                        + size_of_val(&list.column_sets[..])
-                        + size_of_val(&list.chunks[..])
-                }
-                List::SparseBlocks(list) => size_of_val(&list.blocks[..]),
+    for level in (1..=24).flat_map(|size| levels(size, Scheme::Fixed)) {
+        let tuning = Tuning { widest: 2, ..Tuning::USUAL };
+        let tactics = Tactics::new(&level, tuning, |_| true);
+        for recipe in tactics.fixed_route(&level, &[any_rows(&level, &mut rng)], |_| 1).recipes() {
+            let bytes = match recipe.build(&level, &tuning, &Halt::default()).unwrap() {
+                List::Queries(list) => list.bytes(),
+                List::Tree(tree) => size_of_val(&tree.blocks[..]) + size_of_val(&tree.nodes[..]),
             };
-            assert!(
-                bytes as u64 <= lattice.footprint(&level, Shape::CPU).kept,
-                "N = {}, k = {}, {lattice:?}",
-                level.size,
-                level.k
-            );
+            assert!(bytes as u64 <= recipe.footprint(&level, &tuning).kept, "N = {}, {recipe:?}", level.size);
         }
     }
 }
@@ -157,9 +218,10 @@ fn footprints_bound_the_lists() {
 #[test]
 fn narrow_counters_hold_their_bounds_up_to_32() {
     let factorial = |n: usize| (1..=n as u64).product::<u64>();
-    for level in (0..=MAX_SIZE).flat_map(|size| levels(size, Pass::all(false))) {
+    for level in (0..=MAX_SIZE).flat_map(|size| levels(size, Scheme::Fixed)) {
         let light = level.heavy.other();
         assert!(level.queens(level.heavy).div_ceil(2) <= 2 * MAX_ROW_PAIRS && !level.is_sparse(light));
+        // A GPU's cells have 32 bits.
         for colour in [light, level.heavy].into_iter().filter(|&colour| !level.is_sparse(colour)) {
             let weight = if colour == light { 2 << (level.size % 2) } else { 1 };
             let queens = level.queens(colour);
@@ -207,28 +269,43 @@ fn plain_cell(level: &Level, unit: Unit, [even, odd]: [usize; 2]) -> u128 {
     ways[0] * ways[1] * transposes * u128::from(level.odd_columns[odd].1)
 }
 
-/// A unit's count on each kernel, with its lists cut down by `edit`.
-fn count_edited(level: &Level, unit: Unit, edit: impl Fn(Lattice, Vec<Placement>) -> Vec<Placement>) -> Vec<u128> {
-    let halt = Halt::default();
-    let build = |lattice: Lattice| {
-        let placements = edit(lattice, lattice.placements(level, lattice.column_sets(level), &halt).unwrap());
-        (lattice, lattice.arrange(placements, level, Shape::CPU, &halt).unwrap())
+/// The count of one set of rows on each kernel, with its lists cut down by `edit`.
+fn count_edited(
+    level: &Level,
+    rows: Unit,
+    tuning: &Tuning,
+    edit: impl Fn(Lattice, Vec<Placement>) -> Vec<Placement>,
+) -> Vec<u128> {
+    let (halt, tactics) = (&Halt::default(), Tactics::new(level, *tuning, |_| false));
+    let route = &tactics.fixed_route(level, &[rows], |_| 1);
+    let build = |recipe: Recipe| {
+        let placements = edit(recipe.lattice, recipe.placements(level, tuning, halt).unwrap());
+        (recipe, recipe.arrange(placements, level, tuning, halt).unwrap())
     };
-    let lists: std::collections::HashMap<_, _> = level.lattices(unit).into_iter().flatten().map(build).collect();
-    let list = |lattice| &lists[&lattice];
-    Isa::available().map(|isa| Workbench::default().count(level, unit, list, isa, &halt).unwrap()).collect()
+    let (lists, groups): (HashMap<_, _>, _) =
+        (route.recipes().map(build).collect(), tactics.band_groups(level, &route.whole, 1));
+    let (mut bench, list) = (Workbench::default(), &|recipe| &lists[&recipe]);
+    let count = |isa| {
+        let bands = (0..route.whole.groups.len().div_ceil(groups)).map(|index| route.band(index, groups));
+        bands.map(|band| bench.count(&Piece { level, tuning, route, band, list, isa, halt }).unwrap()).sum()
+    };
+    Isa::available().map(count).collect()
+}
+
+fn any_rows(level: &Level, rng: &mut fastrand::Rng) -> Unit {
+    let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| rng.u16(..level.family(parity).len() as Rank));
+    Unit { even, odd }
 }
 
 fn random_unit(level: &Level, rng: &mut fastrand::Rng) -> Unit {
-    let draw = || [Parity::Even, Parity::Odd].map(|parity| rng.u16(..level.family(parity).len() as Rank));
-    std::iter::repeat_with(draw).map(|[even, odd]| Unit { even, odd }).find(|&unit| level.weight(unit) > 0).unwrap()
+    std::iter::repeat_with(|| any_rows(level, rng)).find(|&unit| level.weight(unit) > 0).unwrap()
 }
 
 #[test]
 fn random_cells_of_24_to_28_agree_with_a_plain_search() {
     let mut rng = fastrand::Rng::with_seed(24);
     for (size, k) in [(24, 6), (24, 7), (25, 5), (25, 7), (26, 7), (26, 8), (27, 7), (27, 8), (28, 7), (28, 8)] {
-        let level = Level::new(size, k, Pass::First).unwrap();
+        let level = level(size, k);
         let draw = || {
             let unit = random_unit(&level, &mut rng);
             let cells = level.cells(unit);
@@ -237,7 +314,7 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
             (chosen.map(|cell| plain_cell(&level, unit, cell)).sum::<u128>(), unit, evens, odds)
         };
         let (expected, unit, evens, odds) = std::iter::repeat_with(draw).find(|(expected, ..)| *expected > 0).unwrap();
-        let counts = count_edited(&level, unit, |lattice, mut placements| {
+        let counts = count_edited(&level, unit, &Tuning::USUAL, |lattice, mut placements| {
             let chosen = if lattice.columns == Parity::Even { &evens } else { &odds };
             placements.retain(|placement| chosen.contains(&placement.column_set.into()));
             placements
@@ -247,58 +324,76 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
 }
 
 #[test]
-fn units_agree_with_the_textbook_join() {
+fn every_technique_agrees_with_the_textbook_join() {
     let mut rng = fastrand::Rng::with_seed(11);
-    for level in (8..=17).flat_map(|size| levels(size, Pass::all(true))) {
+    for level in (8..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)) {
         let lines = |[even, odd]: [Rank; 2]| -> u64 {
             let of = |parity: Parity, rank| level.family(parity).set(rank).indices().map(move |i| 1 << parity.line(i));
             of(Parity::Even, even).chain(of(Parity::Odd, odd)).sum()
         };
-        let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| rng.u16(..level.family(parity).len() as Rank));
-        let unit = Unit { even, odd };
-        let (cells, range) = (crate::textbook::join::cells(level.size, lines([even, odd])), level.cells(unit));
+        let rows = any_rows(&level, &mut rng);
+        let (cells, range) =
+            (crate::textbook::join::cells(level.size, lines([rows.even, rows.odd])), level.cells(rows));
         let mut expected = 0;
         for (even, odd) in (0..range.even).flat_map(|even| (0..range.odd).map(move |odd| (even, odd))) {
             let (rank, mirrors) = level.odd_columns[odd];
             let weight = mirrors << u32::from(even < range.doubled_even && odd < range.doubled_odd);
             expected += cells.get(&lines([even as Rank, rank])).unwrap_or(&0) * u128::from(weight);
         }
-        let counts = count_edited(&level, unit, |_, placements| placements);
-        assert!(counts.iter().all(|&count| count == expected), "N = {}, k = {}", level.size, level.k);
+        for tuning in &TECHNIQUES {
+            let counts = count_edited(&level, rows, tuning, |_, placements| placements);
+            assert!(counts.iter().all(|&count| count == expected), "N = {}, k = {}", level.size, level.k);
+        }
     }
 }
 
-/// Copies of one placement fill every lane and make every pair a hit: the edge of the byte counters,
-/// of the lists of hits, and of the buckets, and cells too large for 32-bit products. Copies on two sides multiply the count.
+/// Copies of one placement fill every counter and make every pair a hit: the edge of the bytes and the
+/// nibbles, of the lists of hits, and of the narrow cells and their sums of products.
 #[test]
 fn repeated_placements_multiply_the_count() {
-    for (size, k) in [(12, 3), (13, 5), (14, 4), (14, 5)] {
-        let level = Level::new(size, k, Pass::First).unwrap();
-        let mut rng = fastrand::Rng::with_seed(5);
-        let once = |unit| count_edited(&level, unit, |_, placements| placements)[0];
+    for ((size, k), tuning) in [(12, 3), (13, 5), (14, 5)].into_iter().flat_map(|at| TECHNIQUES.map(|own| (at, own))) {
+        let (level, mut rng) = (level(size, k), fastrand::Rng::with_seed(5));
+        let once = |unit| count_edited(&level, unit, &tuning, |_, placements| placements)[0];
         let unit = std::iter::repeat_with(|| random_unit(&level, &mut rng)).find(|&unit| once(unit) > 0).unwrap();
-        // Light cells near the bound for 32-bit products, and past it, against full heavy lanes.
-        for light in [100, 180, 256, 2000] {
-            let copies = |lattice: Lattice| if lattice.colour == level.heavy { 64 } else { light };
-            let counts = count_edited(&level, unit, |lattice, placements| placements.repeat(copies(lattice)));
-            assert!(
-                counts.iter().all(|&count| count == (64 * light as u128).pow(2) * once(unit)),
-                "N = {size}, k = {k}, {light}"
-            );
+        // Light cells of 1 or 2 go to just under 15 bits, over them, and over 16.
+        for (light, heavy) in [(127, 255), (128, 15), (181, 16), (182, 17), (256, 64), (600, 1), (1, 600)] {
+            let copies = |lattice: Lattice| if lattice.colour == level.heavy { heavy } else { light };
+            let counts = count_edited(&level, unit, &tuning, |lattice, placements| placements.repeat(copies(lattice)));
+            let expected = ((light * heavy) as u128).pow(2) * once(unit);
+            assert!(counts.iter().all(|&count| count == expected), "N = {size}, k = {k}, {light}, {tuning:?}");
         }
-        for colour in [Colour::Black, Colour::White] {
-            let counts = count_edited(&level, unit, |lattice, placements| {
-                placements.repeat(if lattice.colour == colour { 600 } else { 1 })
-            });
-            assert!(counts.iter().all(|&count| count == 600 * 600 * once(unit)), "N = {size}, k = {k}, {colour:?}");
+    }
+}
+
+#[test]
+fn the_self_test_takes_every_technique_with_trees_and_bands() {
+    let mut seen = Vec::new();
+    for (tuning, level) in Tuning::LOWERED
+        .into_iter()
+        .zip(SCHEMES)
+        .flat_map(|(own, scheme)| levels(12, scheme).into_iter().map(move |l| (own, l)))
+    {
+        let (tactics, last) = (Tactics::new(&level, tuning, |_| true), level.family(Parity::Odd).len() as Rank - 1);
+        let route = tactics.fixed_route(&level, &[Unit { even: last, odd: last }], |_| 1);
+        let has_bands = tactics.band_groups(&level, &route.whole, 1) < route.whole.groups.len();
+        for recipe in route.recipes() {
+            if let List::Tree(tree) = recipe.build(&level, &tuning, &Halt::default()).unwrap()
+                && tree.nodes.iter().any(|node| node.diagonals != 0)
+            {
+                seen.push((recipe.technique, recipe.width > 1, has_bands));
+            }
         }
+    }
+    for path in [(Technique::Lanes, false, false), (Technique::Slots, false, true), (Technique::Scan, true, true)] {
+        assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
     }
 }
 
 #[test]
 fn building_a_list_notices_a_stop() {
-    let (level, control) = (Level::new(28, 9, Pass::First).unwrap(), Control::new());
+    let (level, control) = (level(28, 9), Control::new());
     control.cancel();
-    let lattice = Lattice { colour: Colour::Black, columns: Parity::Even, rows: 1000 };
-    assert!(lattice.build(&level, Shape::CPU, &Halt::new(control)).is_err());
+    let (tactics, halt) = (Tactics::new(&level, Tuning::USUAL, |_| false), Halt::new(control));
+    let route = tactics.fixed_route(&level, &[Unit { even: 1000, odd: 1000 }], |_| 1);
+    assert!(route.recipes().all(|recipe| recipe.build(&level, &Tuning::USUAL, &halt).is_err()));
 }

@@ -3,8 +3,8 @@
 use super::limits::usable_memory;
 use crate::Error;
 
-/// The program itself, and the join's list of tasks.
-const BASE: u64 = 48 << 20;
+/// The program itself.
+const BASE: u64 = 36 << 20;
 
 /// A thread's stack, and the memory that its allocator holds back.
 const PER_THREAD: u64 = 1 << 20;

@@ -68,12 +68,12 @@ pub fn deal(plan: &dyn Plan, shards: u32) -> Vec<u32> {
         }
         // One run of neighbours for each shard, of equal cost. Levels are dealt from alternate
         // ends, which cancels a drift in the cost model along the order.
-        let total: f64 = tasks.iter().map(|task| task.cost).sum();
+        let total: f64 = tasks.iter().map(|task| task.portion).sum();
         let mut before = 0.0;
         for task in tasks {
-            let run = (((before + task.cost / 2.0) / total * f64::from(shards)) as u32).min(shards - 1);
+            let run = (((before + task.portion / 2.0) / total * f64::from(shards)) as u32).min(shards - 1);
             owners.push(if turn % 2 == 0 { run + 1 } else { shards - run });
-            before += task.cost;
+            before += task.portion;
         }
     }
     owners

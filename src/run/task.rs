@@ -24,11 +24,13 @@ impl Pass {
 pub enum Scheme {
     /// A unit of the join is one set of rows.
     Fixed = 1,
+    /// On even boards, some of the join's units are circles of row sets.
+    Sliding = 2,
 }
 
 impl Scheme {
     pub fn numbered(number: u32) -> Option<Self> {
-        [Self::Fixed].into_iter().find(|scheme| scheme.number() == number)
+        [Self::Fixed, Self::Sliding].into_iter().find(|scheme| scheme.number() == number)
     }
 
     pub fn number(self) -> u32 {
@@ -74,6 +76,9 @@ pub struct Task {
     pub parts: u32,
     /// Expected time, in any unit that the plan's other tasks share. Above zero.
     pub cost: f64,
+    /// The same for dealing shards. It stays as its scheme was released, so that the shards of two
+    /// releases fit together.
+    pub portion: f64,
 }
 
 /// A finished task.

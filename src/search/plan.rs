@@ -165,7 +165,8 @@ impl RowSearch {
                 let states = start as u32..self.states.len().min(start + bundle_len(left.len())) as u32;
                 let name = TaskName { pass, level: 0, index: (self.tasks.len() - first_task) as u32 };
                 let (parts, nodes) = (states.len() as u32, expected_nodes(self.states[start], left));
-                self.tasks.push(Task { name, parts, cost: nodes * f64::from(parts) });
+                let cost = nodes * f64::from(parts);
+                self.tasks.push(Task { name, parts, cost, portion: cost });
                 self.bundles.push(Bundle { root: self.roots.len() as u32, depth: done.len() as u8, states });
             }
             self.roots.push(root);

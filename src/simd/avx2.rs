@@ -33,6 +33,8 @@ macro_rules! lanewise {
     };
 }
 
+pub const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+
 #[repr(align(32))]
 struct Permutations([[u32; 8]; 256]);
 
@@ -77,6 +79,11 @@ impl Vector for Avx2 {
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         lanewise!(_mm256_or_si256, self, other)
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        lanewise!(_mm256_xor_si256, self, other)
     }
 
     #[inline(always)]
@@ -137,7 +144,6 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn count_byte_bits(self) -> Self {
-        const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
         let counts = Self(bytemuck::cast([BITS_IN_NIBBLE; 4]));
         let nibble = Self::splat(0x0f0f_0f0f);
         let (low, high) = (self.and(nibble), self.shift_right(4).and(nibble));
@@ -146,7 +152,17 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn interleave_bytes(self, other: Self) -> [Self; 2] {
-        [lanewise!(_mm256_unpacklo_epi8, self, other), lanewise!(_mm256_unpackhi_epi8, self, other)]
+    fn interleave_halves(self, other: Self) -> [Self; 2] {
+        [lanewise!(_mm256_unpacklo_epi16, self, other), lanewise!(_mm256_unpackhi_epi16, self, other)]
+    }
+
+    #[inline(always)]
+    fn add_halves_saturating(self, other: Self) -> Self {
+        lanewise!(_mm256_adds_epu16, self, other)
+    }
+
+    #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        lanewise!(_mm256_madd_epi16, self, other)
     }
 }

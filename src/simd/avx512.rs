@@ -1,33 +1,41 @@
-//! AVX-512: a vector is one register, and each operation one instruction.
+//! AVX-512: a vector is one register, and nearly each operation one instruction.
 
 use std::arch::x86_64::*;
 
 use super::{LANES, Routine, Vector};
 
 pub fn detected() -> bool {
-    super::avx2::detected()
-        && is_x86_feature_detected!("avx512f")
-        && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512bitalg")
+    super::avx2::detected() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
+}
+
+#[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,popcnt")]
+pub fn run<R: Routine>(routine: R) -> R::Output {
+    if R::COUNTS_BYTE_BITS && is_x86_feature_detected!("avx512bitalg") {
+        // SAFETY: the one feature that this adds was just detected.
+        return unsafe { run_with_bitalg(routine) };
+    }
+    routine.run::<Avx512<false>>()
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512bitalg,bmi1,bmi2,popcnt")]
-pub fn run<R: Routine>(routine: R) -> R::Output {
-    routine.run::<Avx512>()
+fn run_with_bitalg<R: Routine>(routine: R) -> R::Output {
+    routine.run::<Avx512<true>>()
 }
 
+/// Before Ice Lake and Zen 4 there is no BITALG, which counts the bits of each byte.
 #[derive(Clone, Copy)]
-struct Avx512(__m512i);
+struct Avx512<const BITALG: bool>(__m512i);
 
 /// Calls intrinsics that touch only registers.
 macro_rules! avx512 {
     ($call:expr) => {
-        // SAFETY: `Avx512` is used only under `run`, whose caller has detected these features.
+        // SAFETY: `Avx512` is used only under `run`, whose caller has detected these features, and
+        // with `BITALG` only under `run_with_bitalg`.
         unsafe { $call }
     };
 }
 
-impl Vector for Avx512 {
+impl<const BITALG: bool> Vector for Avx512<BITALG> {
     #[inline(always)]
     fn splat(lane: u32) -> Self {
         avx512!(Self(_mm512_set1_epi32(lane as i32)))
@@ -51,6 +59,11 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         avx512!(Self(_mm512_or_si512(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        avx512!(Self(_mm512_xor_si512(self.0, other.0)))
     }
 
     #[inline(always)]
@@ -101,11 +114,36 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn count_byte_bits(self) -> Self {
-        avx512!(Self(_mm512_popcnt_epi8(self.0)))
+        if BITALG {
+            return avx512!(Self(_mm512_popcnt_epi8(self.0)));
+        }
+        let (counts, nibble) = (bytemuck::cast([super::avx2::BITS_IN_NIBBLE; 4]), Self::splat(0x0f0f_0f0f));
+        let (low, high) = (self.and(nibble), self.shift_right(4).and(nibble));
+        avx512!(Self(_mm512_shuffle_epi8(counts, low.0)).add(Self(_mm512_shuffle_epi8(counts, high.0))))
     }
 
     #[inline(always)]
-    fn interleave_bytes(self, other: Self) -> [Self; 2] {
-        avx512!([Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))])
+    fn interleave_halves(self, other: Self) -> [Self; 2] {
+        avx512!([Self(_mm512_unpacklo_epi16(self.0, other.0)), Self(_mm512_unpackhi_epi16(self.0, other.0))])
+    }
+
+    #[inline(always)]
+    fn add_halves_saturating(self, other: Self) -> Self {
+        avx512!(Self(_mm512_adds_epu16(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        avx512!(Self(_mm512_madd_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
+        // Truth tables, with a bit for each value of the three inputs. The instruction overwrites its
+        // first input, so the carry is worked out from the new sum: a and b if they agree, else its opposite.
+        const ODD: i32 = 0b1001_0110;
+        const CARRY: i32 = 0b1101_0100;
+        let sum = avx512!(_mm512_ternarylogic_epi32::<ODD>(self.0, a.0, b.0));
+        [Self(sum), avx512!(Self(_mm512_ternarylogic_epi32::<CARRY>(a.0, b.0, sum)))]
     }
 }

@@ -65,6 +65,7 @@ pub trait Vector: Copy {
 
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
     /// The bits of `self` that are not in `other`.
     fn without(self, other: Self) -> Self;
     /// Wraps within each lane.
@@ -85,9 +86,20 @@ pub trait Vector: Copy {
 
     /// Replaces each byte with the number of its set bits.
     fn count_byte_bits(self) -> Self;
-    /// Within each 16 bytes, alternates the bytes of `self` and `other`: first those of their low
-    /// halves, then those of their high halves.
-    fn interleave_bytes(self, other: Self) -> [Self; 2];
+    /// Within each 16 bytes, alternates the 16-bit halves of `self` and `other`: first those of their
+    /// low 8 bytes, then those of their high 8.
+    fn interleave_halves(self, other: Self) -> [Self; 2];
+    /// Adds the 16-bit halves apart. A sum stops at `u16::MAX`.
+    fn add_halves_saturating(self, other: Self) -> Self;
+    /// In each lane, the product of the low halves plus that of the high halves. All are below 2^15.
+    fn multiply_halves(self, other: Self) -> Self;
+
+    /// For each bit, the sum of three, as its low and its high bit.
+    #[inline(always)]
+    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
+        let odd = a.xor(b);
+        [self.xor(odd), a.and(b).or(self.and(odd))]
+    }
 
     #[inline(always)]
     fn read(bits: &Bits) -> Self {
@@ -96,7 +108,7 @@ pub trait Vector: Copy {
 
     #[inline(always)]
     fn bits(self) -> Bits {
-        let mut bits = Bits::default();
+        let mut bits = Bits([0; LANES]);
         self.store(&mut bits.0);
         bits
     }
@@ -115,6 +127,9 @@ pub trait Vector: Copy {
 pub trait Routine {
     type Output;
 
+    /// Whether it is worth compiling once more, for CPUs that do [`Vector::count_byte_bits`] in one step.
+    const COUNTS_BYTE_BITS: bool = false;
+
     fn run<V: Vector>(self) -> Self::Output;
 }
 
@@ -128,4 +143,17 @@ pub fn window(lanes: &[u32], at: usize) -> &[u32; LANES] {
 #[inline(always)]
 pub fn window_mut(lanes: &mut [u32], at: usize) -> &mut [u32; LANES] {
     (&mut lanes[at..at + LANES]).try_into().expect("a whole vector")
+}
+
+/// Starts to bring some vectors into the second-level cache, on CPUs that can be asked to.
+#[inline(always)]
+pub fn prefetch(lines: &[Bits]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in lines {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has the instruction, and it changes nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = lines;
 }

@@ -79,6 +79,11 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self.zip(other, |a, b| neon!(veorq_u32(a, b)))
+    }
+
+    #[inline(always)]
     fn without(self, other: Self) -> Self {
         self.zip(other, |a, b| neon!(vbicq_u32(a, b)))
     }
@@ -141,10 +146,31 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn interleave_bytes(self, other: Self) -> [Self; 2] {
+    fn interleave_halves(self, other: Self) -> [Self; 2] {
         [
-            self.zip(other, |a, b| cast(neon!(vzip1q_u8(cast(a), cast(b))))),
-            self.zip(other, |a, b| cast(neon!(vzip2q_u8(cast(a), cast(b))))),
+            self.zip(other, |a, b| cast(neon!(vzip1q_u16(cast(a), cast(b))))),
+            self.zip(other, |a, b| cast(neon!(vzip2q_u16(cast(a), cast(b))))),
         ]
+    }
+
+    #[inline(always)]
+    fn add_halves_saturating(self, other: Self) -> Self {
+        self.zip(other, |a, b| cast(neon!(vqaddq_u16(cast(a), cast(b)))))
+    }
+
+    #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        self.zip(other, |a, b| {
+            let (a, b) = (cast(a), cast(b));
+            neon!(vpaddq_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b)))
+        })
+    }
+
+    #[inline(always)]
+    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
+        // Where a and b differ the carry is the third bit, and elsewhere it is either of them.
+        let odd = a.xor(b);
+        let carry = std::array::from_fn(|i| neon!(vbslq_u32(odd.0[i], self.0[i], a.0[i])));
+        [self.xor(odd), Self(carry)]
     }
 }

@@ -47,6 +47,11 @@ impl<const LOST_BITS: u32> Vector for Portable<LOST_BITS> {
     }
 
     #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self.zip(other, |a, b| a ^ b)
+    }
+
+    #[inline(always)]
     fn without(self, other: Self) -> Self {
         self.zip(other, |a, b| a & !b & !LOST_BITS)
     }
@@ -102,13 +107,26 @@ impl<const LOST_BITS: u32> Vector for Portable<LOST_BITS> {
     }
 
     #[inline(always)]
-    fn interleave_bytes(self, other: Self) -> [Self; 2] {
-        let sources: [[[u8; 16]; 4]; 2] = bytemuck::cast([self.0, other.0]);
-        let mut halves = [[[0u8; 16]; 4]; 2];
+    fn interleave_halves(self, other: Self) -> [Self; 2] {
+        let sources: [[[u16; 8]; 4]; 2] = bytemuck::cast([self.0, other.0]);
+        let mut mixed = [[[0u16; 8]; 4]; 2];
         for part in 0..4 {
-            let both: [u8; 32] = array::from_fn(|i| sources[i % 2][part][i / 2]);
-            [halves[0][part], halves[1][part]] = bytemuck::cast(both);
+            let both: [u16; 16] = array::from_fn(|i| sources[i % 2][part][i / 2]);
+            [mixed[0][part], mixed[1][part]] = bytemuck::cast(both);
         }
-        halves.map(|half| Self(bytemuck::cast(half)))
+        mixed.map(|halves| Self(bytemuck::cast(halves)))
+    }
+
+    #[inline(always)]
+    fn add_halves_saturating(self, other: Self) -> Self {
+        let [a, b]: [[u16; 32]; 2] = bytemuck::cast([self.0, other.0]);
+        Self(bytemuck::cast(array::from_fn::<u16, 32, _>(|i| a[i].saturating_add(b[i]))))
+    }
+
+    #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        // Signed, because more CPUs have one instruction for that.
+        let product = |a: u32, b: u32| i32::from(a as i16) * i32::from(b as i16);
+        self.zip(other, |a, b| product(a, b).wrapping_add(product(a >> 16, b >> 16)) as u32)
     }
 }

@@ -11,6 +11,7 @@ struct AgreesWithScalars;
 
 impl Routine for AgreesWithScalars {
     type Output = ();
+    const COUNTS_BYTE_BITS: bool = true;
 
     #[inline(always)]
     fn run<V: Vector>(self) {
@@ -44,10 +45,22 @@ impl Routine for AgreesWithScalars {
             let kept: Vec<u32> = (0..LANES).filter(|&lane| chosen(lane)).map(|lane| b.0[lane]).collect();
             assert_eq!(packed[..kept.len()], kept);
 
-            for (half, mixed) in x.interleave_bytes(y).into_iter().enumerate() {
-                let expected = array::from_fn(|i| [a, b][i % 2].bytes()[i / 16 * 16 + half * 8 + i % 16 / 2]);
-                assert_eq!(*mixed.bits().bytes(), expected);
+            let halves = |bits: Bits| bytemuck::cast::<_, [u16; 32]>(bits);
+            for (side, mixed) in x.interleave_halves(y).into_iter().enumerate() {
+                let expected = array::from_fn(|i| halves([a, b][i % 2])[i / 8 * 8 + side * 4 + i % 8 / 2]);
+                assert_eq!(halves(mixed.bits()), expected);
             }
+            let sums = array::from_fn(|i| halves(a)[i].saturating_add(halves(b)[i]));
+            assert_eq!(halves(x.add_halves_saturating(y).bits()), sums);
+            let below = V::splat(0x7fff_7fff);
+            let products = lanewise(&|a, b| (a & 0x7fff) * (b & 0x7fff) + (a >> 16 & 0x7fff) * (b >> 16 & 0x7fff));
+            assert_eq!(x.and(below).multiply_halves(y.and(below)).bits(), products);
+
+            let third = rng.u32(..);
+            let [low, high] = V::splat(third).full_add(x, y);
+            assert_eq!(x.xor(y).bits(), lanewise(&|a, b| a ^ b));
+            assert_eq!(low.bits(), lanewise(&|a, b| a ^ b ^ third));
+            assert_eq!(high.bits(), lanewise(&|a, b| a & b | a & third | b & third));
         }
     }
 }

@@ -26,6 +26,8 @@ fn checkpoints_of_format_2_still_resume_and_mean_the_same() {
     for (name, arguments, expected) in [
         ("join-13", "13", "73712\n"),
         ("join-14", "14", "365596\n"),
+        ("sliding-12", "12", "14200\n"),
+        ("sliding-14", "14", "365596\n"),
         ("search-9", "9", "352\n"),
         ("fewest-9", "9 --block 1,1 --block 5,5 --queen 2,4", "32\n"),
     ] {
@@ -140,4 +142,30 @@ fn kinds_of_line_and_fields_that_later_releases_add_are_skipped() {
     let merged = desk.pipe("merge -", &(journal.clone() + &later.concat()));
     assert!(merged.out == "73712\n" && !merged.err.contains("damaged"), "{merged:?}");
     desk.pipe("merge -", &(journal.clone() + "witness 1.3.0 00000000\n")).ends(0, "1 line damaged");
+}
+
+#[test]
+fn new_shards_of_scheme_1_fit_those_of_release_0_1_0() {
+    for (size, expected) in [(17, "95815104\n"), (18, "666090624\n")] {
+        let desk = Desk::new();
+        desk.write("old", &saved(&format!("checkpoint-1/shard-{size}.txt")));
+        for shard in [1, 3] {
+            desk.run(&format!("{size} --scheme 1 --shard {shard}/3 --checkpoint new-{shard}")).ok();
+        }
+        assert_eq!(desk.run("merge old new-1 new-3").ok(), expected);
+    }
+}
+
+#[test]
+fn a_new_count_takes_scheme_2_and_a_resumed_one_keeps_its_own() {
+    let desk = Desk::new();
+    for (name, options) in [("new", "14"), ("old", "14 --scheme 1 --shard 1/2"), ("odd", "15 --scheme 2")] {
+        desk.run(&format!("{options} --checkpoint {name}")).ok();
+    }
+    assert!(desk.read("new").contains("scheme=2") && desk.read("odd").contains("scheme=1"));
+    desk.run("merge old").ends(3, "--scheme 1 --shard 2/2");
+    desk.run("merge new old").refused("of scheme 1, and cannot be added to those of scheme 2");
+    desk.run("14 --scheme 2 --checkpoint old").refused("scheme 1");
+    assert_eq!(desk.run("14 --checkpoint old").ends(0, "resuming").out, "365596\n");
+    assert!(!desk.read("old").contains("scheme=2"));
 }

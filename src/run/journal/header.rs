@@ -65,8 +65,8 @@ impl Header {
             Err(format!("it is for other work ({}), not for this ({})", self.work, wanted.work))
         } else if self.scheme != wanted.scheme {
             Err(format!(
-                "its tasks are of scheme {}, and cannot be added to those of scheme {}: finish and merge the \
-                 files of each scheme apart",
+                "its tasks are of scheme {}, and cannot be added to those of scheme {}: count every part \
+                 of a total under one scheme",
                 self.scheme, wanted.scheme
             ))
         } else if self.fingerprint.zip(wanted.fingerprint).is_some_and(|(own, other)| own != other) {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use nqueens::Merged;
+use nqueens::{Merged, Method};
 
 use crate::files;
 use crate::show::{note, shell_words};
@@ -50,6 +50,9 @@ fn arguments(merged: &Merged) -> Vec<String> {
     let mut words = vec![board.size().to_string()];
     let mut option = |name: &str, value: &dyn ToString| words.extend([name.to_owned(), value.to_string()]);
     option("--method", &setup.method());
+    // Only the join on even boards has more than one.
+    let has_schemes = setup.method() == Method::Join && board.size() % 2 == 0;
+    setup.scheme().filter(|_| has_schemes).inspect(|scheme| option("--scheme", scheme));
     setup.branching().inspect(|branching| option("--branching", branching));
     setup.split_depth().inspect(|depth| option("--split-depth", depth));
     board.queens().for_each(|square| option("--queen", &square));

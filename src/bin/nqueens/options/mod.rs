@@ -28,6 +28,9 @@ pub struct Engine {
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
+    /// How the join on an even board is cut into tasks; 1 fits files of release 0.1.0 [default: the checkpoint's, else 2]
+    #[arg(long, value_name = "S", value_parser = clap::value_parser!(u32).range(1..=2))]
+    pub scheme: Option<u32>,
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     pub memory: Option<u64>,
@@ -43,6 +46,7 @@ impl Engine {
         let counter = threads.into_iter().fold(counter, Counter::threads);
         let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
         let counter = self.branching.into_iter().fold(counter, Counter::branching);
+        let counter = self.scheme.into_iter().fold(counter, Counter::scheme);
         self.memory.into_iter().fold(counter, Counter::memory)
     }
 }

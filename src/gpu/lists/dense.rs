@@ -1,11 +1,14 @@
-//! The two sides of a dense join.
+//! The two sides of a dense join, for when compatible pairs are common.
+//!
+//! Queries are grouped by even column set. A block is cut into lanes, and each lane holds one odd
+//! column set, so the bits set in a lane, summed over a group, belong to one cell.
 
 use std::ops::Range;
 
-use crate::join::Shape;
+use super::{BLOCKS_TOGETHER, LANE_SLOTS, Places};
 use crate::join::block::Block;
 use crate::join::lattice::Placement;
-use crate::join::query::{Queries, QuerySquares};
+use crate::join::pairs::QuerySquares;
 use crate::join::sort::{histogram, scatter, starts, zeroed};
 use crate::run::{Halt, Stopped};
 use crate::simd::Bits;
@@ -15,7 +18,7 @@ pub const MAX_BUCKET_BITS: u32 = 8;
 
 /// Placements on even columns, grouped by column set.
 pub struct DenseQueries {
-    pub queries: Queries,
+    pub queries: Places,
     /// Where each column set's group starts, and then where the last one ends.
     pub starts: Vec<u32>,
     /// For each 64 queries and each central diagonal, those that leave it free.
@@ -31,7 +34,7 @@ impl DenseQueries {
     ) -> Result<Self, Stopped> {
         let column_set = |placement: &Placement| usize::from(placement.column_set);
         let starts = starts(&histogram(placements, column_sets, column_set, halt)?);
-        let mut queries = Queries::new(squares, placements.len(), halt)?;
+        let mut queries = Places::new(squares, placements.len(), halt)?;
         // Until it is sliced below, `free` holds each query's own byte.
         let mut free: Vec<[u64; 8]> = zeroed(placements.len().div_ceil(64), halt)?;
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut free);
@@ -67,16 +70,16 @@ pub struct DenseBlocks {
 }
 
 impl DenseBlocks {
-    pub fn new(placements: &[Placement], column_sets: usize, shape: Shape, halt: &Halt) -> Result<Self, Stopped> {
-        let bits = Self::bucket_bits(placements.len() as f64, column_sets, shape);
+    pub fn new(placements: &[Placement], column_sets: usize, halt: &Halt) -> Result<Self, Stopped> {
+        let bits = Self::bucket_bits(placements.len() as f64, column_sets);
         let key = |p: &Placement| p.diagonals.central(bits) as usize * column_sets + usize::from(p.column_set);
         let mut slots = histogram(placements, column_sets << bits, key, halt)?;
         let mut buckets = Vec::new();
         let mut block_count = 0;
         for (pattern, slots) in (0u32..).zip(slots.chunks_mut(column_sets)) {
-            slots.iter_mut().for_each(|slots| *slots = slots.next_multiple_of(shape.lane_slots));
+            slots.iter_mut().for_each(|slots| *slots = slots.next_multiple_of(LANE_SLOTS));
             let used = slots.iter().sum::<u32>() as usize;
-            let blocks = used.div_ceil(Bits::LEN).next_multiple_of(shape.blocks_together);
+            let blocks = used.div_ceil(Bits::LEN).next_multiple_of(BLOCKS_TOGETHER);
             slots[column_sets - 1] += (blocks * Bits::LEN - used) as u32;
             if blocks > 0 {
                 let common = (pattern << (MAX_BUCKET_BITS - bits)) as u8;
@@ -97,14 +100,14 @@ impl DenseBlocks {
 
     /// Each further diagonal skips about a quarter of the pairs, but halves the runs that fill lanes.
     /// The runs are kept to 1.5 lanes or more, which is fitted to timings.
-    fn bucket_bits(placements: f64, column_sets: usize, shape: Shape) -> u32 {
-        let lanes_per_set = placements / column_sets as f64 / f64::from(shape.lane_slots);
+    fn bucket_bits(placements: f64, column_sets: usize) -> u32 {
+        let lanes_per_set = placements / column_sets as f64 / f64::from(LANE_SLOTS);
         ((lanes_per_set / 1.5) as u32).checked_ilog2().unwrap_or(0).min(MAX_BUCKET_BITS)
     }
 
     /// The most slots that so many placements can take.
-    pub fn most_slots(placements: f64, column_sets: usize, shape: Shape) -> f64 {
-        let padding = column_sets * (shape.lane_slots as usize - 1) + shape.blocks_together * Bits::LEN;
-        placements + (padding << Self::bucket_bits(placements, column_sets, shape)) as f64
+    pub fn most_slots(placements: f64, column_sets: usize) -> f64 {
+        let padding = column_sets * (LANE_SLOTS as usize - 1) + BLOCKS_TOGETHER * Bits::LEN;
+        placements + (padding << Self::bucket_bits(placements, column_sets)) as f64
     }
 }

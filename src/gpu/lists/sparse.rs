@@ -1,11 +1,14 @@
-//! The two sides of a sparse join.
+//! The two sides of a sparse join, which looks up each hit in the light colour's table.
+//!
+//! The placements in a block are chosen to share central diagonals. A query that takes any of those
+//! clashes with the whole block, and is never tested.
 
 use bytemuck::Zeroable;
 
-use crate::join::Shape;
+use super::{BLOCKS_TOGETHER, Places};
 use crate::join::block::{Block, transpose};
 use crate::join::lattice::{Diagonals, Placement};
-use crate::join::query::{Queries, QuerySquares};
+use crate::join::pairs::QuerySquares;
 use crate::join::sort::{POLL_EVERY, histogram, scatter, starts, zeroed};
 use crate::run::{Halt, Stopped};
 use crate::simd::Bits;
@@ -21,7 +24,7 @@ pub type Chunk = [Bits; CENTRAL as usize];
 
 /// Placements on even columns, with those that share central diagonals together.
 pub struct SparseQueries {
-    pub queries: Queries,
+    pub queries: Places,
     /// Each query's even column set. Past the end of the list, one that no unit counts.
     pub column_sets: Vec<u16>,
     pub chunks: Vec<Chunk>,
@@ -37,7 +40,7 @@ impl SparseQueries {
         let mut chunks: Vec<Chunk> = zeroed(placements.len().div_ceil(Bits::LEN), halt)?;
         let mut column_sets = zeroed(chunks.len() * Bits::LEN, halt)?;
         column_sets[placements.len()..].fill(u16::MAX);
-        let mut queries = Queries::new(squares, column_sets.len(), halt)?;
+        let mut queries = Places::new(squares, column_sets.len(), halt)?;
         // Until it is transposed below, a chunk holds each query's own mask.
         let put = |position: usize, placement: &Placement| {
             let (chunk, slot) = (&mut chunks[position / Bits::LEN], position % Bits::LEN);
@@ -65,10 +68,10 @@ pub struct SparseBlocks {
 }
 
 impl SparseBlocks {
-    pub fn new(mut placements: Vec<Placement>, shape: Shape, halt: &Halt) -> Result<Self, Stopped> {
-        let together = shape.blocks_together * Bits::LEN;
+    pub fn new(mut placements: Vec<Placement>, halt: &Halt) -> Result<Self, Stopped> {
+        let together = BLOCKS_TOGETHER * Bits::LEN;
         cluster(&mut placements, together, 0, halt)?;
-        let block_count = placements.len().div_ceil(together) * shape.blocks_together;
+        let block_count = placements.len().div_ceil(together) * BLOCKS_TOGETHER;
         let (mut blocks, mut common) = (Vec::with_capacity(block_count), Vec::with_capacity(block_count));
         for i in 0..block_count {
             halt.check()?;
@@ -116,7 +119,7 @@ fn best_diagonal(placements: &[Placement], spent: u32) -> Option<u32> {
             *takers += u32::from(central & 1 << bit != 0);
         }
     }
-    // Queries take a diagonal about in proportion to its length, which grows with its bit.
+    // Places take a diagonal about in proportion to its length, which grows with its bit.
     let best = (0..CENTRAL).max_by_key(|&bit| takers[bit as usize] * (bit + 8))?;
     (takers[best as usize] > 0).then_some(1 << best)
 }

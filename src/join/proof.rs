@@ -1,0 +1,27 @@
+//! The join's self-test.
+
+use super::level::Level;
+use super::{CpuJoin, Tuning};
+use crate::Error;
+use crate::board::published;
+use crate::run::memory::Budget;
+use crate::run::{Crew, Ledger, Pass, Scheme};
+use crate::simd::Isa;
+
+/// The least board with a middle level and a level of rare hits.
+const PROVING_SIZE: usize = 12;
+
+/// Smaller boards take only the paths that the proving board does by itself, and take no longer than
+/// proving the rest would.
+const ALL_PATHS_FROM: usize = 19;
+
+/// Has a kernel count a small board whose answer is known, by the paths that a board of this size takes.
+pub fn prove(size: usize, scheme: Scheme, isa: Isa, crew: &Crew, name: &str) -> Result<(), Error> {
+    let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
+    for (tuning, scheme) in [(Tuning::USUAL, scheme)].into_iter().chain(lowered) {
+        let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
+        let join = CpuJoin::new(levels, tuning, isa, Budget(Some(Budget::needed(16 << 20, crew.threads()))), crew)?;
+        published::TOTAL.prove(PROVING_SIZE, Ledger::count_all(&join, crew)?.total(&[])?, name)?;
+    }
+    Ok(())
+}

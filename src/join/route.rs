@@ -1,0 +1,213 @@
+//! How the CPU counts some units: which lists are joined, in what order, and in how many bands.
+
+use super::circle::Stretch;
+use super::lattice::Lattice;
+use super::level::{CellRange, Colour, Level, Unit};
+use super::lines::{Parity, Rank};
+use super::list::Recipe;
+use super::pairs::lookups;
+use super::queries::{PADDING, Queries};
+use super::scan::MOST_SCANNED_GROUPS;
+use super::table::{Band, STRIP};
+use super::tile::Footprint;
+use super::tuning::{Technique, Tuning};
+
+/// A band has about so many queries at most, unless one strip has more. A worker holds them several times.
+const BAND_QUERIES: f64 = (1 << 20) as f64;
+
+/// The light trees of fixed rows serve many limits on the column sets, so they are built for one of so many.
+const LIMITS: usize = 16;
+
+/// A colour's queries and its tree.
+pub type Join = [Recipe; 2];
+
+/// The choices for one level.
+#[derive(Clone, Copy, Debug)]
+pub struct Tactics {
+    pub tuning: Tuning,
+    light: Technique,
+    heavy: Technique,
+    /// The row sets in a heavy tree.
+    pub width: usize,
+    /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
+    pub slides: bool,
+    band_queries: f64,
+}
+
+/// One unit of a route.
+#[derive(Clone)]
+pub struct Member {
+    /// Its place in a wide tree, and so in the table.
+    pub place: usize,
+    pub range: CellRange,
+    /// Its weight over the route's.
+    pub factor: u32,
+    /// The light colour's first join.
+    pub opening: Join,
+}
+
+/// A circle, a unit, or units that share their heavy queries and a wide tree.
+#[derive(Clone)]
+pub struct Route {
+    pub members: Vec<Member>,
+    pub stretches: Vec<Stretch<Join>>,
+    /// The least weight of a member.
+    pub weight: u32,
+    /// The table, if it were one band.
+    pub whole: Band,
+}
+
+impl Route {
+    pub fn recipes(&self) -> impl Iterator<Item = Recipe> {
+        let later = self.stretches.iter().flat_map(|stretch| stretch.lights.iter().chain(&stretch.heavy));
+        self.members.iter().map(|member| &member.opening).chain(later).flatten().copied()
+    }
+
+    /// One of the bands of so many groups.
+    pub fn band(&self, index: usize, groups: usize) -> Band {
+        Band { groups: index * groups..self.whole.groups.end.min((index + 1) * groups), ..self.whole }
+    }
+}
+
+impl Tactics {
+    /// With whole circles, full bands and the widest trees that the level's tasks allow, as far as `fits` is content.
+    pub fn new(level: &Level, tuning: Tuning, fits: impl Fn(&Self) -> bool) -> Self {
+        let [light, heavy] = [level.heavy.other(), level.heavy].map(|colour| tuning.technique(level, colour));
+        let widest =
+            if heavy == Technique::Scan && !level.slides { tuning.widest.min(level.square().0 as usize) } else { 1 };
+        let mut tactics =
+            Self { tuning, light, heavy, width: widest, slides: level.slides, band_queries: BAND_QUERIES };
+        tactics.slides &= fits(&tactics);
+        // A slot's row in the table must fit 16 bits.
+        while tactics.width > 1 && (tactics.width * (level.column_sets(Parity::Odd) + 1) > 1 << 16 || !fits(&tactics)) {
+            tactics.width /= 2;
+        }
+        if !fits(&tactics) {
+            tactics.band_queries /= 16.0;
+        }
+        tactics
+    }
+
+    /// Units of one task share a route if they have the same key. Routes in its order share trees.
+    pub fn key(&self, level: &Level, unit: Unit) -> (usize, Rank) {
+        let [queries, blocks] = level.lattices(level.heavy, unit, false);
+        (usize::from(blocks.rows) / self.width, queries.rows)
+    }
+
+    /// `column_sets` is how many odd ones the join needs.
+    fn join(&self, level: &Level, [queries, blocks]: [Lattice; 2], column_sets: usize) -> Join {
+        let (all, is_heavy) = (level.column_sets(Parity::Odd), queries.colour == level.heavy);
+        let (technique, width) = if is_heavy { (self.heavy, self.width) } else { (self.light, 1) };
+        let blocks = Lattice { rows: blocks.rows - blocks.rows % width as Rank, ..blocks };
+        let last = (usize::from(blocks.rows) + width).min(level.family(blocks.row_parity()).len()) as Rank - 1;
+        let column_sets = match technique {
+            // Lanes are in order, so a join stops where it has enough.
+            Technique::Lanes => all,
+            _ if level.slides || level.size % 2 == 1 => column_sets,
+            _ if is_heavy => level.cells(Unit { even: last, odd: last }).odd,
+            _ => column_sets.next_multiple_of(all.div_ceil(LIMITS)).min(all),
+        };
+        [
+            Recipe { lattice: queries, technique, width: 1, column_sets: level.column_sets(Parity::Even) as u16 },
+            Recipe { lattice: blocks, technique, width: width as u8, column_sets: column_sets as u16 },
+        ]
+    }
+
+    /// The route of one circle, or of units with one [key](Self::key).
+    pub fn route(&self, level: &Level, units: &[Unit]) -> Route {
+        if !level.slides {
+            return self.fixed_route(level, units, |unit| level.weight(unit));
+        }
+        let (range, (opening, stretches)) = (level.cells(units[0]), level.stretches(units[0]));
+        let join = |lattices| self.join(level, lattices, range.odd);
+        let stretches = stretches.into_iter().map(|Stretch { lights, heavy }| Stretch {
+            lights: lights.into_iter().map(join).collect(),
+            heavy: heavy.map(join),
+        });
+        Route {
+            members: vec![Member { place: 0, range, factor: 1, opening: join(opening) }],
+            stretches: stretches.collect(),
+            weight: level.weight(units[0]),
+            whole: self.extent(level, units),
+        }
+    }
+
+    /// The route of some row sets, each by itself. Their weights differ by powers of two.
+    pub fn fixed_route(&self, level: &Level, units: &[Unit], weight: impl Fn(Unit) -> u32) -> Route {
+        let join = |colour, unit| self.join(level, level.lattices(colour, unit, false), level.cells(unit).odd);
+        let (heavy, least) = (join(level.heavy, units[0]), units.iter().map(|&unit| weight(unit)).min().unwrap_or(1));
+        let member = |&unit: &Unit| Member {
+            place: usize::from(unit.rows(heavy[1].lattice.row_parity()) - heavy[1].lattice.rows),
+            range: level.cells(unit),
+            factor: weight(unit) / least,
+            opening: join(level.heavy.other(), unit),
+        };
+
+        let (members, stretches) =
+            (units.iter().map(member).collect(), vec![Stretch { lights: vec![], heavy: Some(heavy) }]);
+        Route { members, stretches, weight: least, whole: self.extent(level, units) }
+    }
+
+    /// The table of a route's units, if it were one band.
+    pub fn extent(&self, level: &Level, units: &[Unit]) -> Band {
+        let groups = 0..units.iter().map(|&unit| level.cells(unit).even).max().unwrap_or(0);
+        let mut odd = level.cells(units[0]).odd;
+        if self.heavy == Technique::Scan {
+            odd = self.join(level, level.lattices(level.heavy, units[0], false), odd)[1].column_sets.into();
+        }
+        Band { groups, members: self.width, rows: odd + 1 }
+    }
+
+    /// The groups in each band, when a table is cut into `pieces` at least, as far as it has strips.
+    pub fn band_groups(&self, level: &Level, whole: &Band, pieces: usize) -> usize {
+        let (strips, most) = (whole.groups.len().div_ceil(STRIP), self.most_strips(level, whole.rows));
+        let bands = strips.div_ceil(most).max(pieces).min(strips);
+        (strips.div_ceil(bands) * STRIP).min(self.tuning.band_groups)
+    }
+
+    fn most_strips(&self, level: &Level, rows: usize) -> usize {
+        let is_scan = self.heavy == Technique::Scan;
+        let by_bytes = self.tuning.band_bytes[usize::from(is_scan)] / (2 * STRIP * self.width * rows);
+        let by_queries = (self.band_queries / self.most_in_group(level) / STRIP as f64) as usize;
+        by_bytes.min(by_queries).min(if is_scan { MOST_SCANNED_GROUPS / STRIP } else { usize::MAX }).max(1)
+    }
+
+    /// Roughly the queries in a roomy group: twice the mean.
+    fn most_in_group(&self, level: &Level) -> f64 {
+        let most =
+            [Colour::Black, Colour::White].map(|colour| level.roomiest(colour, Parity::Even).most_placements(level));
+        2.0 * most[0].max(most[1]) * self.tuning.copies as f64 / level.column_sets(Parity::Even) as f64 + PADDING as f64
+    }
+
+    /// Bounds on the lists that any one route needs.
+    pub fn route_footprint(&self, level: &Level) -> Footprint {
+        let of_colour = |colour| {
+            let lattices = [Parity::Even, Parity::Odd].map(|columns| level.roomiest(colour, columns));
+            let [queries, tree] = self.join(level, lattices, level.column_sets(Parity::Odd));
+            let (all, width) = (level.column_sets(Parity::Odd) as u16, u64::from(tree.width));
+            let tree =
+                Recipe { lattice: lattices[1], width: 1, column_sets: all, ..tree }.footprint(level, &self.tuning);
+            let tree = Footprint { kept: tree.kept * width, building: tree.building * width };
+            let both = queries.footprint(level, &self.tuning).and(tree);
+            let joins = if self.slides { level.queens(colour) } else { self.width / width as usize };
+            Footprint { kept: both.kept * joins as u64, ..both }
+        };
+        of_colour(Colour::Black).and(of_colour(Colour::White))
+    }
+
+    /// A bound on what a worker takes: its tables with wide cells, and the queries down a tree.
+    pub fn worker_bytes(&self, level: &Level) -> u64 {
+        /// Pair tables, hits and counts.
+        const FIXED: usize = 512 << 10;
+        /// A filter passes under three quarters of its queries, so all the depths hold this many bands.
+        const BANDS_OF_QUERIES: f64 = 4.0;
+        let (rows, groups) = (level.column_sets(Parity::Odd) + 1, level.column_sets(Parity::Even));
+        let [strip, whole] = [STRIP, groups.next_multiple_of(STRIP)].map(|groups| 2 * groups * self.width * rows);
+        let narrow = self.tuning.band_bytes[usize::from(self.heavy == Technique::Scan)].clamp(strip, whole);
+        let tables = if self.slides { 3 } else { 1 } * narrow * 4 * 9 / 8;
+        let in_group = self.most_in_group(level);
+        let queries = self.band_queries.min(in_group * groups as f64 / 2.0).max(in_group * STRIP as f64);
+        let each = Queries::bytes_each(lookups(level.queens(level.heavy).div_ceil(2)));
+        (FIXED + tables) as u64 + (BANDS_OF_QUERIES * queries) as u64 * each as u64
+    }
+}

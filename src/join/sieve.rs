@@ -1,0 +1,177 @@
+//! The walk down a tree. Queries are filtered on the way, so a block sees only those that it cannot skip.
+
+use std::ops::Range;
+
+use super::block::Block;
+use super::pairs::{Fill, PairTables};
+use super::queries::{CENTRAL, Live, PLACE_COLUMNS, Queries};
+use super::tree::Tree;
+use crate::run::{Halt, Stopped};
+use crate::simd::{Isa, LANES, Routine, Vector, prefetch, window_mut};
+
+/// The queries that have passed so many filters.
+#[derive(Default)]
+struct Sifted {
+    marks: Vec<u32>,
+    places: [Vec<u32>; PLACE_COLUMNS],
+    starts: Vec<u32>,
+}
+
+impl Sifted {
+    fn live(&self) -> Live<'_> {
+        Live { marks: &self.marks, places: self.places.each_ref().map(Vec::as_slice), starts: &self.starts }
+    }
+}
+
+/// One worker's buffers for a walk.
+pub struct Sieve {
+    band_starts: Vec<u32>,
+    /// Each filter has a diagonal of its own, so no tree is deeper.
+    depths: [Sifted; CENTRAL as usize],
+    verdicts: Verdicts,
+    pair_tables: Box<PairTables>,
+}
+
+/// For each vector of queries, those that pass a filter, and how many have passed before.
+#[derive(Default)]
+struct Verdicts {
+    keep: Vec<u16>,
+    before: Vec<u32>,
+}
+
+impl Default for Sieve {
+    fn default() -> Self {
+        let (band_starts, depths, verdicts) = Default::default();
+        Self { band_starts, depths, verdicts, pair_tables: bytemuck::zeroed_box() }
+    }
+}
+
+/// A band of queries, and the tree that it meets.
+pub struct Walk<'a> {
+    pub queries: &'a Queries,
+    pub groups: Range<usize>,
+    /// Whether the blocks take the band as one group, and need its marks.
+    pub is_scan: bool,
+    pub tree: &'a Tree,
+    /// A leaf ends at a block that starts with this column set or a later one.
+    pub column_sets: usize,
+}
+
+impl Sieve {
+    /// Hands `meet` each block, with its tables and the queries that reach it.
+    pub fn walk(
+        &mut self,
+        Walk { queries, groups, is_scan, tree, column_sets }: Walk,
+        isa: Isa,
+        halt: &Halt,
+        mut meet: impl FnMut(&Block, &PairTables, Live),
+    ) -> Result<(), Stopped> {
+        let (band, columns) =
+            (queries.band(groups, is_scan, &mut self.band_starts), queries.squares.lookups().div_ceil(2));
+        for node in &tree.nodes {
+            halt.check()?;
+            let (above, below) = self.depths.split_at_mut(node.depth);
+            let mut live = above.last().map_or(band, Sifted::live);
+            if node.diagonals != 0 {
+                let (out, verdicts, with_marks) =
+                    (&mut below[0], &mut self.verdicts, is_scan || node.blocks.is_empty());
+                isa.run(Filter { live, diagonals: node.diagonals, columns, with_marks, verdicts, out });
+                live = below[0].live();
+            }
+            for (i, block) in node.blocks.clone().zip(&tree.blocks[node.blocks.clone()]) {
+                if live.len() == 0 || usize::from(block.column_sets[0]) >= column_sets {
+                    break;
+                }
+                isa.run(Fill {
+                    tables: &mut self.pair_tables,
+                    block,
+                    squares: &queries.squares,
+                    filtered: node.common,
+                });
+                if let Some(next) = tree.blocks.get(i + 1) {
+                    // No square is on the diagonals that a smaller board lacks.
+                    prefetch(&bytemuck::cast_slice(std::slice::from_ref(next))[64 - 2 * queries.squares.size..]);
+                }
+                meet(block, &self.pair_tables, live);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the queries that take none of some diagonals.
+///
+/// It goes in passes, so that no store's address waits for a test. Where speculative store bypass is
+/// off, as on many virtual machines, such a store holds up every later load.
+struct Filter<'a> {
+    live: Live<'a>,
+    diagonals: u32,
+    columns: usize,
+    with_marks: bool,
+    verdicts: &'a mut Verdicts,
+    out: &'a mut Sifted,
+}
+
+impl Routine for Filter<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { live, diagonals, columns, with_marks, verdicts, out } = self;
+        // The end of the last group must fall inside a vector too.
+        let vectors = live.len() / LANES + 1;
+        let (keep, before) = (at_least(&mut verdicts.keep, vectors), at_least(&mut verdicts.before, vectors));
+        let (diagonals, mut kept) = (V::splat(diagonals), 0);
+        for ((keep, before), marks) in keep.iter_mut().zip(&mut *before).zip(&live.marks.as_chunks().0[..vectors]) {
+            (*keep, *before) = (!V::load(marks).and(diagonals).nonzero_lanes(), kept);
+            kept += keep.count_ones();
+        }
+
+        out.starts.resize(live.starts.len(), 0);
+        for (out, &start) in out.starts.iter_mut().zip(live.starts) {
+            let (vector, lane) = (start as usize / LANES, start as usize % LANES);
+            *out = before[vector] + (u32::from(keep[vector]) & !(u32::MAX << lane)).count_ones();
+        }
+
+        let (len, [first, second, third], mut from) = (kept as usize + LANES, &mut out.places, live.places.into_iter());
+        let mut places =
+            [first, second, third].into_iter().take(columns).map(|to| (from.next().unwrap_or_default(), to));
+        let mut marks = with_marks.then_some((live.marks, &mut out.marks));
+        let mut next = || places.next().or_else(|| marks.take()).expect("a column");
+        match columns + usize::from(with_marks) {
+            1 => compress::<V, 1>([next()], keep, before, len),
+            2 => compress::<V, 2>([next(), next()], keep, before, len),
+            3 => compress::<V, 3>([next(), next(), next()], keep, before, len),
+            _ => compress::<V, 4>([next(), next(), next(), next()], keep, before, len),
+        }
+    }
+}
+
+/// All the columns go together, because they share the work of decoding what to keep.
+#[inline(always)]
+fn compress<V: Vector, const COLUMNS: usize>(
+    columns: [(&[u32], &mut Vec<u32>); COLUMNS],
+    keep: &[u16],
+    before: &[u32],
+    len: usize,
+) {
+    let (mut from, mut to) = ([&[][..]; COLUMNS], [(); COLUMNS].map(|()| &mut [][..]));
+    for (i, (source, target)) in columns.into_iter().enumerate() {
+        (from[i], to[i]) = (&source.as_chunks::<LANES>().0[..keep.len()], at_least(target, len));
+    }
+    for (vector, (&keep, &before)) in keep.iter().zip(before).enumerate() {
+        for (from, to) in from.iter().zip(&mut to) {
+            V::load(&from[vector]).compress(keep, window_mut(to, before as usize));
+        }
+    }
+}
+
+/// The first `len` values of a buffer, which grows to little more than that. They may be anything.
+#[inline(always)]
+pub fn at_least<T: bytemuck::Zeroable>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    if buffer.len() < len {
+        *buffer = Vec::new();
+        *buffer = bytemuck::zeroed_vec(len + len / 8);
+    }
+    &mut buffer[..len]
+}

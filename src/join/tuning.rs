@@ -1,0 +1,82 @@
+//! The thresholds that choose among the join's paths. No count depends on them.
+
+use super::level::{Colour, Level};
+use super::lines::Parity;
+use crate::simd::Bits;
+
+/// How a colour's compatible pairs get to their cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Technique {
+    /// Eight placements of one column set share a byte, whose bits are counted. For short lists.
+    Lanes,
+    /// Each placement has a counter of its own, so a deep tree can order them freely.
+    Slots,
+    /// Each hit is looked up by itself. For a heavy colour whose hits are rare.
+    Scan,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// From this many placements for each column set, slots beat lanes.
+    pub slots_from: f64,
+    /// The heavy colour is scanned when it has this many more queens than the light one.
+    pub scan_from: usize,
+    /// The most row sets in a scanned tree; a power of two.
+    pub widest: usize,
+    /// The placements in a block of slots.
+    pub leaf: usize,
+    /// A tree of lanes is split until it has this many placements for each column set.
+    pub lane_leaf: usize,
+    /// The bytes of a band's narrow table, for counters and for a scan.
+    pub band_bytes: [usize; 2],
+    /// The most groups in a band.
+    pub band_groups: usize,
+    /// A narrow cell overflows at 2 to this power, which is at most 15.
+    pub narrow_bits: u32,
+    /// Each query is listed so many times, which makes counters roll over on a small board. Each
+    /// colour's counts grow by that factor.
+    pub copies: usize,
+}
+
+impl Tuning {
+    /// Chosen by timing single levels of N = 18 to 26. Near these values the times differ little.
+    pub const USUAL: Self = Self {
+        slots_from: 50.0,
+        scan_from: 5,
+        widest: 16,
+        leaf: Bits::LEN,
+        lane_leaf: 40,
+        band_bytes: [1 << 19, 1 << 20],
+        band_groups: 1024,
+        narrow_bits: 15,
+        copies: 1,
+    };
+
+    /// Under schemes 1 and 2 in turn, these make N = 12 take every path that the largest boards do.
+    pub const LOWERED: [Self; 2] = [
+        Self {
+            slots_from: 0.0,
+            scan_from: 4,
+            widest: 4,
+            leaf: 8,
+            band_groups: 11,
+            narrow_bits: 8,
+            copies: 17,
+            ..Self::USUAL
+        },
+        Self { scan_from: usize::MAX, lane_leaf: 2, narrow_bits: 10, copies: 40, ..Self::USUAL },
+    ];
+
+    pub fn technique(&self, level: &Level, colour: Colour) -> Technique {
+        let surplus = level.queens(level.heavy) - level.queens(level.heavy.other());
+        let per_set =
+            level.roomiest(colour, Parity::Odd).expected_placements(level) / level.family(Parity::Odd).len() as f64;
+        if colour == level.heavy && surplus >= self.scan_from {
+            Technique::Scan
+        } else if per_set >= self.slots_from {
+            Technique::Slots
+        } else {
+            Technique::Lanes
+        }
+    }
+}
