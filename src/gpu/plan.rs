@@ -7,8 +7,8 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::Instant;
 
-use super::lists::{self, DeviceList};
-use super::station::{Batch, LEVEL_OVERHEAD, LIST_OVERHEAD, ListKey, Station, Window, unit_bytes};
+use super::lists::{self, DeviceList, ListKey};
+use super::station::{Batch, LEVEL_OVERHEAD, LIST_OVERHEAD, Station, Window, unit_bytes};
 use crate::Error;
 use crate::join::layout::Layout;
 use crate::join::level::Level;
@@ -49,16 +49,15 @@ impl GpuJoin {
         budget: Budget,
         crew: &Crew,
     ) -> Result<Self, Error> {
-        let units = crew.map(levels.len(), crew.threads(), |i| Ok(lists::largest_footprint(&levels[i])))?;
+        let units = crew.map(levels.len(), crew.threads(), |i| {
+            Ok(lists::largest_footprint(&levels[i]).and(Footprint { kept: 4 * LIST_OVERHEAD, building: 0 }))
+        })?;
         let room =
             budget.room(size, units.iter().map(|unit| unit.kept + unit.building).max().unwrap_or(0), crew.threads())?;
 
         let lone_table = levels.iter().map(|level| unit_bytes(level.most_cells())).max().unwrap_or(0);
         let lone_lists = units.iter().map(|unit| unit.kept).max().unwrap_or(0);
-        // No tile has more lists than the levels have.
-        let lists: usize =
-            levels.iter().map(|level| 2 * (level.family(Parity::Even).len() + level.family(Parity::Odd).len())).sum();
-        let overhead = LIST_OVERHEAD * lists as u64 + LEVEL_OVERHEAD * levels.len() as u64;
+        let overhead = LEVEL_OVERHEAD * levels.len() as u64;
         let mut device_room = u64::MAX;
         for station in &mut stations {
             let station = station.get_mut().expect("no worker panics");
@@ -113,7 +112,7 @@ impl GpuJoin {
         self.bytes_per_cost.get_or_init(|| {
             let mut totals = vec![(0, 0.0); self.layout.levels.len()];
             for tile in self.all_tiles() {
-                tile.fresh.iter().for_each(|&key| totals[key.0].0 += self.footprint(key).kept);
+                tile.fresh.iter().for_each(|&key| totals[key.level].0 += self.footprint(key).kept);
                 tile.items.iter().for_each(|window| totals[self.layout.level_of(window.task)].1 += self.cost(window));
             }
             totals.into_iter().map(|(bytes, cost)| bytes as f64 / cost).collect()
@@ -212,20 +211,20 @@ impl Supply for GpuJoin {
     type List = DeviceList;
 
     fn keys(&self, window: &Window) -> Vec<ListKey> {
-        let lattices = lists::lattices(self.layout.level(window.task), window.rows).into_iter().flatten();
-        lattices.map(|lattice| (self.layout.level_of(window.task), lattice)).collect()
+        lists::keys(self.layout.level_of(window.task), self.layout.level(window.task), window.rows).concat()
     }
 
     fn measure(&self, window: &Window) -> (usize, usize) {
         (self.layout.level_of(window.task), 1)
     }
 
-    fn footprint(&self, (level, lattice): ListKey) -> Footprint {
-        lists::footprint(&self.layout.levels[level], lattice)
+    fn footprint(&self, key: ListKey) -> Footprint {
+        let Footprint { kept, building } = lists::footprint(&self.layout.levels[key.level], key);
+        Footprint { kept: kept + LIST_OVERHEAD, building }
     }
 
-    fn build(&self, (level, lattice): ListKey, halt: &Halt) -> Result<DeviceList, Stopped> {
-        lists::build(&self.layout.levels[level], lattice, halt)
+    fn build(&self, key: ListKey, halt: &Halt) -> Result<DeviceList, Stopped> {
+        lists::build(&self.layout.levels[key.level], key, halt)
     }
 }
 

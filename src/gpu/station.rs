@@ -7,10 +7,9 @@ use bytemuck::Pod;
 use super::GpuJoin;
 use super::driver::{Gpu, Launch};
 use super::layout::{BlockList, Order, QueryList, SHARED_BESIDE_TABLES, Side};
-use super::lists::{DeviceList, Places, lattices};
+use super::lists::{DeviceList, ListKey, Places, keys};
 use crate::Error;
 use crate::join::block::Block;
-use crate::join::lattice::Lattice;
 use crate::join::layout::Layout;
 use crate::join::level::{Level, Unit};
 use crate::join::lines::Parity;
@@ -18,9 +17,6 @@ use crate::join::open::Fraction;
 use crate::join::shelf::Shelf;
 use crate::join::tile::Tile;
 use crate::run::Halt;
-
-/// Names a list: the position of its level, and its lattice.
-pub type ListKey = (usize, Lattice);
 
 /// A set of rows: a unit, or one window of a circle.
 #[derive(Clone, Copy)]
@@ -35,7 +31,7 @@ pub struct Window {
 /// Every array starts on a cache line.
 const ALIGNMENT: u64 = 128;
 
-/// What a list takes beyond its footprint: its squares, and the alignment of its arrays.
+/// What a list takes on a device beyond its arrays: its squares, and the alignment of its arrays.
 pub const LIST_OVERHEAD: u64 = 2048;
 
 /// A bound on a level's weights for its odd column sets.
@@ -90,7 +86,7 @@ impl Station {
         scratch: u64,
         halt: &Halt,
     ) -> Result<(), Error> {
-        let overhead = LIST_OVERHEAD * tile.lists.len() as u64 + LEVEL_OVERHEAD * layout.levels.len() as u64;
+        let overhead = LEVEL_OVERHEAD * layout.levels.len() as u64;
         self.gpu.reserve(tile.footprint.kept + overhead + scratch)?;
         (self.used, self.queries, self.blocks) = Default::default();
         let weights =
@@ -141,11 +137,8 @@ impl Station {
         let lists_end = self.used;
         let sums = self.take(batch.windows.len() * size_of::<u128>());
         let orders = (0..).zip(&batch.windows).map(|(i, &Window { rows: unit, .. })| {
-            let key = |lattice| (batch.level, lattice);
-            let sides = lattices(level, unit).map(|[queries, blocks]| Side {
-                queries: self.queries[&key(queries)],
-                blocks: self.blocks[&key(blocks)],
-            });
+            let sides = keys(batch.level, level, unit)
+                .map(|[queries, blocks]| Side { queries: self.queries[&queries], blocks: self.blocks[&blocks] });
             let cells = level.cells(unit);
             Order {
                 sides,

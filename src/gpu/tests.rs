@@ -21,7 +21,7 @@ fn counts(plan: &dyn Plan, crew: &Crew) -> BTreeMap<TaskName, u128> {
 fn every_task_of_both_passes_matches_the_cpu() {
     let (crew, passes) = (Crew::new(2, &[], Control::new()).unwrap(), Pass::all(true));
     for (size, scheme) in
-        (0..=13).map(|size| (size, Scheme::Fixed)).chain([4, 8, 10].map(|size| (size, Scheme::Sliding)))
+        (0..=13).map(|size| (size, Scheme::Fixed)).chain([4, 10, 12].map(|size| (size, Scheme::Sliding)))
     {
         let levels = || Level::all(size, passes, scheme);
         let cpu =

@@ -48,22 +48,34 @@ impl Places {
     }
 }
 
-/// The light colour's queries and blocks, then the heavy colour's.
-pub fn lattices(level: &Level, rows: Unit) -> [[Lattice; 2]; 2] {
-    [level.heavy.other(), level.heavy].map(|colour| level.lattices(colour, rows, false))
+/// Names a list among those of all the levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ListKey {
+    /// The position of its level.
+    pub level: usize,
+    lattice: Lattice,
+    /// Only the first so many are listed.
+    column_sets: usize,
 }
 
-/// How many column sets some unit with this lattice's rows counts.
-fn column_sets(level: &Level, lattice: Lattice) -> usize {
+/// The light colour's queries and blocks, then the heavy colour's.
+pub fn keys(position: usize, level: &Level, rows: Unit) -> [[ListKey; 2]; 2] {
     // A unit's limit follows from black's even rows on odd boards, and its odd rows on even ones.
     let deciding = if level.size % 2 == 1 { Parity::Even } else { Parity::Odd };
-    let decides = lattice.row_parity() == deciding && !level.slides;
-    let cells = if decides { level.cells(Unit { even: lattice.rows, odd: lattice.rows }) } else { level.most_cells() };
-    if lattice.columns == Parity::Even { cells.even } else { cells.odd }
+    let key = |lattice: Lattice| {
+        // The sparse kernel takes every slot of a block to be one that the unit counts.
+        let must_fit = level.is_sparse(lattice.colour) && lattice.columns == Parity::Odd;
+        let is_limited = must_fit || lattice.row_parity() == deciding && !level.slides;
+        let cells = if is_limited { level.cells(rows) } else { level.most_cells() };
+        let column_sets = if lattice.columns == Parity::Even { cells.even } else { cells.odd };
+        ListKey { level: position, lattice, column_sets }
+    };
+    [level.heavy.other(), level.heavy].map(|colour| level.lattices(colour, rows, false).map(key))
 }
 
-pub fn build(level: &Level, lattice: Lattice, halt: &Halt) -> Result<DeviceList, Stopped> {
-    let (sets, squares) = (column_sets(level, lattice), || QuerySquares::new(level, lattice));
+pub fn build(level: &Level, key: ListKey, halt: &Halt) -> Result<DeviceList, Stopped> {
+    let ListKey { lattice, column_sets: sets, .. } = key;
+    let squares = || QuerySquares::new(level, lattice);
     let mut placements = Vec::with_capacity(lattice.most_placements(level) as usize);
     lattice.add_placements(level, sets, &mut placements, halt)?;
     Ok(match (level.is_sparse(lattice.colour), lattice.columns) {
@@ -74,8 +86,8 @@ pub fn build(level: &Level, lattice: Lattice, halt: &Halt) -> Result<DeviceList,
     })
 }
 
-pub fn footprint(level: &Level, lattice: Lattice) -> Footprint {
-    bound(level, lattice, column_sets(level, lattice))
+pub fn footprint(level: &Level, key: ListKey) -> Footprint {
+    bound(level, key.lattice, key.column_sets)
 }
 
 /// Bounds on what any one set of rows needs: its four lists, and the building of the largest.
