@@ -64,8 +64,9 @@ impl GpuJoin {
             for level in &levels {
                 station.width(level.queens(level.heavy).div_ceil(2), level.family(Parity::Even).width)?;
             }
-            // The driver needs some for itself.
-            let (usable, needed) = (station.gpu.free_bytes / 10 * 9, lone_lists + lone_table + overhead);
+            // The driver needs some for itself: a tenth, and a mebibyte at least.
+            let free = station.gpu.free_bytes;
+            let (usable, needed) = (free.saturating_sub((free / 10).max(1 << 20)), lone_lists + lone_table + overhead);
             if usable < needed {
                 let [usable, needed] = [usable >> 20, needed.div_ceil(1 << 20)];
                 return Err(Error::Gpu(format!(
