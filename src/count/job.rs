@@ -8,7 +8,7 @@ use super::work::Work;
 use super::{Checkpoint, Counter, Method, Setup, Total};
 use crate::board::Board;
 use crate::gpu::Device;
-use crate::run::journal::{Journal, Provenance};
+use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
 use crate::run::{Crew, Ledger, Pass, Plan, Tally};
 use crate::search::symmetric::Classes;
@@ -33,7 +33,7 @@ struct Share {
     work: Work,
     crew: Crew,
     plan: Box<dyn Plan>,
-    journal: Option<Journal>,
+    journal: Option<(Journal, Header)>,
     len: usize,
     left: Vec<usize>,
     /// Of all of them, done or left.
@@ -124,9 +124,8 @@ impl Counter {
         let has_second = self.double_check || files.iter().any(|file| file.contents.has_double_check());
         let crew = self.crew()?;
         let plan = self.plan(&work, Pass::all(has_second), &crew)?;
-        if !files.is_empty() {
-            Checkpoint::all_fit(files, &work.header(Some(&*plan)))?;
-        }
+        let header = (!files.is_empty()).then(|| work.header(Some(&*plan)));
+        header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
         self.prove_kernel(&work, &crew)?;
 
         let (recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
@@ -144,7 +143,7 @@ impl Counter {
         let (len, cost) = (done.len() + left.len(), done_cost + left_cost);
         self.control.set_progress(done_cost / cost);
         let (open_levels, recorded) = (has_second.then(|| recorded.open_levels(&left)), recorded.tally());
-        Ok(Share { work, crew, plan, journal, len, left, cost, recorded, open_levels })
+        Ok(Share { work, crew, plan, journal: journal.zip(header), len, left, cost, recorded, open_levels })
     }
 
     fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
@@ -201,7 +200,8 @@ impl Job {
             Err(Error::Cancelled) => (None, true),
             total => (total.inspect(|_| self.counter.control.set_progress(1.0))?, false),
         };
-        let restored_checkpoint = self.share.iter().flat_map(|share| &share.journal).any(Journal::was_restored);
+        let restored_checkpoint =
+            self.share.iter().flat_map(|share| &share.journal).any(|(journal, _)| journal.was_restored());
         Ok(Outcome {
             total,
             is_stopped,
@@ -231,16 +231,16 @@ impl Job {
 impl Share {
     /// The sum of the first pass, and whether the second confirms all of it.
     fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(u128, bool), Error> {
-        let Self { work, crew, plan, journal, left, cost, recorded, open_levels, .. } = self;
+        let Self { crew, plan, journal, left, cost, recorded, open_levels, .. } = self;
         let count = |records| {
             let ledger = Ledger::new(crew, *cost, records);
             plan.count(left, crew, &ledger)?;
             Ok(ledger.close(recorded.clone()))
         };
         let tally = match journal {
-            Some(journal) => {
-                let (header, run) = (work.header(Some(&**plan)), counter.provenance(setup)?);
-                journal.record(&header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
+            Some((journal, header)) => {
+                let run = counter.provenance(setup)?;
+                journal.record(header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
             }
             None => count(None)?,
         };

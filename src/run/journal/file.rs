@@ -21,8 +21,8 @@ pub struct JournalFile {
     len: u64,
     /// Every line that the file has had, whole.
     text: Vec<u8>,
-    /// How often records had to be put back.
-    pub restored: usize,
+    /// Whether records had to be put back.
+    pub was_restored: bool,
 }
 
 impl JournalFile {
@@ -30,7 +30,7 @@ impl JournalFile {
     pub fn open(path: &Path) -> Result<(Self, Contents), String> {
         let handle = lock(path)?;
         let (contents, text) = read(handle.as_file())?;
-        Ok((Self { path: path.to_owned(), handle, len: 0, text, restored: 0 }, contents))
+        Ok((Self { path: path.to_owned(), handle, len: 0, text, was_restored: false }, contents))
     }
 
     /// Adds whole lines. If that fails, they are still kept for [`rescue`](Self::rescue).
@@ -53,7 +53,7 @@ impl JournalFile {
         if let Some(fresh) = fresh {
             self.handle = fresh;
         }
-        self.restored += usize::from(!is_in_place || contents.intact_len < self.len);
+        self.was_restored |= !is_in_place || contents.intact_len < self.len;
         self.len = contents.intact_len;
         self.handle.as_file().set_len(self.len).map_err(unwritable)?;
 

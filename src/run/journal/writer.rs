@@ -39,7 +39,7 @@ impl Journal {
 
     /// Whether the file was replaced, moved or cut short during the run, and had to be put back.
     pub fn was_restored(&self) -> bool {
-        self.file.restored > 0
+        self.file.was_restored
     }
 
     /// Runs `count`, and appends the records that it sends. If the disk fails, the count is halted.

@@ -29,7 +29,7 @@ pub struct Engine {
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
     /// How the join on an even board is cut into tasks; 1 fits files of release 0.1.0 [default: the checkpoint's, else 2]
-    #[arg(long, value_name = "S", value_parser = clap::value_parser!(u32).range(1..=2))]
+    #[arg(long, value_name = "S")]
     pub scheme: Option<u32>,
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
