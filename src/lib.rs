@@ -36,9 +36,6 @@
 //! Two features are on by default: `cli` builds the `nqueens` command, and `cuda` lets a [`Device`] be
 //! a GPU. The library's interface is the same without them.
 
-// The join has parts that only a GPU uses.
-#![cfg_attr(not(feature = "cuda"), allow(dead_code))]
-
 mod board;
 mod count;
 mod error;

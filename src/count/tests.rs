@@ -166,11 +166,12 @@ fn the_joins_second_pass_is_other_work() {
 
 #[test]
 fn shards_get_equal_shares_of_the_expected_cost() {
-    for (method, size) in [(Method::Join, 21), (Method::Search, 18)] {
+    // Odd boards are dealt by the costs of release 0.1.0, whose kernels differed.
+    for (method, size, most) in [(Method::Join, 21, 1.15), (Method::Join, 22, 1.05), (Method::Search, 18, 1.12)] {
         let (plan, mut costs) = (plan(method, size, false), [0.0; 20]);
         deal(&*plan, 20).iter().zip(plan.tasks()).for_each(|(&shard, task)| costs[shard as usize - 1] += task.cost);
         costs.sort_by(f64::total_cmp);
-        assert!(costs[19] / costs[0] < 1.12, "{method}: {costs:?}");
+        assert!(costs[19] / costs[0] < most, "{method}: {costs:?}");
     }
 }
 

@@ -38,6 +38,7 @@ pub struct GpuJoin {
     pub(super) room: u64,
     /// The device's bytes for one batch.
     scratch: u64,
+    /// By level, the bytes of lists that are built for each unit of the tasks' cost.
     bytes_per_cost: OnceLock<Vec<f64>>,
 }
 
@@ -99,25 +100,8 @@ impl GpuJoin {
         })
     }
 
-    fn cost(&self, window: &Window) -> f64 {
-        let Task { cost, parts, .. } = self.layout.tasks[window.task];
-        cost / f64::from(parts) / window.fraction.of as f64
-    }
-
-    fn all_tiles(&self) -> impl Iterator<Item = Tile<Self>> {
-        self.limits.tiles(self, (0..self.layout.tasks.len()).flat_map(|task| self.windows(task)))
-    }
-
-    /// By level, the bytes of lists that are built for each unit of the tasks' cost.
-    fn bytes_per_cost(&self) -> &[f64] {
-        self.bytes_per_cost.get_or_init(|| {
-            let mut totals = vec![(0, 0.0); self.layout.levels.len()];
-            for tile in self.all_tiles() {
-                tile.fresh.iter().for_each(|&key| totals[key.level].0 += self.footprint(key).kept);
-                tile.items.iter().for_each(|window| totals[self.layout.level_of(window.task)].1 += self.cost(window));
-            }
-            totals.into_iter().map(|(bytes, cost)| bytes as f64 / cost).collect()
-        })
+    fn all_windows(&self) -> impl Iterator<Item = Window> {
+        (0..self.layout.tasks.len()).flat_map(|task| self.windows(task))
     }
 
     pub(super) fn batches(&self, tile: &Tile<Self>) -> Vec<Batch> {
@@ -219,6 +203,14 @@ impl Supply for GpuJoin {
         (self.layout.level_of(window.task), 1)
     }
 
+    fn cost(&self, window: &Window) -> f64 {
+        self.layout.unit_cost(window.task) / window.fraction.of as f64
+    }
+
+    fn building_cost(&self, key: ListKey) -> (usize, f64) {
+        (key.level, self.footprint(key).kept as f64)
+    }
+
     fn footprint(&self, key: ListKey) -> Footprint {
         let Footprint { kept, building } = lists::footprint(&self.layout.levels[key.level], key);
         Footprint { kept: kept + LIST_OVERHEAD, building }
@@ -248,13 +240,15 @@ impl Plan for GpuJoin {
         let (layout, total) = (&self.layout, Mutex::new(0));
         let spent = self.count_windows(&[task], crew, |_, count| *total.lock().expect("no worker panics") += count)?;
         // The host builds lists while the GPUs count, so the slower of the two sets the pace.
-        let building = spent.building * self.bytes_per_cost()[layout.level_of(task)] * layout.tasks[task].cost;
+        let shares = self.bytes_per_cost.get_or_init(|| self.limits.building_shares(self, self.all_windows()));
+        let building = spent.building * shares[layout.level_of(task)] * layout.tasks[task].cost;
         let count = total.into_inner().expect("no worker panics") as f64 / layout.level(task).window_count() as f64;
         Ok(Probe { count, seconds: spent.counting.max(building * self.stations.len() as f64) })
     }
 
     fn needs(&self, crew: &Crew) -> Needs {
-        let peak = self.all_tiles().map(|tile| tile.peak(self.room, crew)).max().unwrap_or(0);
+        let peak =
+            self.limits.tiles(self, self.all_windows()).map(|tile| tile.peak(self.room, crew)).max().unwrap_or(0);
         Needs { workers: self.stations.len(), probes: 1, bytes: Budget::needed(peak, crew.threads()) }
     }
 

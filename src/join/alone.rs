@@ -7,7 +7,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::circle::Stretch;
-use super::level::{Level, Unit};
+use super::level::Level;
 use super::list::{List, Recipe};
 use super::route::{Join, Route, Tactics};
 use super::table::Band;
@@ -49,12 +49,19 @@ impl<'a> Alone<'a> {
 }
 
 /// The count of one set of rows, with its cells' weights but not its own.
-pub fn count_rows(level: &Level, rows: Unit, tuning: Tuning, isa: Isa, halt: &Halt) -> Result<u128, Stopped> {
-    let tactics = Tactics::new(level, tuning, |_| false);
+#[cfg(feature = "cuda")]
+pub fn count_rows(
+    level: &Level,
+    rows: super::level::Unit,
+    tuning: Tuning,
+    isa: Isa,
+    halt: &Halt,
+) -> Result<u128, Stopped> {
+    let tactics = Tactics::single(level, tuning);
     let route = &tactics.fixed_route(level, &[rows], |_| 1);
     let (mut alone, groups) =
         (Alone::new(route, level, &tuning, isa, halt)?, tactics.band_groups(level, &route.whole, 1));
-    (0..route.whole.groups.len().div_ceil(groups)).map(|band| Ok(alone.count(route, route.band(band, groups))?.0)).sum()
+    route.bands(groups).map(|band| Ok(alone.count(route, band)?.0)).sum()
 }
 
 /// What a random part of a route suggests about the whole of it.

@@ -1,7 +1,8 @@
 //! How long a unit should take, for the progress bar, for sampling, and for dealing shards of scheme 2.
 //!
 //! Each term counts the steps of one loop, and its factor is fitted to timings with AVX2. It uses only
-//! arithmetic that IEEE 754 fixes exactly, so that every machine deals the same shards.
+//! arithmetic that IEEE 754 fixes exactly, so that every machine deals the same shards. For the same
+//! reason neither it nor the thresholds that it reads may change, unless a copy is kept as in `portion`.
 
 use super::lattice::Lattice;
 use super::level::{CellRange, Level, Unit};
@@ -30,22 +31,24 @@ impl Level {
     }
 
     fn join_cost(&self, [queries, blocks]: [Lattice; 2], unit: Unit, range: CellRange) -> f64 {
-        let (technique, groups) = (Tuning::USUAL.technique(self, queries.colour), range.even as f64);
-        let (queries, slots) = (queries.expected_within(self, range.even), blocks.expected_within(self, range.odd));
+        let (technique, frame) = (Tuning::USUAL.technique(self, queries.colour), self.frame(true));
+        let (groups, rows) = (frame.groups(range.even) as f64, frame.table_rows(blocks.colour, range) as f64);
+        let queries = queries.expected_within(self, range.even) * groups / range.even as f64;
+        let slots = blocks.expected_within(self, range.odd) * rows / range.odd as f64;
         let per_query = 1.0 + self.queens(blocks.colour) as f64 / 12.0;
         // The more queens a colour has, the more diagonals its blocks share, and the fewer hits they have.
         let surplus = (2 * self.queens(blocks.colour)).saturating_sub(self.size);
         let join = match technique {
             Technique::Lanes => {
-                let blocks = (slots + 4.0 * range.odd as f64) / 512.0 + 0.5;
+                let blocks = (slots + 4.0 * rows) / 512.0 + 0.5;
                 blocks * (400.0 + 1.6 * per_query * queries + 12.0 * groups)
             }
             Technique::Slots => {
                 let blocks = slots / 512.0 + 0.5;
                 blocks
                     * (400.0
-                        + 1.8 * per_query * queries / power(blocks.max(1.0), 10 + surplus.min(20) as u32)
-                        + 50.0 * groups)
+                        + 1.8 * per_query * queries / power(blocks.max(1.0), 12 + surplus.min(19) as u32)
+                        + 40.0 * groups)
             }
             Technique::Scan => {
                 // Rows that are spread more widely than the mean of all sets have far more hits.
@@ -57,6 +60,6 @@ impl Level {
                 blocks * (400.0 + per_query * tested * (1.5 + 1.5 * spread * spread * spread))
             }
         };
-        1000.0 + join + 0.05 * groups * range.odd as f64
+        1000.0 + join + 0.1 * groups * rows
     }
 }

@@ -50,7 +50,7 @@ fn stage<V: Vector, const VECTORS: usize>(counts: [V; VECTORS], group: usize, st
     let all: &mut [[u32; 4]; 16 * STEP] = bytemuck::cast_mut(staged);
     // Hidden, or the compiler keeps sixteen addresses on the stack instead of adding constants to this one.
     let own: &mut [_; SPAN] = black_box(all[group % 8 * 4 + group / 8 % 4..].first_chunk_mut().expect("room"));
-    for (vector, counts) in counts.into_iter().enumerate() {
+    for (vector, counts) in counts.iter().enumerate() {
         for (quarter, lanes) in counts.bits().0.as_chunks().0.iter().enumerate() {
             own[(4 * vector + quarter) * STEP] = *lanes;
         }
@@ -60,7 +60,7 @@ fn stage<V: Vector, const VECTORS: usize>(counts: [V; VECTORS], group: usize, st
 /// A block's tables, and the queries of a strip.
 pub struct Strip<'a> {
     pub tables: &'a PairTables,
-    /// With at most 32 groups. Those past its end count nothing.
+    /// With at most 32 groups. Those past its end keep older counts, whose cells have no weight.
     pub live: Live<'a>,
     pub counts: &'a mut Counts,
 }
@@ -97,9 +97,6 @@ impl<const LOOKUPS: usize> Routine for CountLanes<'_, LOOKUPS> {
             }
             next = end;
             stage([sum], group, staged);
-        }
-        for group in live.starts.len() - 1..STRIP {
-            stage([V::splat(0)], group, staged);
         }
         counts.spilled = spilled;
     }
@@ -144,9 +141,6 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
             let ([a, b], [c, d]) = (trade(ones, twos, 1), trade(fours, eights, 1));
             let ([a, c], [b, d]) = (trade(a, c, 2), trade(b, d, 2));
             stage([a, b, c, d], group, staged);
-        }
-        for group in live.starts.len() - 1..STRIP {
-            stage([V::splat(0); 4], group, staged);
         }
         counts.spilled = spilled;
     }

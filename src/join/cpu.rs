@@ -54,7 +54,10 @@ impl CpuJoin {
             let lists = tactics.route_footprint(level);
             (lists, lists.building.max(tactics.worker_bytes(level)))
         };
-        let lone = |level: &Level, tactics: &Tactics| needs(level, tactics).0.kept + needs(level, tactics).1;
+        let lone = |level: &Level, tactics: &Tactics| {
+            let (lists, worker) = needs(level, tactics);
+            lists.kept + worker
+        };
         let least = crew.map(levels.len(), crew.threads(), |i| {
             Ok(lone(&levels[i], &Tactics::new(&levels[i], tuning, |_| false)))
         })?;
@@ -116,15 +119,6 @@ impl CpuJoin {
         bundle.window.map_or(1, |_| self.layout.level(bundle.task).window_count())
     }
 
-    fn cost(&self, bundle: &Bundle) -> f64 {
-        let Task { cost, parts, .. } = self.layout.tasks[bundle.task];
-        cost * bundle.units.len() as f64 / f64::from(parts) / self.siblings(bundle) as f64
-    }
-
-    fn building_cost(&self, (level, recipe): (usize, Recipe)) -> f64 {
-        recipe.cost(&self.layout.levels[level])
-    }
-
     /// How many workers may count the tile at once, and the bytes that each takes.
     fn workers(&self, tile: &Tile<Self>, crew: &Crew) -> (usize, u64) {
         let levels = tile.items.chunk_by(|a, b| self.layout.level_of(a.task) == self.layout.level_of(b.task));
@@ -134,20 +128,8 @@ impl CpuJoin {
         ((((self.room - tile.footprint.kept) / each) as usize).clamp(1, crew.threads()), each)
     }
 
-    fn all_tiles(&self, each: impl FnMut(Tile<Self>)) {
-        let tasks: Vec<usize> = (0..self.layout.tasks.len()).collect();
-        self.limits.tiles(self, self.bundles(&tasks)).for_each(each);
-    }
-
-    fn building_shares(&self) -> &[f64] {
-        self.building_shares.get_or_init(|| {
-            let mut costs = vec![(0.0, 0.0); self.layout.levels.len()];
-            self.all_tiles(|tile| {
-                tile.fresh.iter().for_each(|&key| costs[key.0].0 += self.building_cost(key));
-                tile.items.iter().for_each(|bundle| costs[self.layout.level_of(bundle.task)].1 += self.cost(bundle));
-            });
-            costs.into_iter().map(|(building, joining)| building / joining).collect()
-        })
+    fn all_tasks(&self) -> Vec<usize> {
+        (0..self.layout.tasks.len()).collect()
     }
 }
 
@@ -164,6 +146,14 @@ impl Supply for CpuJoin {
     fn measure(&self, bundle: &Bundle) -> (usize, usize) {
         let windows = self.layout.level(bundle.task).window_count() / self.siblings(bundle);
         (self.layout.level_of(bundle.task), bundle.units.len() * windows)
+    }
+
+    fn cost(&self, bundle: &Bundle) -> f64 {
+        self.layout.unit_cost(bundle.task) * bundle.units.len() as f64 / self.siblings(bundle) as f64
+    }
+
+    fn building_cost(&self, (level, recipe): Self::Key) -> (usize, f64) {
+        (level, recipe.cost(&self.layout.levels[level]))
     }
 
     fn footprint(&self, (level, recipe): Self::Key) -> Footprint {
@@ -185,8 +175,8 @@ impl Plan for CpuJoin {
         for tile in self.limits.tiles(self, self.bundles(chosen)) {
             // The progress that the tile is worth is spread over its lists too.
             let joining: f64 = tile.items.iter().map(|bundle| self.cost(bundle)).sum();
-            let scale = joining / tile.fresh.iter().fold(joining, |sum, &key| sum + self.building_cost(key));
-            shelf.stock(self, &tile, self.room, crew, |key| ledger.advance(scale * self.building_cost(key)))?;
+            let scale = joining / tile.fresh.iter().fold(joining, |sum, &key| sum + self.building_cost(key).1);
+            shelf.stock(self, &tile, self.room, crew, |key| ledger.advance(scale * self.building_cost(key).1))?;
 
             let workers = self.workers(&tile, crew).0;
             let longest = if workers > 1 { joining / (workers as f64 * PIECES_PER_WORKER) } else { f64::INFINITY };
@@ -223,18 +213,19 @@ impl Plan for CpuJoin {
         let route = self.route(&bundles[rng.usize(..bundles.len())]);
         let Sample { count, seconds, building_pace } = sample(route, level, tactics, rng, self.isa, crew.halt())?;
         // In a real count, the routes of a tile share their lists.
-        let building =
-            building_pace * self.building_shares()[self.layout.level_of(task)] * self.layout.tasks[task].cost;
+        let shares =
+            self.building_shares.get_or_init(|| self.limits.building_shares(self, self.bundles(&self.all_tasks())));
+        let building = building_pace * shares[self.layout.level_of(task)] * self.layout.tasks[task].cost;
         Ok(Probe { count: count * bundles.len() as f64, seconds: building + seconds * bundles.len() as f64 })
     }
 
     fn needs(&self, crew: &Crew) -> Needs {
         let (mut workers, mut peak) = (crew.threads(), 0);
-        self.all_tiles(|tile| {
+        for tile in self.limits.tiles(self, self.bundles(&self.all_tasks())) {
             let (at_once, each) = self.workers(&tile, crew);
             workers = workers.min(at_once);
             peak = peak.max(tile.peak(self.room, crew)).max(tile.footprint.kept + at_once as u64 * each);
-        });
+        }
         Needs {
             workers,
             probes: (self.room / self.lone_route) as usize,

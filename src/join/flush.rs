@@ -1,14 +1,20 @@
 //! Taking a strip's counts to the table: transposed, each lane or slot meets 32 neighbouring cells at once.
 
+use std::cell::Cell as Shared;
+use std::hint::black_box;
+
 use super::counters::Counts;
 use super::table::{Cell, Products, STRIP};
 use crate::simd::{Bits, Routine, Vector};
+
+/// A row of the table, which several slots may have.
+type Row<'a, C> = &'a Shared<[C; STRIP]>;
 
 /// With counters of `BITS` bits: 8 for lanes, 4 for slots. The light colour's counts are added to the
 /// cells; the heavy colour's `MULTIPLY` them, and the result is the sum of the products.
 pub struct Flush<'a, C, const BITS: usize, const MULTIPLY: bool> {
     pub counts: &'a Counts,
-    /// By slot, its row of `cells`.
+    /// By slot, its row of `cells`. Those past the end share the last, which is a spare.
     pub rows: &'a [u16; Bits::LEN],
     pub cells: &'a mut [[C; STRIP]],
 }
@@ -19,94 +25,97 @@ impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Routine for Flush<'_, C, 
     #[inline(always)]
     fn run<V: Vector>(self) -> u128 {
         let Self { counts, rows, cells } = self;
-        let mask = V::splat(((1 << BITS) - 1) * 0x0001_0001);
-        let (mut products, mut sixteenfold) = (Products::<V>::new(), Products::<V>::new());
-        for (vector, staged) in counts.staged[..if BITS == 4 { 4 } else { 1 }].iter().enumerate() {
-            for (staged, rows) in staged.iter().zip(rows.as_chunks::<128>().0) {
-                // Half at a time, so that it all fits in the registers of AVX2.
-                let (low, high) = rows.split_at(64);
-                for (words, rows) in [(0, low), (1, high)] {
-                    for (word, rows) in transposed::<V>(staged, words).into_iter().zip(rows.as_chunks::<16>().0) {
-                        for field in 0..16 / BITS {
-                            let (row, bits) =
-                                (&mut cells[usize::from(rows[BITS * field + vector])], (BITS * field) as u32);
-                            if MULTIPLY && bits % 8 == 4 {
-                                // A byte's high nibble is left where it is, which spares a shift.
-                                C::multiply_row(
-                                    row,
-                                    word.shift_right(bits - 4).and(mask.shift_left(4)),
-                                    &mut sixteenfold,
-                                );
-                            } else if MULTIPLY {
-                                C::multiply_row(row, word.shift_right(bits).and(mask), &mut products);
-                            } else {
-                                C::add_row(row, word.shift_right(bits).and(mask));
-                            }
-                        }
-                    }
+        let cells = Shared::from_mut(cells).as_slice_of_cells();
+        let spare = u16::try_from(cells.len().checked_sub(1).expect("a spare row")).expect("rows have 16 bits");
+        let row = |slot: usize| &cells[usize::from(rows[slot].min(spare))];
+        let mut products = [Products::<V>::new(), Products::new()];
+        if BITS == 8 {
+            for (quarter, staged) in counts.staged[0].iter().enumerate() {
+                let row = |slot| row(128 * quarter + slot);
+                Self::take::<V, 0>(staged, row, &mut products);
+                Self::take::<V, 1>(black_box(staged), row, &mut products);
+            }
+        } else {
+            // Vectors can work out all the addresses at once.
+            let mut found = [&cells[0]; Bits::LEN];
+            for (slot, found) in found.iter_mut().enumerate() {
+                *found = row(slot);
+            }
+            for (vector, staged) in counts.staged.iter().enumerate() {
+                for (quarter, staged) in staged.iter().enumerate() {
+                    let found: &[_; 125] = found[128 * quarter + vector..].first_chunk().expect("128 slots");
+                    Self::take::<V, 0>(staged, |slot| found[slot], &mut products);
+                    // Hidden, or the compiler keeps the first half's loads on the stack.
+                    Self::take::<V, 1>(black_box(staged), |slot| found[slot], &mut products);
                 }
             }
         }
-        let spilled =
-            if counts.spills().next().is_some() { spill::<C, BITS, MULTIPLY>(counts, rows, cells) } else { 0 };
-        products.sum() + sixteenfold.sum() / 16 + spilled
+        let spilled = if counts.spills().next().is_some() { Self::spill(counts, &row) } else { 0 };
+        let [once, sixteenfold] = products;
+        once.sum() + sixteenfold.sum() / 16 + spilled
+    }
+}
+
+impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Flush<'_, C, BITS, MULTIPLY> {
+    /// Takes half of 128 slots' counters to the table. So much fits in the registers of AVX2.
+    #[inline(always)]
+    fn take<'a, V: Vector, const HALF: usize>(
+        staged: &[Bits; 8],
+        row: impl Fn(usize) -> Row<'a, C>,
+        [once, sixteenfold]: &mut [Products<V>; 2],
+    ) {
+        let (mask, words) = (V::splat(((1 << BITS) - 1) * 0x0001_0001), transposed::<V, HALF>(staged));
+        for (i, &word) in words.iter().enumerate() {
+            for field in 0..16 / BITS {
+                let bits = BITS * field;
+                let (row, bits) = (row(64 * HALF + 16 * i + bits), bits as u32);
+                if MULTIPLY && bits % 8 == 4 {
+                    // A byte's high nibble is left where it is, which spares a shift.
+                    C::multiply_row(&row.get(), word.shift_right(bits - 4).and(mask.shift_left(4)), sixteenfold);
+                } else if MULTIPLY {
+                    C::multiply_row(&row.get(), word.shift_right(bits).and(mask), once);
+                } else {
+                    let mut cells = row.get();
+                    C::add_row(&mut cells, word.shift_right(bits).and(mask));
+                    row.set(cells);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn spill<'a>(counts: &Counts, row: &impl Fn(usize) -> Row<'a, C>) -> u128 {
+        let mut sum = 0;
+        for (group, spilled) in counts.spills() {
+            let mut take = |slot: usize, count: u8| {
+                let row: &Shared<[C]> = row(slot);
+                let cell = &row.as_slice_of_cells()[group];
+                if MULTIPLY {
+                    sum += u128::from(count) * u128::from(cell.get().into())
+                } else {
+                    cell.set(cell.get().plus(count.into()))
+                }
+            };
+            if BITS == 8 {
+                spilled.bytes().iter().enumerate().for_each(|(lane, &count)| take(8 * lane, count));
+            } else {
+                for (lane, &slots) in spilled.0.iter().enumerate() {
+                    crate::board::set_bits(slots).for_each(|slot| take(32 * lane + slot, 16));
+                }
+            }
+        }
+        sum
     }
 }
 
 /// Three perfect shuffles transpose each 8 x 8 halves. This is the first or the last four of the result.
 #[inline(always)]
-fn transposed<V: Vector>(staged: &[Bits; 8], words: usize) -> [V; 4] {
+fn transposed<V: Vector, const HALF: usize>(staged: &[Bits; 8]) -> [V; 4] {
     let mut first = [V::splat(0); 4];
     for (i, first) in first.iter_mut().enumerate() {
-        *first = V::read(&staged[i]).interleave_halves(V::read(&staged[i + 4]))[words];
+        *first = V::read(&staged[i]).interleave_halves(V::read(&staged[i + 4]))[HALF];
     }
     let ([a, b], [c, d]) = (first[0].interleave_halves(first[2]), first[1].interleave_halves(first[3]));
     let ([a, c], [b, d]) = (a.interleave_halves(c), b.interleave_halves(d));
     [a, c, b, d]
-}
-
-#[inline(never)]
-fn spill<C: Cell, const BITS: usize, const MULTIPLY: bool>(
-    counts: &Counts,
-    rows: &[u16; Bits::LEN],
-    cells: &mut [[C; STRIP]],
-) -> u128 {
-    let mut sum = 0;
-    for (group, spilled) in counts.spills() {
-        let mut take = |slot: usize, count: u8| {
-            let cell = &mut cells[usize::from(rows[slot])][group];
-            if MULTIPLY {
-                sum += u128::from(count) * u128::from((*cell).into())
-            } else {
-                *cell = cell.plus(count.into())
-            }
-        };
-        if BITS == 8 {
-            spilled.bytes().iter().enumerate().for_each(|(lane, &count)| take(8 * lane, count));
-        } else {
-            for (lane, &slots) in spilled.0.iter().enumerate() {
-                crate::board::set_bits(slots).for_each(|slot| take(32 * lane + slot, 16));
-            }
-        }
-    }
-    sum
-}
-
-/// Gives each slot its row: its column set, or the spare row if that is past the unit's.
-pub struct TableRows<'a> {
-    pub column_sets: &'a [u16; Bits::LEN],
-    pub spare: u16,
-    pub rows: &'a mut [u16; Bits::LEN],
-}
-
-impl Routine for TableRows<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let Self { column_sets, spare, rows } = self;
-        for (row, &column_set) in rows.iter_mut().zip(column_sets) {
-            *row = spare.min(column_set);
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::frame::{Columns, Frame};
 use super::level::{Colour, Level, Unit};
 use super::lines::{LineSet, Parity, Rank};
 use crate::board::low_bits;
@@ -19,15 +20,21 @@ pub struct Diagonals(pub u64);
 impl Diagonals {
     pub const ALL: Self = Self(u64::MAX);
 
-    /// The two through a square.
-    pub fn through(size: usize, row: usize, column: usize) -> Self {
-        Self(Self::bits_through(size, row, column).iter().map(|bit| 1 << bit).sum())
+    /// Those through a square, which may be just left of the board. One that misses the board is left out.
+    pub fn through(size: usize, row: usize, column: isize) -> Self {
+        let ranks = Self::ranks_through(size, row, column).into_iter().enumerate();
+        Self(ranks.filter(|&(_, rank)| rank < size).map(|(side, rank)| 1 << (63 - side - 2 * rank)).sum())
     }
 
     pub fn bits_through(size: usize, row: usize, column: usize) -> [usize; 2] {
+        let [rising, falling] = Self::ranks_through(size, row, column as isize);
+        [63 - 2 * rising, 62 - 2 * falling]
+    }
+
+    fn ranks_through(size: usize, row: usize, column: isize) -> [usize; 2] {
         // One colour's offsets from the centre go in steps of two, so this numbers them 0, 1, 2...
-        let outward = |a: usize, b: usize| a.abs_diff(b) - usize::from(a < b);
-        [63 - 2 * outward(row + column, size - 1), 62 - 2 * outward(row, column)]
+        let outward = |a: isize, b: isize| a.abs_diff(b) - usize::from(a < b);
+        [outward(row as isize + column, size as isize - 1), outward(row as isize, column)]
     }
 
     /// The `count` longest, as the low bits of a number. `count` is at most 32.
@@ -45,9 +52,9 @@ impl Diagonals {
 #[repr(C)]
 pub struct Placement {
     pub diagonals: Diagonals,
-    /// For each pair of rows, the first queen's column + the lattice's width x the second's.
+    /// In a query, for each pair of rows, the first queen's column + the lattice's width x the second's.
     pub pairs: [u8; MAX_ROW_PAIRS],
-    /// Which column set it takes, as an index along one side of a unit's cells.
+    /// Which column set it takes, as its frame numbers them.
     pub column_set: u16,
 }
 
@@ -88,28 +95,27 @@ impl Lattice {
         self.row_set(level).indices().map(move |index| parity.line(index))
     }
 
-    /// Appends the placements whose column set is among the first `column_sets`.
+    /// Appends the placements whose column set is among the first `column_sets` of the frame's.
     pub fn add_placements(
         self,
         level: &Level,
+        frame: &Frame,
         column_sets: usize,
         found: &mut Vec<Placement>,
         halt: &Halt,
     ) -> Result<(), Stopped> {
-        let family = level.family(self.columns);
-        let width = family.width;
+        let &Columns { first, width, ref sets, .. } = frame.columns(self.colour, self.columns);
         let mut index_of = vec![UNCOUNTED; 1 << width];
-        for index in 0..column_sets {
-            index_of[self.colour.lines(family.set(level.column_set(self.columns, index)), width).0 as usize] =
-                index as u16;
-        }
+        (0..).zip(&sets[..column_sets]).for_each(|(index, set)| index_of[set.0 as usize] = index);
 
         let board_rows: Vec<usize> = self.board_rows(level).collect();
         let rows = board_rows.iter().enumerate().map(|(i, &row)| {
-            let mut queens = [Placement::default(); 16];
+            let mut queens = [Placement::default(); 32];
             for (j, queen) in queens[..width].iter_mut().enumerate() {
-                queen.diagonals = Diagonals::through(level.size, row, self.columns.line(j));
-                queen.pairs[i / 2] = (if i % 2 == 0 { j } else { j * width }) as u8;
+                queen.diagonals = Diagonals::through(level.size, row, first + 2 * j as isize);
+                if self.columns == Parity::Even {
+                    queen.pairs[i / 2] = (if i % 2 == 0 { j } else { j * width }) as u8;
+                }
             }
             LatticeRow { queens, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
         });
@@ -128,7 +134,7 @@ const UNCOUNTED: u16 = u16::MAX;
 
 struct LatticeRow {
     /// A lone queen in each column.
-    queens: [Placement; 16],
+    queens: [Placement; 32],
     /// The distance to the next row, in the lattice.
     step: u32,
 }
@@ -150,9 +156,9 @@ impl Partial {
     #[inline(always)]
     fn with_lowest(self, free: u32, row: &LatticeRow) -> Self {
         let queen = free & free.wrapping_neg();
-        debug_assert!(free.trailing_zeros() < 16, "the remainder below only spares a bounds check");
+        debug_assert!(free != 0, "the remainder below only spares a bounds check");
         // Diagonals are distinct and pairs of columns fit their bytes, so the words simply add.
-        let [a, b]: [[u64; 2]; 2] = bytemuck::cast([self.placement, row.queens[free.trailing_zeros() as usize % 16]]);
+        let [a, b]: [[u64; 2]; 2] = bytemuck::cast([self.placement, row.queens[free.trailing_zeros() as usize % 32]]);
         Self {
             placement: bytemuck::cast([a[0] + b[0], a[1] + b[1]]),
             columns: self.columns | queen,

@@ -133,6 +133,11 @@ impl Layout {
         positions.map(move |position| self.level(task).unit_of(self.tasks[task].name.index, position))
     }
 
+    /// The mean cost of a task's units.
+    pub fn unit_cost(&self, task: usize) -> f64 {
+        self.tasks[task].cost / f64::from(self.tasks[task].parts)
+    }
+
     pub fn share_a_square(&self, a: usize, b: usize) -> bool {
         let square = |task: usize| (self.level_of(task), self.tasks[task].name.index / self.level(task).square().1);
         square(a) == square(b)

@@ -4,6 +4,7 @@
 
 use std::sync::OnceLock;
 
+use super::frame::Frame;
 use super::lengths::Lengths;
 use super::lines::{Family, LineSet, Parity, Rank};
 use crate::board::low_bits;
@@ -108,6 +109,7 @@ pub struct Level {
     /// The least spread of rows for which the widest columns leave enough diagonals.
     least_spread: i32,
     pub(super) lengths: OnceLock<[[Lengths; 2]; 2]>,
+    pub(super) frames: [OnceLock<Frame>; 2],
 }
 
 impl Level {
@@ -166,6 +168,7 @@ impl Level {
             odd_moments,
             least_spread,
             lengths: OnceLock::new(),
+            frames: Default::default(),
         })
     }
 

@@ -7,9 +7,10 @@ use super::lines::{Parity, Rank};
 use super::pairs::{QuerySquares, lookups};
 use super::queries::{PADDING, Queries};
 use super::tile::Footprint;
-use super::tree::{Node, Packing, Tree};
+use super::tree::{LANE, Node, Tree};
 use super::tuning::{Technique, Tuning};
 use crate::run::{Halt, Stopped};
+use crate::simd::Bits;
 
 /// All that decides a list within its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +20,8 @@ pub struct Recipe {
     pub technique: Technique,
     /// The row sets in a tree, from the lattice's on.
     pub width: u8,
+    /// Which of the level's frames numbers its column sets.
+    pub is_folded: bool,
     /// Only the first so many are listed.
     pub column_sets: u16,
 }
@@ -34,25 +37,28 @@ impl Recipe {
         (first..sets.min(first + Rank::from(self.width))).map(move |rows| Lattice { rows, ..self.lattice })
     }
 
-    fn packing(self, tuning: &Tuning) -> Packing {
-        let column_sets = usize::from(self.column_sets);
-        match self.technique {
-            Technique::Lanes => Packing::Lanes { leaf: tuning.lane_leaf * column_sets, column_sets },
-            Technique::Slots | Technique::Scan => Packing::Slots { leaf: tuning.leaf },
-        }
+    fn most_placements(self, level: &Level) -> f64 {
+        let (all, groups) = (level.column_sets(Parity::Even), level.frame(self.is_folded).has_image.len());
+        let share = match self.lattice.columns {
+            // Mirror images have equally many. A set that is its own is taken to have up to three times the mean.
+            Parity::Even => ((3 * groups - all) as f64 / all as f64).min(1.0),
+            Parity::Odd if self.is_folded && level.size.is_multiple_of(2) => 2.0,
+            Parity::Odd => 1.0,
+        };
+        share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
     pub fn placements(self, level: &Level, tuning: &Tuning, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
-        let most: f64 = self.lattices(level).map(|lattice| lattice.most_placements(level)).sum();
+        let (most, frame) = (self.most_placements(level), level.frame(self.is_folded));
         let (mut all, column_sets) = (Vec::with_capacity(most as usize), usize::from(self.column_sets));
         for (member, lattice) in (0..).zip(self.lattices(level)) {
             // On an even board, the rows of a wide tree decide how many column sets their units count.
             let own = match self.width > 1 && level.size.is_multiple_of(2) {
-                true => level.cells(Unit { even: lattice.rows, odd: lattice.rows }).odd,
+                true => frame.table_rows(lattice.colour, level.cells(Unit { even: lattice.rows, odd: lattice.rows })),
                 false => column_sets,
             };
             let first = all.len();
-            lattice.add_placements(level, own, &mut all, halt)?;
+            lattice.add_placements(level, frame, own, &mut all, halt)?;
             if member > 0 {
                 all[first..].iter_mut().for_each(|placement| placement.column_set += member * (self.column_sets + 1));
             }
@@ -68,7 +74,10 @@ impl Recipe {
         halt: &Halt,
     ) -> Result<List, Stopped> {
         if self.lattice.columns == Parity::Odd {
-            return Tree::new(&mut placements, level.size, self.packing(tuning), halt).map(List::Tree);
+            return Ok(List::Tree(match self.technique {
+                Technique::Lanes => Tree::of_lanes(&placements, self.column_sets.into(), halt)?,
+                Technique::Slots | Technique::Scan => Tree::of_slots(&mut placements, tuning.leaf, level.size, halt)?,
+            }));
         }
         let padding = if self.technique == Technique::Slots { PADDING } else { 0 };
         let squares = QuerySquares::new(level, self.lattice);
@@ -80,10 +89,15 @@ impl Recipe {
     }
 
     pub fn footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
-        let mut placements: f64 = self.lattices(level).map(|lattice| lattice.most_placements(level)).sum();
+        let mut placements = self.most_placements(level);
         let kept = if self.lattice.columns == Parity::Odd {
-            // A block has at most two nodes, in a list that may have doubled its room.
-            self.packing(tuning).most_blocks(placements) * (size_of::<Block>() + 4 * size_of::<Node>()) as f64
+            let blocks = match self.technique {
+                Technique::Lanes => {
+                    (placements + (usize::from(self.column_sets) * (LANE - 1)) as f64) / Bits::LEN as f64
+                }
+                Technique::Slots | Technique::Scan => placements / tuning.leaf as f64,
+            };
+            (blocks + 1.0) * (size_of::<Block>() + 2 * size_of::<Node>()) as f64
         } else {
             placements *= tuning.copies as f64;
             let each = Queries::bytes_each(lookups(self.lattice.row_set(level).0.count_ones() as usize));
@@ -94,11 +108,15 @@ impl Recipe {
 
     /// Roughly in nanoseconds, like [`Level::cost`].
     pub fn cost(self, level: &Level) -> f64 {
-        let placements: f64 = self.lattices(level).map(|lattice| lattice.expected_placements(level)).sum();
+        let mut placements: f64 = self.lattices(level).map(|lattice| lattice.expected_placements(level)).sum();
+        if self.lattice.columns == Parity::Odd {
+            let rows = level.frame(self.is_folded).table_rows(self.lattice.colour, level.most_cells());
+            placements *= rows as f64 / level.family(Parity::Odd).len() as f64;
+        }
         let sorting = match (self.lattice.columns, self.technique) {
             (Parity::Even, _) => 10.0,
             (Parity::Odd, Technique::Lanes) => 15.0,
-            (Parity::Odd, _) => 5.0 + 2.5 * (placements / 256.0 + 1.0).log2(),
+            (Parity::Odd, _) => 10.0 + 4.0 * (placements / 256.0 + 1.0).log2(),
         };
         3000.0 + 0.65 * placements * (15.0 + sorting)
     }

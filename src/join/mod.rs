@@ -15,8 +15,8 @@
 //! | --- | --- |
 //! | `lines`, `level`, `circle` | Which units and cells are counted, and with what weights. |
 //! | `layout`, `open`, `cost`, `portion` | Units gathered into tasks, and what those should take. |
-//! | `lattice`, `lengths`, `sort`, `block` | Placements. |
-//! | `queries`, `tree`, `list` | The lists that are made of them. |
+//! | `frame`, `lattice`, `lengths`, `sort`, `block` | Placements, and the numbers of their column sets. |
+//! | `queries`, `cluster`, `tree`, `list` | The lists that are made of them. |
 //! | `sieve`, `pairs`, `counters`, `flush`, `scan`, `table` | The inner loops of a join. |
 //! | `tuning`, `route`, `workbench`, `alone` | The joins that count some units, band by band. |
 //! | `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
@@ -24,10 +24,12 @@
 mod alone;
 pub mod block;
 mod circle;
+pub mod cluster;
 mod cost;
 mod counters;
 mod cpu;
 mod flush;
+pub mod frame;
 pub mod lattice;
 pub mod layout;
 mod lengths;

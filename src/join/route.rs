@@ -1,6 +1,7 @@
 //! How the CPU counts some units: which lists are joined, in what order, and in how many bands.
 
 use super::circle::Stretch;
+use super::frame::Frame;
 use super::lattice::Lattice;
 use super::level::{CellRange, Colour, Level, Unit};
 use super::lines::{Parity, Rank};
@@ -31,7 +32,10 @@ pub struct Tactics {
     pub width: usize,
     /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
     pub slides: bool,
+    is_folded: bool,
     band_queries: f64,
+    /// The strips in a band, if even one is too large for the cache. Each band makes every block's tables again.
+    uncached_strips: usize,
 }
 
 /// One unit of a route.
@@ -51,9 +55,10 @@ pub struct Member {
 pub struct Route {
     pub members: Vec<Member>,
     pub stretches: Vec<Stretch<Join>>,
+    pub is_folded: bool,
     /// The least weight of a member.
     pub weight: u32,
-    /// The table, if it were one band.
+    /// The heavy colour's table, if it were one band.
     pub whole: Band,
 }
 
@@ -63,6 +68,12 @@ impl Route {
         self.members.iter().map(|member| &member.opening).chain(later).flatten().copied()
     }
 
+    /// The table, cut into bands of so many groups.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn bands(&self, groups: usize) -> impl Iterator<Item = Band> {
+        (0..self.whole.groups.len().div_ceil(groups)).map(move |index| self.band(index, groups))
+    }
+
     /// One of the bands of so many groups.
     pub fn band(&self, index: usize, groups: usize) -> Band {
         Band { groups: index * groups..self.whole.groups.end.min((index + 1) * groups), ..self.whole }
@@ -70,22 +81,48 @@ impl Route {
 }
 
 impl Tactics {
-    /// With whole circles, full bands and the widest trees that the level's tasks allow, as far as `fits` is content.
+    /// With whole circles, the widest trees that the level's tasks allow, folded columns and full bands. They are
+    /// given up in that order, until `fits` is content.
     pub fn new(level: &Level, tuning: Tuning, fits: impl Fn(&Self) -> bool) -> Self {
         let [light, heavy] = [level.heavy.other(), level.heavy].map(|colour| tuning.technique(level, colour));
         let widest =
             if heavy == Technique::Scan && !level.slides { tuning.widest.min(level.square().0 as usize) } else { 1 };
-        let mut tactics =
-            Self { tuning, light, heavy, width: widest, slides: level.slides, band_queries: BAND_QUERIES };
+        let mut tactics = Self {
+            tuning,
+            light,
+            heavy,
+            width: widest,
+            slides: level.slides,
+            is_folded: tuning.folds,
+            band_queries: BAND_QUERIES,
+            uncached_strips: 2,
+        };
         tactics.slides &= fits(&tactics);
         // A slot's row in the table must fit 16 bits.
-        while tactics.width > 1 && (tactics.width * (level.column_sets(Parity::Odd) + 1) > 1 << 16 || !fits(&tactics)) {
+        while tactics.width > 1 && (tactics.width * tactics.most_rows(level) > 1 << 16 || !fits(&tactics)) {
             tactics.width /= 2;
         }
+        tactics.is_folded &= fits(&tactics);
         if !fits(&tactics) {
-            tactics.band_queries /= 16.0;
+            (tactics.band_queries, tactics.uncached_strips) = (BAND_QUERIES / 16.0, 1);
         }
         tactics
+    }
+
+    /// For one set of rows at a time.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn single(level: &Level, tuning: Tuning) -> Self {
+        Self::new(level, tuning, |tactics| !tactics.slides && tactics.width == 1)
+    }
+
+    fn frame<'a>(&self, level: &'a Level) -> &'a Frame {
+        level.frame(self.is_folded)
+    }
+
+    /// The rows that a member can have in either colour's table.
+    fn most_rows(&self, level: &Level) -> usize {
+        let rows = |colour| self.frame(level).table_rows(colour, level.most_cells());
+        rows(Colour::Black).max(rows(Colour::White)) + 1
     }
 
     /// Units of one task share a route if they have the same key. Routes in its order share trees.
@@ -107,10 +144,11 @@ impl Tactics {
             _ if is_heavy => level.cells(Unit { even: last, odd: last }).odd,
             _ => column_sets.next_multiple_of(all.div_ceil(LIMITS)).min(all),
         };
-        [
-            Recipe { lattice: queries, technique, width: 1, column_sets: level.column_sets(Parity::Even) as u16 },
-            Recipe { lattice: blocks, technique, width: width as u8, column_sets: column_sets as u16 },
-        ]
+        let recipe = |lattice: Lattice, width: usize, limit| {
+            let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
+            Recipe { lattice, technique, width: width as u8, is_folded: self.is_folded, column_sets }
+        };
+        [recipe(queries, 1, level.column_sets(Parity::Even)), recipe(blocks, width, column_sets)]
     }
 
     /// The route of one circle, or of units with one [key](Self::key).
@@ -127,6 +165,7 @@ impl Tactics {
         Route {
             members: vec![Member { place: 0, range, factor: 1, opening: join(opening) }],
             stretches: stretches.collect(),
+            is_folded: self.is_folded,
             weight: level.weight(units[0]),
             whole: self.extent(level, units),
         }
@@ -145,17 +184,21 @@ impl Tactics {
 
         let (members, stretches) =
             (units.iter().map(member).collect(), vec![Stretch { lights: vec![], heavy: Some(heavy) }]);
-        Route { members, stretches, weight: least, whole: self.extent(level, units) }
+        Route { members, stretches, is_folded: self.is_folded, weight: least, whole: self.extent(level, units) }
     }
 
     /// The table of a route's units, if it were one band.
     pub fn extent(&self, level: &Level, units: &[Unit]) -> Band {
-        let groups = 0..units.iter().map(|&unit| level.cells(unit).even).max().unwrap_or(0);
-        let mut odd = level.cells(units[0]).odd;
-        if self.heavy == Technique::Scan {
-            odd = self.join(level, level.lattices(level.heavy, units[0], false), odd)[1].column_sets.into();
-        }
-        Band { groups, members: self.width, rows: odd + 1 }
+        let (frame, range) = (self.frame(level), level.cells(units[0]));
+        let groups = 0..frame.groups(units.iter().map(|&unit| level.cells(unit).even).max().unwrap_or(0));
+        let rows = match self.heavy {
+            // Every slot is looked up, whether or not its unit is among these.
+            Technique::Scan => {
+                self.join(level, level.lattices(level.heavy, units[0], false), range.odd)[1].column_sets.into()
+            }
+            Technique::Lanes | Technique::Slots => frame.table_rows(level.heavy, range),
+        };
+        Band { groups, members: self.width, rows: rows + 1 }
     }
 
     /// The groups in each band, when a table is cut into `pieces` at least, as far as it has strips.
@@ -169,6 +212,7 @@ impl Tactics {
         let is_scan = self.heavy == Technique::Scan;
         let by_bytes = self.tuning.band_bytes[usize::from(is_scan)] / (2 * STRIP * self.width * rows);
         let by_queries = (self.band_queries / self.most_in_group(level) / STRIP as f64) as usize;
+        let by_bytes = if by_bytes == 0 { self.uncached_strips } else { by_bytes };
         by_bytes.min(by_queries).min(if is_scan { MOST_SCANNED_GROUPS / STRIP } else { usize::MAX }).max(1)
     }
 
@@ -184,7 +228,7 @@ impl Tactics {
         let of_colour = |colour| {
             let lattices = [Parity::Even, Parity::Odd].map(|columns| level.roomiest(colour, columns));
             let [queries, tree] = self.join(level, lattices, level.column_sets(Parity::Odd));
-            let (all, width) = (level.column_sets(Parity::Odd) as u16, u64::from(tree.width));
+            let (all, width) = (self.frame(level).table_rows(colour, level.most_cells()) as u16, u64::from(tree.width));
             let tree =
                 Recipe { lattice: lattices[1], width: 1, column_sets: all, ..tree }.footprint(level, &self.tuning);
             let tree = Footprint { kept: tree.kept * width, building: tree.building * width };
@@ -201,10 +245,12 @@ impl Tactics {
         const FIXED: usize = 512 << 10;
         /// A filter passes under three quarters of its queries, so all the depths hold this many bands.
         const BANDS_OF_QUERIES: f64 = 4.0;
-        let (rows, groups) = (level.column_sets(Parity::Odd) + 1, level.column_sets(Parity::Even));
+        let (rows, groups) = (self.most_rows(level), self.frame(level).has_image.len());
         let [strip, whole] = [STRIP, groups.next_multiple_of(STRIP)].map(|groups| 2 * groups * self.width * rows);
-        let narrow = self.tuning.band_bytes[usize::from(self.heavy == Technique::Scan)].clamp(strip, whole);
-        let tables = if self.slides { 3 } else { 1 } * narrow * 4 * 9 / 8;
+        let narrow = self.tuning.band_bytes[usize::from(self.heavy == Technique::Scan)]
+            .max(strip * self.uncached_strips)
+            .min(whole);
+        let tables = (narrow + if self.slides { 3 } else { 1 } * narrow / self.width) * 4 * 9 / 8;
         let in_group = self.most_in_group(level);
         let queries = self.band_queries.min(in_group * groups as f64 / 2.0).max(in_group * STRIP as f64);
         let each = Queries::bytes_each(lookups(level.queens(level.heavy).div_ceil(2)));

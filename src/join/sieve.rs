@@ -123,8 +123,9 @@ impl Routine for Filter<'_> {
         let (keep, before) = (at_least(&mut verdicts.keep, vectors), at_least(&mut verdicts.before, vectors));
         let (diagonals, mut kept) = (V::splat(diagonals), 0);
         for ((keep, before), marks) in keep.iter_mut().zip(&mut *before).zip(&live.marks.as_chunks().0[..vectors]) {
-            (*keep, *before) = (!V::load(marks).and(diagonals).nonzero_lanes(), kept);
-            kept += keep.count_ones();
+            let passed = !V::load(marks).and(diagonals).nonzero_lanes();
+            (*keep, *before) = (passed, kept);
+            kept += passed.count_ones();
         }
 
         out.starts.resize(live.starts.len(), 0);

@@ -2,15 +2,17 @@
 //!
 //! Cells are 16 bits, so that the table stays in the cache. Every sum saturates, and a band that has
 //! a cell of 2^15 or more is counted again with cells of 64 bits. Those cannot overflow: a cell counts
-//! at most 8! x 8! pairs, for up to 17 windows, with a weight of at most 8.
+//! at most 8! x 8! pairs, for up to 17 windows, and two mirror images, with a weight of at most 8.
 
 use std::ops::{Not, Range};
 
 use bytemuck::Pod;
 
-use super::level::{CellRange, Level};
+use super::frame::Frame;
+use super::level::Level;
+use super::route::Member;
 use super::sieve::at_least;
-use crate::simd::{Bits, Routine, Vector};
+use crate::simd::{Bits, LANES, Routine, Vector};
 
 /// The cells that meet a counter at once.
 pub const STRIP: usize = 32;
@@ -149,15 +151,14 @@ impl<C: Cell> Routine for Add<'_, C> {
     }
 }
 
-/// Multiplies each of a member's cells by the number that it stands for, and empties its spare row.
-/// The result has every bit that some cell has.
+/// Adds the light colour's counts to a member's cells in the heavy colour's table, each times the number of
+/// cells that it stands for. The result has every bit that some sum has.
 pub struct Weigh<'a, 'b, C> {
-    pub table: &'a mut Table<'b, C>,
+    pub light: &'a Table<'b, C>,
+    pub heavy: &'a mut Table<'b, C>,
     pub level: &'a Level,
-    pub member: usize,
-    pub range: CellRange,
-    /// A further power of two.
-    pub factor: u32,
+    pub frame: &'a Frame,
+    pub member: &'a Member,
 }
 
 impl<C: Cell> Routine for Weigh<'_, '_, C> {
@@ -165,26 +166,48 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
-        let Self { table, level, member, range, factor } = self;
-        let (none, vectors, mut all) = (C::from(0), size_of::<C>() / 2, V::splat(0));
-        for (first, rows) in table.band.groups.clone().step_by(STRIP).zip(table.strips(member)) {
-            let mut doubled = [Bits::default(); 4];
-            bytemuck::cast_slice_mut(&mut doubled)[..range.doubled_even.saturating_sub(first).min(STRIP)].fill(!none);
-            rows[range.odd] = [none; STRIP];
-            for (odd, (row, &(_, mirrors))) in rows[..range.odd].iter_mut().zip(&level.odd_columns).enumerate() {
-                for (lanes, doubled) in bytemuck::cast_slice_mut(row).iter_mut().zip(&doubled[..vectors]) {
-                    let mut cells = V::load(lanes);
-                    if odd < range.doubled_odd {
-                        cells = C::plus_each(cells, cells.and(V::read(doubled)));
+        let Self { light, heavy, level, frame, member: &Member { place, range, factor, .. } } = self;
+        let (vectors, mut all) = (size_of::<C>() / 2, V::splat(0));
+        let (sources, targets) = (frame.rows(level.heavy.other()), frame.rows(level.heavy));
+        let end = frame.groups(range.even).min(light.band.groups.end);
+        let strips = light.cells.chunks_exact(light.band.rows).zip(heavy.strips(place));
+        for (first, (light_rows, heavy_rows)) in light.band.groups.clone().step_by(STRIP).zip(strips) {
+            let [doubled, counted] =
+                [frame.groups(range.doubled_even), end].map(|end| ones::<C>(end.saturating_sub(first)));
+            let mut mirrored = counted;
+            for (cell, &has_image) in bytemuck::cast_slice_mut(&mut mirrored).iter_mut().zip(&frame.has_image[first..])
+            {
+                *cell = if has_image { *cell } else { C::from(0) };
+            }
+            let faces = if mirrored == ones::<C>(0) { &[counted][..] } else { &[counted, mirrored] };
+            for (face, counted) in faces.iter().enumerate() {
+                let rows = sources[..range.odd].iter().zip(targets).zip(&level.odd_columns);
+                for (odd, ((source, target), &(_, mirrors))) in rows.enumerate() {
+                    let source: &[[u32; LANES]] = bytemuck::cast_slice(&light_rows[usize::from(source[face])]);
+                    let target: &mut [_] = bytemuck::cast_slice_mut(&mut heavy_rows[usize::from(target[face])]);
+                    for vector in 0..vectors {
+                        let mut cells = V::load(&source[vector]).and(V::read(&counted[vector]));
+                        if odd < range.doubled_odd {
+                            cells = C::plus_each(cells, cells.and(V::read(&doubled[vector])));
+                        }
+                        for _ in 0..(mirrors * factor).trailing_zeros() {
+                            cells = C::plus_each(cells, cells);
+                        }
+                        cells = C::plus_each(cells, V::load(&target[vector]));
+                        cells.store(&mut target[vector]);
+                        all = all.or(cells);
                     }
-                    for _ in 0..(mirrors * factor).trailing_zeros() {
-                        cells = C::plus_each(cells, cells);
-                    }
-                    cells.store(lanes);
-                    all = all.or(cells);
                 }
             }
         }
         bytemuck::cast_slice::<_, C>(&[all.bits()]).iter().fold(0, |all, &cell| all | cell.into())
     }
+}
+
+/// A mask for a row, with every bit set in its first so many cells.
+#[inline(always)]
+fn ones<C: Cell>(cells: usize) -> [Bits; 4] {
+    let mut mask = [Bits::default(); 4];
+    bytemuck::cast_slice_mut(&mut mask)[..cells.min(STRIP)].fill(!C::from(0));
+    mask
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::mpsc;
 
-use super::lattice::{Lattice, MAX_ROW_PAIRS, Placement};
+use super::lattice::{Diagonals, Lattice, MAX_ROW_PAIRS, Placement};
 use super::layout::Layout;
 use super::level::{Colour, Level, Unit};
 use super::lines::{Parity, Rank};
@@ -106,7 +106,8 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
             let drawn = TECHNIQUES.map(|technique| Tuning {
                 widest: 1 << rng.u32(..5),
                 leaf: rng.usize(8..=100),
-                lane_leaf: rng.usize(1..=8),
+                folds: rng.bool(),
+
                 band_groups: rng.usize(3..=40),
                 narrow_bits: rng.u32(1..=6),
                 ..technique
@@ -193,7 +194,7 @@ fn placements_number_the_ways_to_put_k_queens_on_a_lattice() {
         let sets = level.column_sets(Parity::Even);
         for rows in 0..sets as Rank {
             let lattice = Lattice { colour: Colour::Black, columns: Parity::Even, rows, slid: rows % 2 == 1 };
-            lattice.add_placements(&level, sets, &mut found, &Halt::default()).unwrap();
+            lattice.add_placements(&level, level.frame(false), sets, &mut found, &Halt::default()).unwrap();
         }
         assert_eq!(found.len(), expected);
     }
@@ -276,7 +277,7 @@ fn count_edited(
     tuning: &Tuning,
     edit: impl Fn(Lattice, Vec<Placement>) -> Vec<Placement>,
 ) -> Vec<u128> {
-    let (halt, tactics) = (&Halt::default(), Tactics::new(level, *tuning, |_| false));
+    let (halt, tactics) = (&Halt::default(), Tactics::single(level, *tuning));
     let route = &tactics.fixed_route(level, &[rows], |_| 1);
     let build = |recipe: Recipe| {
         let placements = edit(recipe.lattice, recipe.placements(level, tuning, halt).unwrap());
@@ -286,8 +287,10 @@ fn count_edited(
         (route.recipes().map(build).collect(), tactics.band_groups(level, &route.whole, 1));
     let (mut bench, list) = (Workbench::default(), &|recipe| &lists[&recipe]);
     let count = |isa| {
-        let bands = (0..route.whole.groups.len().div_ceil(groups)).map(|index| route.band(index, groups));
-        bands.map(|band| bench.count(&Piece { level, tuning, route, band, list, isa, halt }).unwrap()).sum()
+        route
+            .bands(groups)
+            .map(|band| bench.count(&Piece { level, tuning, route, band, list, isa, halt }).unwrap())
+            .sum()
     };
     Isa::available().map(count).collect()
 }
@@ -306,17 +309,34 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
     let mut rng = fastrand::Rng::with_seed(24);
     for (size, k) in [(24, 6), (24, 7), (25, 5), (25, 7), (26, 7), (26, 8), (27, 7), (27, 8), (28, 7), (28, 8)] {
         let level = level(size, k);
+        let (frame, light) = (level.frame(true), level.heavy.other());
+        // Only a few of the light colour's groups and rows are kept. Each stands for up to two cells.
         let draw = || {
             let unit = random_unit(&level, &mut rng);
             let cells = level.cells(unit);
-            let [evens, odds] = [cells.even, cells.odd].map(|len| rng.choose_multiple(0..len, 3));
-            let chosen = evens.iter().flat_map(|&even| odds.iter().map(move |&odd| [even, odd]));
-            (chosen.map(|cell| plain_cell(&level, unit, cell)).sum::<u128>(), unit, evens, odds)
+            let [groups, rows] = [frame.groups(cells.even), frame.table_rows(light, cells)]
+                .map(|len| rng.choose_multiple(0..len as u16, 2));
+            let (family, mut expected) = (level.family(Parity::Even), 0);
+            for &group in &groups {
+                let own = family.rank(frame.columns(Colour::Black, Parity::Even).sets[usize::from(group)]);
+                let mut faces = vec![own, family.reversed(own)];
+                faces.dedup();
+                for (face, even) in faces.into_iter().enumerate() {
+                    let odds = (0..cells.odd).filter(|&odd| rows.contains(&frame.rows(light)[odd][face]));
+                    expected += odds.map(|odd| plain_cell(&level, unit, [even.into(), odd])).sum::<u128>();
+                }
+            }
+            (expected, unit, groups, rows)
         };
-        let (expected, unit, evens, odds) = std::iter::repeat_with(draw).find(|(expected, ..)| *expected > 0).unwrap();
+        let (expected, unit, groups, rows) = std::iter::repeat_with(draw).find(|(expected, ..)| *expected > 0).unwrap();
+        let meets =
+            |heavy: &[u16; 2], light: &[u16; 2]| [0, 1].map(|face| rows.contains(&light[face]).then_some(heavy[face]));
+        let heavy_rows: Vec<u16> =
+            frame.rows(level.heavy).iter().zip(frame.rows(light)).flat_map(|(a, b)| meets(a, b)).flatten().collect();
         let counts = count_edited(&level, unit, &Tuning::USUAL, |lattice, mut placements| {
-            let chosen = if lattice.columns == Parity::Even { &evens } else { &odds };
-            placements.retain(|placement| chosen.contains(&placement.column_set.into()));
+            let of_odd = if lattice.colour == light { &rows } else { &heavy_rows };
+            let kept = if lattice.columns == Parity::Even { &groups } else { of_odd };
+            placements.retain(|placement| kept.contains(&placement.column_set));
             placements
         });
         assert!(counts.iter().all(|&count| count == expected), "N = {size}, k = {k}: {counts:?}, not {expected}");
@@ -340,8 +360,8 @@ fn every_technique_agrees_with_the_textbook_join() {
             let weight = mirrors << u32::from(even < range.doubled_even && odd < range.doubled_odd);
             expected += cells.get(&lines([even as Rank, rank])).unwrap_or(&0) * u128::from(weight);
         }
-        for tuning in &TECHNIQUES {
-            let counts = count_edited(&level, rows, tuning, |_, placements| placements);
+        for tuning in TECHNIQUES.into_iter().flat_map(|own| [true, false].map(|folds| Tuning { folds, ..own })) {
+            let counts = count_edited(&level, rows, &tuning, |_, placements| placements);
             assert!(counts.iter().all(|&count| count == expected), "N = {}, k = {}", level.size, level.k);
         }
     }
@@ -366,7 +386,7 @@ fn repeated_placements_multiply_the_count() {
 }
 
 #[test]
-fn the_self_test_takes_every_technique_with_trees_and_bands() {
+fn the_self_test_takes_deep_and_wide_trees_in_bands() {
     let mut seen = Vec::new();
     for (tuning, level) in Tuning::LOWERED
         .into_iter()
@@ -384,7 +404,7 @@ fn the_self_test_takes_every_technique_with_trees_and_bands() {
             }
         }
     }
-    for path in [(Technique::Lanes, false, false), (Technique::Slots, false, true), (Technique::Scan, true, true)] {
+    for path in [(Technique::Slots, false, true), (Technique::Scan, true, true)] {
         assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
     }
 }
@@ -396,4 +416,26 @@ fn building_a_list_notices_a_stop() {
     let (tactics, halt) = (Tactics::new(&level, Tuning::USUAL, |_| false), Halt::new(control));
     let route = tactics.fixed_route(&level, &[Unit { even: 1000, odd: 1000 }], |_| 1);
     assert!(route.recipes().all(|recipe| recipe.build(&level, &Tuning::USUAL, &halt).is_err()));
+}
+
+#[test]
+fn a_queen_left_of_the_board_attacks_just_its_diagonals() {
+    for (size, row) in (2..=MAX_SIZE).step_by(2).flat_map(|size| (0..size).map(move |row| (size, row))) {
+        let outside = Diagonals::through(size, row, -1);
+        let squares = (0..size).flat_map(|r| (0..size).map(move |c| (r, c))).filter(|(r, c)| (r + c + row) % 2 == 1);
+        for (r, c) in squares {
+            let clashes = outside.and(Diagonals::through(size, r, c as isize)).0 != 0;
+            assert_eq!(clashes, r.abs_diff(row) == c + 1, "N = {size}: row {row} and ({r}, {c})");
+        }
+    }
+}
+
+/// Shards that were begun with one release must fit those of the next.
+#[test]
+fn the_shards_of_scheme_2_never_change() {
+    let checksum = |size| {
+        let owners = crate::run::shard::deal(&usual(size, None, &crew(2)).unwrap(), 1000);
+        crc32fast::hash(bytemuck::cast_slice(&owners))
+    };
+    assert_eq!([18, 20, 22, 24].map(checksum), [2_621_526_549, 1_163_514_108, 1_784_496_961, 2_614_802_316]);
 }

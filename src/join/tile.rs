@@ -46,6 +46,12 @@ pub trait Supply: Sync {
     /// The position of an item's level, and how many units it is worth.
     fn measure(&self, item: &Self::Item) -> (usize, usize);
 
+    /// In the units of a task's cost.
+    fn cost(&self, item: &Self::Item) -> f64;
+
+    /// The position of a list's level, and a figure that is in proportion to the time that it takes to build.
+    fn building_cost(&self, key: Self::Key) -> (usize, f64);
+
     fn footprint(&self, key: Self::Key) -> Footprint;
 
     fn build(&self, key: Self::Key, halt: &Halt) -> Result<Self::List, Stopped>;
@@ -82,6 +88,16 @@ pub struct TileLimits {
 }
 
 impl TileLimits {
+    /// By level, the cost of building lists for each unit of the items' cost.
+    pub fn building_shares<S: Supply>(&self, supply: &S, items: impl Iterator<Item = S::Item>) -> Vec<f64> {
+        let mut costs = vec![(0.0, 0.0); self.bytes.len()];
+        for tile in self.tiles(supply, items) {
+            tile.fresh.iter().map(|&key| supply.building_cost(key)).for_each(|(level, cost)| costs[level].0 += cost);
+            tile.items.iter().for_each(|item| costs[supply.measure(item).0].1 += supply.cost(item));
+        }
+        costs.into_iter().map(|(building, joining)| building / joining).collect()
+    }
+
     /// Cuts the items into tiles, in order.
     pub fn tiles<S: Supply>(&self, supply: &S, items: impl Iterator<Item = S::Item>) -> impl Iterator<Item = Tile<S>> {
         let (mut items, mut earlier) = (items.peekable(), FxHashSet::default());

@@ -19,14 +19,14 @@ pub enum Technique {
 pub struct Tuning {
     /// From this many placements for each column set, slots beat lanes.
     pub slots_from: f64,
+    /// Whether columns are folded, if the memory allows.
+    pub folds: bool,
     /// The heavy colour is scanned when it has this many more queens than the light one.
     pub scan_from: usize,
     /// The most row sets in a scanned tree; a power of two.
     pub widest: usize,
     /// The placements in a block of slots.
     pub leaf: usize,
-    /// A tree of lanes is split until it has this many placements for each column set.
-    pub lane_leaf: usize,
     /// The bytes of a band's narrow table, for counters and for a scan.
     pub band_bytes: [usize; 2],
     /// The most groups in a band.
@@ -39,14 +39,14 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// Chosen by timing single levels of N = 18 to 26. Near these values the times differ little.
+    /// Chosen by timing single levels of N = 18 to 28. Near these values the times differ little.
     pub const USUAL: Self = Self {
-        slots_from: 50.0,
+        slots_from: 30.0,
+        folds: true,
         scan_from: 5,
         widest: 16,
         leaf: Bits::LEN,
-        lane_leaf: 40,
-        band_bytes: [1 << 19, 1 << 20],
+        band_bytes: [384 << 10, 1 << 19],
         band_groups: 1024,
         narrow_bits: 15,
         copies: 1,
@@ -59,24 +59,28 @@ impl Tuning {
             scan_from: 4,
             widest: 4,
             leaf: 8,
-            band_groups: 11,
+            band_groups: 5,
             narrow_bits: 8,
             copies: 17,
             ..Self::USUAL
         },
-        Self { scan_from: usize::MAX, lane_leaf: 2, narrow_bits: 10, copies: 40, ..Self::USUAL },
+        Self { folds: false, scan_from: usize::MAX, narrow_bits: 10, copies: 40, ..Self::USUAL },
     ];
 
     pub fn technique(&self, level: &Level, colour: Colour) -> Technique {
         let surplus = level.queens(level.heavy) - level.queens(level.heavy.other());
-        let per_set =
-            level.roomiest(colour, Parity::Odd).expected_placements(level) / level.family(Parity::Odd).len() as f64;
         if colour == level.heavy && surplus >= self.scan_from {
             Technique::Scan
-        } else if per_set >= self.slots_from {
+        } else if per_set(level, colour) >= self.slots_from {
             Technique::Slots
         } else {
             Technique::Lanes
         }
     }
+}
+
+/// The placements for each column set in a colour's longest lists: the geometric mean of both parities.
+fn per_set(level: &Level, colour: Colour) -> f64 {
+    let of = |parity| level.roomiest(colour, parity).expected_placements(level) / level.family(parity).len() as f64;
+    (of(Parity::Even) * of(Parity::Odd)).sqrt()
 }

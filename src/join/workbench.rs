@@ -1,7 +1,8 @@
 //! Counting one band of a route.
 
+use super::circle::Stretch;
 use super::counters::{CountLanes, CountSlots, Counts, Strip};
-use super::flush::{Flush, TableRows};
+use super::flush::Flush;
 use super::level::{CellRange, Level};
 use super::list::{List, Recipe};
 use super::pairs::with_lookups;
@@ -28,7 +29,7 @@ pub struct Piece<'a> {
 /// One worker's tables and buffers, kept from piece to piece.
 #[derive(Default)]
 pub struct Workbench {
-    tables: [Vec<Bits>; 3],
+    tables: [Vec<Bits>; 4],
     joiner: Joiner,
 }
 
@@ -56,56 +57,71 @@ impl Workbench {
 
     /// `None` if a cell reaches the limit.
     fn count_in<C: Cell>(&mut self, piece: &Piece, limit: u64) -> Result<Option<u128>, Stopped> {
-        let (Self { tables: [light, opening, summed], joiner }, Piece { level, route, band, isa, .. }) = (self, piece);
-        let mut light = Table::<C>::within(light, band);
-        light.clear();
-        for member in &route.members {
-            joiner.join::<C, false>(piece, member.opening, &mut light, member.place, member.range)?;
-        }
-        let range = route.members[0].range;
-        let multiply = |joiner: &mut Joiner, table: &mut Table<C>, heavy: Option<Join>| {
-            let Some(heavy) = heavy else { return Ok(Some(0)) };
-            let weighed = route.members.iter().map(|member| {
-                isa.run(Weigh { table, level, member: member.place, range: member.range, factor: member.factor })
-            });
-            let is_sound = weighed.fold(0, |all, bits| all | bits) < limit;
-            is_sound.then(|| joiner.join::<C, true>(piece, heavy, table, 0, range)).transpose()
-        };
-        if let [stretch] = &route.stretches[..]
-            && stretch.lights.is_empty()
+        let (Self { tables: [heavy, light, opening, summed], joiner }, Piece { level, route, band, isa, .. }) =
+            (self, piece);
+        let (frame, first) = (level.frame(route.is_folded), &route.members[0]);
+        let rows = route.members.iter().map(|member| frame.table_rows(level.heavy.other(), member.range)).max();
+        let light_band = &Band { groups: band.groups.clone(), members: 1, rows: rows.unwrap_or(0) + 1 };
+        let (mut heavy, mut light) = (Table::<C>::within(heavy, band), Table::<C>::within(light, light_band));
+        let weigh = |light: &_, heavy: &mut _, member| isa.run(Weigh { light, heavy, level, frame, member }) < limit;
+        if let [Stretch { lights, heavy: Some(join) }] = &route.stretches[..]
+            && lights.is_empty()
         {
-            return multiply(joiner, &mut light, stretch.heavy);
+            heavy.clear();
+            for member in &route.members {
+                joiner.tabulate(piece, member.opening, &mut light, member.range)?;
+                if !weigh(&light, &mut heavy, member) {
+                    return Ok(None);
+                }
+            }
+            return joiner.join::<C, true>(piece, *join, &mut heavy, first.range).map(Some);
         }
 
         // While the heavy pattern stays, the light tables are added up, and it is joined once with their sum.
-        let (opening, mut summed, mut sum) = (Table::<C>::within(opening, band), Table::<C>::within(summed, band), 0);
+        let (opening, summed, mut sum) =
+            (Table::<C>::within(opening, light_band), Table::<C>::within(summed, light_band), 0);
+        joiner.tabulate(piece, first.opening, &mut light, first.range)?;
         opening.cells.copy_from_slice(light.cells);
         for stretch in &route.stretches {
             summed.cells.copy_from_slice(light.cells);
             for &join in &stretch.lights {
-                if join == route.members[0].opening {
+                if join == first.opening {
                     light.cells.copy_from_slice(opening.cells);
                 } else {
-                    light.clear();
-                    joiner.join::<C, false>(piece, join, &mut light, 0, range)?;
+                    joiner.tabulate(piece, join, &mut light, first.range)?;
                 }
                 isa.run(Add(summed.cells, light.cells));
             }
-            let Some(products) = multiply(joiner, &mut summed, stretch.heavy)? else { return Ok(None) };
-            sum += products;
+            if let Some(join) = stretch.heavy {
+                heavy.clear();
+                if !weigh(&summed, &mut heavy, first) {
+                    return Ok(None);
+                }
+                sum += joiner.join::<C, true>(piece, join, &mut heavy, first.range)?;
+            }
         }
         Ok(Some(sum))
     }
 }
 
 impl Joiner {
-    /// Adds a colour's counts to a member's cells, or gives the sum of their products with those.
-    fn join<C: Cell, const MULTIPLY: bool>(
+    fn tabulate<C: Cell>(
         &mut self,
-        &Piece { list, isa, halt, .. }: &Piece,
+        piece: &Piece,
         join: Join,
         table: &mut Table<C>,
-        member: usize,
+        range: CellRange,
+    ) -> Result<(), Stopped> {
+        table.clear();
+        self.join::<C, false>(piece, join, table, range).map(drop)
+    }
+
+    /// Adds a colour's counts to the cells, or gives the sum of their products with those.
+    fn join<C: Cell, const MULTIPLY: bool>(
+        &mut self,
+        &Piece { level, list, isa, halt, .. }: &Piece,
+        join: Join,
+        table: &mut Table<C>,
         range: CellRange,
     ) -> Result<u128, Stopped> {
         let (Self { sieve, counts, hits }, technique, mut sum) = (self, join[0].technique, 0);
@@ -123,18 +139,18 @@ impl Joiner {
             return Ok(sum);
         }
 
-        let (groups, in_lanes) = (groups.start..groups.end.min(range.even), technique == Technique::Lanes);
+        let (frame, in_lanes) = (level.frame(join[0].is_folded), technique == Technique::Lanes);
+        let (groups, spare) =
+            (groups.start..groups.end.min(frame.groups(range.even)), frame.table_rows(join[0].lattice.colour, range));
         if groups.is_empty() {
             return Ok(0);
         }
         let walk =
-            Walk { queries, groups, is_scan: false, tree, column_sets: if in_lanes { range.odd } else { usize::MAX } };
-        let rows = &mut [0; Bits::LEN];
+            Walk { queries, groups, is_scan: false, tree, column_sets: if in_lanes { spare } else { usize::MAX } };
         sieve.walk(walk, isa, halt, |block, tables, live| {
-            isa.run(TableRows { column_sets: &block.column_sets, spare: range.odd as u16, rows });
-            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips(member)) {
+            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips(0)) {
                 let live = Live { starts: &live.starts[first..live.starts.len().min(first + STRIP + 1)], ..live };
-                let strip = Strip { tables, live, counts };
+                let (strip, rows, cells) = (Strip { tables, live, counts }, &block.column_sets, &mut cells[..=spare]);
                 sum += if in_lanes {
                     with_lookups!(lookups, LOOKUPS => isa.run(CountLanes::<LOOKUPS>(strip)));
                     isa.run(Flush::<C, 8, MULTIPLY> { counts, rows, cells })

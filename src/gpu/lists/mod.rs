@@ -77,12 +77,12 @@ pub fn build(level: &Level, key: ListKey, halt: &Halt) -> Result<DeviceList, Sto
     let ListKey { lattice, column_sets: sets, .. } = key;
     let squares = || QuerySquares::new(level, lattice);
     let mut placements = Vec::with_capacity(lattice.most_placements(level) as usize);
-    lattice.add_placements(level, sets, &mut placements, halt)?;
+    lattice.add_placements(level, level.frame(false), sets, &mut placements, halt)?;
     Ok(match (level.is_sparse(lattice.colour), lattice.columns) {
         (false, Parity::Even) => DeviceList::DenseQueries(DenseQueries::new(&placements, sets, squares(), halt)?),
         (false, Parity::Odd) => DeviceList::DenseBlocks(DenseBlocks::new(&placements, sets, halt)?),
         (true, Parity::Even) => DeviceList::SparseQueries(SparseQueries::new(&placements, squares(), halt)?),
-        (true, Parity::Odd) => DeviceList::SparseBlocks(SparseBlocks::new(placements, halt)?),
+        (true, Parity::Odd) => DeviceList::SparseBlocks(SparseBlocks::new(placements, level.size, halt)?),
     })
 }
 

@@ -7,17 +7,15 @@ use bytemuck::Zeroable;
 
 use super::{BLOCKS_TOGETHER, Places};
 use crate::join::block::{Block, transpose};
+use crate::join::cluster::cluster;
 use crate::join::lattice::{Diagonals, Placement};
 use crate::join::pairs::QuerySquares;
-use crate::join::sort::{POLL_EVERY, histogram, scatter, starts, zeroed};
+use crate::join::sort::{histogram, scatter, starts, zeroed};
 use crate::run::{Halt, Stopped};
 use crate::simd::Bits;
 
 /// Skipping looks only at this many of the longest diagonals.
 const CENTRAL: u32 = 32;
-
-/// The placements looked at to choose a diagonal.
-const SAMPLE: usize = 64;
 
 /// For 512 queries and each central diagonal, those that leave it free.
 pub type Chunk = [Bits; CENTRAL as usize];
@@ -68,9 +66,9 @@ pub struct SparseBlocks {
 }
 
 impl SparseBlocks {
-    pub fn new(mut placements: Vec<Placement>, halt: &Halt) -> Result<Self, Stopped> {
+    pub fn new(mut placements: Vec<Placement>, size: usize, halt: &Halt) -> Result<Self, Stopped> {
         let together = BLOCKS_TOGETHER * Bits::LEN;
-        cluster(&mut placements, together, 0, halt)?;
+        cluster(&mut placements, together, size, halt)?;
         let block_count = placements.len().div_ceil(together) * BLOCKS_TOGETHER;
         let (mut blocks, mut common) = (Vec::with_capacity(block_count), Vec::with_capacity(block_count));
         for i in 0..block_count {
@@ -83,43 +81,4 @@ impl SparseBlocks {
         }
         Ok(Self { blocks, common })
     }
-}
-
-/// Orders the placements as a k-d tree does, so that each run of `leaf` shares diagonals.
-///
-/// Only diagonals that a whole run takes are any use. So the takers of the best diagonal get as
-/// many whole runs as they fill, and the few left over go on with the rest.
-fn cluster(mut placements: &mut [Placement], leaf: usize, shared: u32, halt: &Halt) -> Result<(), Stopped> {
-    let mut spent = shared;
-    while placements.len() > leaf {
-        let Some(diagonal) = best_diagonal(placements, spent) else { break };
-        spent |= diagonal;
-        let mut takers = 0;
-        for i in 0..placements.len() {
-            if i % POLL_EVERY == 0 {
-                halt.check()?;
-            }
-            let takes = placements[i].diagonals.central(CENTRAL) & diagonal != 0;
-            placements.swap(takers, i);
-            takers += usize::from(takes);
-        }
-        let (takers, rest) = placements.split_at_mut(takers - takers % leaf);
-        cluster(takers, leaf, spent, halt)?;
-        placements = rest;
-    }
-    Ok(())
-}
-
-/// The diagonal, outside `spent`, that a sample of the placements suggests would skip the most.
-fn best_diagonal(placements: &[Placement], spent: u32) -> Option<u32> {
-    let mut takers = [0u32; CENTRAL as usize];
-    for placement in placements.iter().step_by(placements.len().div_ceil(SAMPLE)) {
-        let central = placement.diagonals.central(CENTRAL) & !spent;
-        for (bit, takers) in takers.iter_mut().enumerate() {
-            *takers += u32::from(central & 1 << bit != 0);
-        }
-    }
-    // Places take a diagonal about in proportion to its length, which grows with its bit.
-    let best = (0..CENTRAL).max_by_key(|&bit| takers[bit as usize] * (bit + 8))?;
-    (takers[best as usize] > 0).then_some(1 << best)
 }
