@@ -83,7 +83,14 @@ impl CpuJoin {
 
     /// In an order in which neighbours share their heavy trees.
     pub(super) fn bundles(&self, tasks: &[usize]) -> impl Iterator<Item = Bundle> {
-        tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)).flat_map(|tasks| {
+        let mut squares: Vec<&[usize]> = tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)).collect();
+        // A wide tree takes as long to build as a hundred lists of queries, so it meets all of its own in one go.
+        squares.sort_by_cached_key(|tasks| {
+            let ((level, tactics), unit) = (self.level(tasks[0]), self.layout.units(tasks[0]).next());
+            let tree = unit.filter(|_| tactics.width > 1).map(|unit| tactics.key(level, unit).0 * tactics.width);
+            (self.layout.level_of(tasks[0]), tree.map(|rows| rows / level.square().0 as usize))
+        });
+        squares.into_iter().flat_map(|tasks| {
             let (level, tactics) = self.level(tasks[0]);
             let keyed =
                 |&task: &usize| self.layout.units(task).map(move |unit| ((tactics.key(level, unit), task), unit));

@@ -1,7 +1,7 @@
 //! The join against independent oracles: published tables, the textbook join, and plain searches of
 //! single cells.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::mpsc;
 
 use super::lattice::{Diagonals, Lattice, MAX_ROW_PAIRS, Placement};
@@ -160,6 +160,21 @@ fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
             earlier = tile.lists;
         }
         assert_eq!(units, join.tasks().iter().map(|task| task.parts as usize).sum::<usize>());
+    }
+}
+
+#[test]
+fn a_wide_tree_is_built_once_even_if_tiles_hold_little_else() {
+    for size in [20, 21] {
+        let scheme = SCHEMES[1 - size % 2];
+        let levels = Level::new(size, 7, Pass::First, scheme).into_iter().collect();
+        let mut join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget(Some(4 << 30)), &crew(2)).unwrap();
+        let level = &join.layout.levels[0];
+        join.limits.bytes = vec![Tactics::new(level, Tuning::USUAL, |_| true).route_footprint(level).kept];
+        let tasks: Vec<usize> = (0..join.tasks().len()).collect();
+        let built = join.limits.tiles(&join, join.bundles(&tasks)).flat_map(|tile| tile.fresh);
+        let trees: Vec<_> = built.filter(|(_, recipe)| recipe.width > 1).collect();
+        assert!(trees.len() > 4 && trees.iter().collect::<HashSet<_>>().len() == trees.len(), "N = {size}");
     }
 }
 
