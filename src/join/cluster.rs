@@ -3,7 +3,7 @@
 //! A query that takes any of those clashes with the whole leaf, and is never tested against it. A k-d
 //! tree would give each placement to the first branch that fits it, and the last leaves of every branch
 //! would share little. Here a branch hands its last third back, and other branches choose from those
-//! again. At N = 24 that leaves two fifths fewer queries to test.
+//! again. At N = 24 that leaves about a third fewer queries to test.
 
 use super::lattice::Placement;
 use super::queries::{CENTRAL, central};
