@@ -17,7 +17,7 @@ template <class Size, class Get> std::string text_of(nvrtcProgram program, Size 
 int main(int argc, char** argv) {
   const std::string source(std::istreambuf_iterator<char>(std::cin), {});
   nvrtcProgram program;
-  if (nvrtcCreateProgram(&program, source.c_str(), "join.cu", 0, nullptr, nullptr) != NVRTC_SUCCESS) return 1;
+  if (nvrtcCreateProgram(&program, source.c_str(), "kernels.cu", 0, nullptr, nullptr) != NVRTC_SUCCESS) return 1;
   const nvrtcResult result = nvrtcCompileProgram(program, argc - 1, argv + 1);
   std::cerr << text_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
   if (result != NVRTC_SUCCESS) return 1;

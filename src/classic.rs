@@ -125,17 +125,17 @@ impl Plan for Classic {
         while self.allowed.len() - placement.len() > PROBED_ROWS {
             let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()]);
             scale *= longer.len() as f64;
-            let Some(chosen) = rng.choice(longer) else { return Ok(Probe { count: 0.0, seconds: 0.0 }) };
+            let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
             placement = chosen;
         }
         let began = Instant::now();
         let count = count_subtree(&self.rows(pass, &placement), crew.halt())?;
-        Ok(Probe { count: count as f64 * scale, seconds: began.elapsed().as_secs_f64() * scale })
+        Ok(Probe::new(count as f64 * scale, began.elapsed().as_secs_f64() * scale))
     }
 
-    fn needs(&self, crew: &Crew) -> Needs {
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
         let bytes = Budget::needed(self.tasks.len() as u64 * TASK_BYTES, crew.threads());
-        Needs { workers: crew.threads().min(self.tasks.len()).max(1), probes: crew.threads(), bytes }
+        Ok(Needs { workers: crew.threads().min(self.tasks.len()).max(1), probes: crew.threads(), bytes })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -69,6 +69,8 @@ pub use simd::Kernel;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::count::{traced, tuned};
+    #[cfg(feature = "cuda")]
+    pub use crate::gpu::{KernelSet, measure as gpu};
     pub use crate::join::Tuning;
     pub use crate::run::{Stage, Trace};
 }

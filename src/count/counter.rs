@@ -42,6 +42,7 @@ pub struct Counter {
     pub(super) threads: Option<usize>,
     pub(super) kernel: Kernel,
     pub(super) device: Device,
+    pub(super) trial_kernels: bool,
     pub(super) split_depth: Option<usize>,
     pub(super) branching: Option<Branching>,
     pub(super) schedule: Schedule,
@@ -133,6 +134,13 @@ impl Counter {
     /// Where the join runs. The default is the CPU.
     pub fn device(self, device: Device) -> Self {
         Self { device, ..self }
+    }
+
+    /// Whether GPUs run the kernels that have not yet counted on a real card. It is no part of the library's
+    /// interface, and goes when one set of kernels does.
+    #[doc(hidden)]
+    pub fn trial_kernels(self, trial_kernels: bool) -> Self {
+        Self { trial_kernels, ..self }
     }
 
     /// The line that [`Method::Search`] fills next. The default suits the board.

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use super::{Counter, Method, Setup};
 use crate::Error;
 use crate::board::{Board, published};
-use crate::run::{Pass, Probe};
+use crate::gpu::Device;
+use crate::run::{Pass, Probe, Sides};
 
 /// Sampling goes on this long, or until it has this many, whichever is sooner.
 const USUAL_TIME: Duration = Duration::from_secs(15);
@@ -19,6 +20,9 @@ const PLENTY: usize = 3000;
 /// With fewer than this many, it goes on, up to the longest time.
 const FEW: usize = 48;
 const LONGEST_TIME: Duration = Duration::from_secs(900);
+
+/// GPUs are paid for by the minute, so there it is less: up to N = 28, and past it.
+const LONGEST_ON_GPUS: [Duration; 2] = [Duration::from_secs(90), Duration::from_secs(450)];
 
 /// The step between draws: the golden ratio, less 1.
 const STEP: f64 = 0.618_033_988_749_895;
@@ -66,6 +70,7 @@ pub struct Estimate {
     setup: Setup,
     solutions: Interval,
     seconds: Interval,
+    sides: Option<Sides>,
     memory: u64,
     tasks: usize,
     samples: usize,
@@ -90,6 +95,17 @@ impl Estimate {
     /// The wall time.
     pub fn seconds(&self) -> Interval {
         self.seconds
+    }
+
+    /// On GPUs, the wall time for which they would be counting.
+    pub fn gpu_seconds(&self) -> Option<f64> {
+        self.sides.map(|sides| sides.gpus)
+    }
+
+    /// On GPUs, the wall time for which the host would be building lists and copying them. That goes on while they
+    /// count, so the longer of the two sets the pace.
+    pub fn host_seconds(&self) -> Option<f64> {
+        self.sides.map(|sides| sides.host)
     }
 
     /// A bound on the memory, in bytes.
@@ -128,31 +144,36 @@ impl Counter {
         let work = self.work(&board, method, None);
         let plan = self.plan(&work, passes, &crew)?;
         self.prove_kernel(&work, &crew)?;
-        let (planning, needs, tasks) = (began.elapsed().as_secs_f64(), plan.needs(&crew), plan.tasks());
+        let planning = began.elapsed().as_secs_f64();
+        let needs = plan.needs(&crew)?;
+        let tasks = plan.tasks();
+        let longest_time =
+            if self.device == Device::Cpu { LONGEST_TIME } else { LONGEST_ON_GPUS[usize::from(size > 28)] };
 
         let ends: Vec<f64> =
             tasks.iter().scan(0.0, |sum, task| Some(*sum + task.cost).inspect(|end| *sum = *end)).collect();
         let start = fastrand::Rng::with_seed(seed).f64();
         let samples = Mutex::new(Vec::new());
         let sampled = crew.share(PLENTY, needs.probes, |(): &mut (), draw| {
-            let time = if draw < FEW { LONGEST_TIME } else { USUAL_TIME };
+            let time = if draw < FEW { longest_time } else { USUAL_TIME };
             let spent = began.elapsed().div_duration_f64(time);
             if spent >= 1.0 && draw >= 2 {
                 return Ok(());
             }
-            let mut sample = Probe { count: 0.0, seconds: 0.0 };
+            let mut sample = Probe::new(0.0, 0.0);
             if let Some(&total) = ends.last() {
                 let point = (start + draw as f64 * STEP).fract() * total;
                 let task = ends.partition_point(|&end| end <= point).min(tasks.len() - 1);
                 let probe =
                     plan.probe(task, &mut fastrand::Rng::with_seed(seed.wrapping_add(draw as u64 + 1)), &crew)?;
                 let scale = total / tasks[task].cost;
-                sample = Probe { count: probe.count * scale, seconds: probe.seconds * scale };
+                let sides = probe.sides.map(|Sides { gpus, host }| Sides { gpus: gpus * scale, host: host * scale });
+                sample = Probe { count: probe.count * scale, seconds: probe.seconds * scale, sides };
             }
             let mut samples = samples.lock().expect("no worker panics");
             samples.push(sample);
             let (usual, longest) =
-                (began.elapsed().div_duration_f64(USUAL_TIME), began.elapsed().div_duration_f64(LONGEST_TIME));
+                (began.elapsed().div_duration_f64(USUAL_TIME), began.elapsed().div_duration_f64(longest_time));
             let taken = |wanted: usize| samples.len() as f64 / wanted as f64;
             self.control.set_progress(usual.min(taken(FEW)).max(longest).max(taken(PLENTY)));
             Ok(())
@@ -163,7 +184,10 @@ impl Counter {
         }
 
         let interval = |value: &dyn Fn(&Probe) -> f64| Interval::of(&samples.iter().map(value).collect::<Vec<_>>());
+        let mean = |side: fn(Sides) -> f64| interval(&|sample| sample.sides.map_or(0.0, side)).estimate;
+        let sides = Sides { gpus: mean(|sides| sides.gpus), host: mean(|sides| sides.host) };
         Ok(Estimate {
+            sides: Some(sides).filter(|_| self.device != Device::Cpu),
             size,
             setup: self.setup_of(&work)?,
             solutions: interval(&|sample| sample.count / passes.len() as f64),

@@ -31,7 +31,10 @@ impl Counter {
                 Box::new(CpuJoin::new(levels(), self.tuning.unwrap_or(Tuning::USUAL), isa, budget, crew)?)
             }
             #[cfg(feature = "cuda")]
-            (Approach::Join, device) => Box::new(gpu::GpuJoin::new(levels(), device, budget, crew)?),
+            (Approach::Join, device) => {
+                let kernels = if self.trial_kernels { gpu::KernelSet::TRIAL } else { gpu::KernelSet::PROVEN };
+                Box::new(gpu::GpuJoin::new(levels(), device, &kernels, budget, crew)?)
+            }
             #[cfg(not(feature = "cuda"))]
             (Approach::Join, _) => return Err(gpu::without_cuda()),
             (Approach::Search(split), Device::Cpu) => {

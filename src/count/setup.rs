@@ -100,6 +100,7 @@ impl Counter {
         let kernel = match self.device {
             _ if is_classic => NO_KERNEL.to_owned(),
             Device::Cpu => Isa::new(self.kernel)?.kernel().to_string(),
+            _ if self.trial_kernels => "cuda-trial".to_owned(),
             _ => "cuda".to_owned(),
         };
         Ok(Setup {

@@ -10,6 +10,9 @@ use crate::Error;
 pub struct GpuInfo {
     pub(super) name: String,
     pub(super) memory_bytes: u64,
+    pub(super) pci_address: String,
+    pub(super) uuid: String,
+    pub(super) problem: Option<String>,
 }
 
 impl GpuInfo {
@@ -22,6 +25,31 @@ impl GpuInfo {
     pub fn memory(&self) -> u64 {
         self.memory_bytes
     }
+
+    /// Where it is, such as `0000:3b:00.0`.
+    pub fn pci_address(&self) -> &str {
+        &self.pci_address
+    }
+
+    /// As `nvidia-smi -L` shows it, and `CUDA_VISIBLE_DEVICES` takes it.
+    pub fn uuid(&self) -> &str {
+        &self.uuid
+    }
+
+    /// Why it cannot count, if it cannot. The words follow its name: "has compute capability 6.0, but...".
+    pub fn problem(&self) -> Option<&str> {
+        self.problem.as_deref()
+    }
+}
+
+/// Fails if a GPU that is asked for has a problem, and names those that have none.
+#[cfg(feature = "cuda")]
+pub fn refuse_unfit(problems: &[(usize, Option<String>)], is_asked: impl Fn(usize) -> bool) -> Result<(), Error> {
+    let mut unfit = problems.iter().filter_map(|(ordinal, problem)| Some((*ordinal, problem.as_ref()?)));
+    let Some((ordinal, problem)) = unfit.find(|&(ordinal, _)| is_asked(ordinal)) else { return Ok(()) };
+    let fit: Vec<usize> = problems.iter().filter(|(_, problem)| problem.is_none()).map(|own| own.0).collect();
+    let advice = if fit.is_empty() { String::new() } else { format!("; use --device {}", Device::Gpus(fit)) };
+    Err(Error::Gpu(format!("GPU {ordinal} {problem}{advice}")))
 }
 
 /// Where the join runs. GPUs need the `cuda` feature.

@@ -1,21 +1,19 @@
 //! All contact with the CUDA driver, and so all of the GPU's `unsafe`.
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUresult};
-use cudarc::driver::{
-    CudaContext, CudaFunction, CudaSlice, CudaStream, DriverError, LaunchConfig, PushKernelArg, result,
-};
+use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, PushKernelArg, result};
 use cudarc::nvrtc::Ptx;
-use strum::{IntoStaticStr, VariantArray};
+use strum::VariantArray;
 
 use super::GpuInfo;
-use super::layout::THREADS;
+use super::fit::CardLimits;
+use super::kernel_set::{KernelSet, Program};
 use crate::Error;
-
-const PTX: &str = include_str!("join.ptx");
 
 /// CUDA 11.2, as the driver numbers it. The kernels need only 9.0, but cudarc asks about memory pools.
 const OLDEST_CUDA: i32 = 11_020;
@@ -24,7 +22,14 @@ const OLDEST_CUDA: i32 = 11_020;
 const OLDEST_CAPABILITY: i32 = 7;
 
 fn describe(error: DriverError) -> String {
+    if error.0 == CUresult::CUDA_ERROR_LAUNCH_TIMEOUT {
+        return "the watchdog of its display ended a kernel; use a card that drives no display".to_owned();
+    }
     error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
+}
+
+fn failure(ordinal: usize, what: &'static str) -> impl Fn(DriverError) -> Error {
+    move |error| Error::Gpu(format!("GPU {ordinal}: {what}: {}", describe(error)))
 }
 
 pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
@@ -40,7 +45,8 @@ pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
     if !unsafe { sys::is_culib_present() } {
         return Err(unusable("the NVIDIA driver (libcuda) is not installed"));
     }
-    let (count, mut version) = (CudaContext::device_count().map_err(failure)?, 0);
+    let count = CudaContext::device_count().map_err(failure)?;
+    let mut version = 0;
     // SAFETY: it only writes to `version`.
     unsafe { sys::cuDriverGetVersion(&mut version) }.result().map_err(failure)?;
     if version < OLDEST_CUDA {
@@ -51,26 +57,40 @@ pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
     } else if count == 0 {
         return Err(unusable("the driver shows none"));
     }
-    let info = |ordinal| {
-        let device = result::device::get(ordinal)?;
-        // SAFETY: `device` is a handle that the driver has just returned.
-        let memory_bytes = unsafe { result::device::total_mem(device) }? as u64;
-        Ok(GpuInfo { name: result::device::get_name(device)?, memory_bytes })
-    };
     (0..count).map(info).collect::<Result<_, _>>().map_err(failure)
 }
 
-/// Those of `join.cu`.
-#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum Program {
-    Tabulate,
-    Weigh,
-    Multiply,
-    Scan,
+fn info(ordinal: i32) -> Result<GpuInfo, DriverError> {
+    use CUdevice_attribute::*;
+    let device = result::device::get(ordinal)?;
+    // SAFETY: `device` is a handle that the driver has just returned.
+    let attribute = |attribute| unsafe { result::device::get_attribute(device, attribute) };
+    // SAFETY: as above.
+    let memory_bytes = unsafe { result::device::total_mem(device) }? as u64;
+
+    let major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    let minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let problem = if major < OLDEST_CAPABILITY {
+        Some(format!("has compute capability {major}.{minor}, but the kernels need {OLDEST_CAPABILITY}.0"))
+    } else if attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)? == sys::CUcomputemode::CU_COMPUTEMODE_PROHIBITED as i32 {
+        Some("is in the compute mode \"prohibited\"".to_owned())
+    } else {
+        None
+    };
+
+    let pci_address = format!(
+        "{:04x}:{:02x}:{:02x}.0",
+        attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)?,
+        attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)?,
+        attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)?
+    );
+    let digits = format!("{:032x}", u128::from_be_bytes(bytemuck::cast(result::device::get_uuid(device)?.bytes)));
+    let uuid = ["GPU", &digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-");
+    Ok(GpuInfo { name: result::device::get_name(device)?, memory_bytes, pci_address, uuid, problem })
 }
 
 /// One launch of a kernel.
+#[derive(Clone, Copy)]
 pub struct Launch {
     pub program: Program,
     /// Where the orders and their sums are in the arena.
@@ -81,92 +101,150 @@ pub struct Launch {
     pub shared_bytes: usize,
 }
 
-/// A GPU with the kernels loaded, and one allocation that holds everything they read and write.
-///
-/// It moves between threads. cudarc binds the context for every call made here but the freeing of memory.
+/// A GPU with its kernels loaded. One thread may count on it while another copies to it.
 pub struct Gpu {
-    pub ordinal: usize,
-    /// The most shared memory that a thread block may have.
-    pub shared_bytes: usize,
-    pub free_bytes: u64,
-    stream: Arc<CudaStream>,
-    /// By program.
-    functions: Vec<CudaFunction>,
-    arena: Option<CudaSlice<u8>>,
+    pub limits: CardLimits,
+    /// Whether the system ends long kernels, as it does on a card that drives a display.
+    pub has_watchdog: bool,
+    counting: Arc<CudaStream>,
+    copying: Arc<CudaStream>,
+    /// By program, with the threads in one of its blocks.
+    functions: Vec<(CudaFunction, u32)>,
 }
 
 impl Gpu {
     /// `ordinal` is among the [`visible_gpus`].
-    pub fn open(ordinal: usize) -> Result<Self, Error> {
-        let cannot_open = failure(ordinal, "cannot be opened");
-        let context = CudaContext::new(ordinal).map_err(&cannot_open)?;
-        let (major, minor) = context.compute_capability().map_err(&cannot_open)?;
-        if major < OLDEST_CAPABILITY {
-            return Err(Error::Gpu(format!(
-                "GPU {ordinal} has compute capability {major}.{minor}, but the kernels need {OLDEST_CAPABILITY}.0"
-            )));
-        }
+    pub fn open(ordinal: usize, kernels: &KernelSet) -> Result<Self, Error> {
+        let context = CudaContext::new(ordinal).map_err(failure(ordinal, "cannot be opened"))?;
+        // SAFETY: the tracking serves only cudarc's own slices, and there are none. With it, a new stream would spin
+        // until any other count on this GPU had finished its kernels.
+        unsafe { context.disable_event_tracking() };
         let load = || {
             let shared =
                 context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-            let module = context.load_module(Ptx::from_src(PTX))?;
-            let function = |program: &Program| {
-                let function = module.load_function(program.into())?;
+            let module = context.load_module(Ptx::from_src(&*kernels.ptx))?;
+            let function = |&program: &Program| {
+                let function = module.load_function(&kernels.entry(program))?;
                 function
                     .set_attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)?;
-                Ok(function)
+                Ok((function, kernels.block_threads(program) as u32))
             };
-            let functions = Program::VARIANTS.iter().map(function).collect::<Result<_, DriverError>>()?;
-            let (free_bytes, stream) = (context.mem_get_info()?.0 as u64, context.default_stream());
-            Ok(Self { ordinal, shared_bytes: shared as usize, free_bytes, stream, functions, arena: None })
+            Ok(Self {
+                functions: Program::VARIANTS.iter().map(function).collect::<Result<_, DriverError>>()?,
+                has_watchdog: context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+                counting: context.new_stream()?,
+                copying: context.new_stream()?,
+                limits: CardLimits {
+                    ordinal,
+                    shared_bytes: shared as usize,
+                    free_bytes: context.mem_get_info()?.0 as u64,
+                },
+            })
         };
         load().map_err(failure(ordinal, "cannot load the kernels"))
     }
 
-    /// Frees the arena, and waits until a memory pool has given it back.
-    fn release(&mut self) -> Result<(), DriverError> {
-        self.stream.context().bind_to_thread()?;
-        self.arena = None;
-        self.stream.synchronize()
+    /// Its bytes may be anything.
+    pub fn allocate(&self, bytes: u64) -> Result<Arena, Error> {
+        let context = self.counting.context().clone();
+        // SAFETY: the memory is the device's, and `Arena` frees it once. The driver refuses to allocate nothing.
+        let address = context.bind_to_thread().and_then(|()| unsafe { result::malloc_sync(bytes.max(1) as usize) });
+        let address = address.map_err(failure(self.limits.ordinal, "cannot allocate memory"))?;
+        Ok(Arena { context, address, bytes })
     }
 
-    /// Makes the arena at least this large, and says whether it still has what it held.
-    pub fn reserve(&mut self, bytes: u64) -> Result<bool, Error> {
-        let is_kept = self.arena.as_ref().is_some_and(|arena| arena.len() as u64 >= bytes);
-        if !is_kept {
-            let arena = self.release().and_then(|()| self.stream.alloc_zeros(bytes as usize));
-            self.arena = Some(arena.map_err(failure(self.ordinal, "cannot allocate memory"))?);
+    /// For kernels, and what they need.
+    pub fn counting<'a>(&'a self, arena: &'a Arena) -> Queue<'a> {
+        Queue::new(self, &self.counting, arena)
+    }
+
+    /// For copies that go on beside the kernels.
+    pub fn copying<'a>(&'a self, arena: &'a Arena) -> Queue<'a> {
+        Queue::new(self, &self.copying, arena)
+    }
+}
+
+/// One allocation, which holds everything that a launch reads and writes.
+pub struct Arena {
+    context: Arc<CudaContext>,
+    address: sys::CUdeviceptr,
+    bytes: u64,
+}
+
+impl Arena {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// The device's address for some of its bytes.
+    fn address_of(&self, at: u64, len: usize) -> Result<sys::CUdeviceptr, Error> {
+        if at + len as u64 > self.bytes {
+            let ordinal = self.context.ordinal();
+            return Err(Error::Gpu(format!("GPU {ordinal}: the work outgrew the memory set aside for it")));
         }
-        Ok(is_kept)
+        Ok(self.address + at)
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        // SAFETY: this is its only release, and every `Queue` that borrowed it has waited for its work. If it fails,
+        // the context has a fault that its other calls report.
+        self.context.bind_to_thread().and_then(|()| unsafe { result::free_sync(self.address) }).ok();
+    }
+}
+
+/// Work on one arena, which the device does in order while the host goes on. Dropping it waits for that work, so
+/// whatever the work reads stays borrowed until then. It must not be leaked.
+pub struct Queue<'a> {
+    gpu: &'a Gpu,
+    stream: &'a Arc<CudaStream>,
+    arena: &'a Arena,
+    is_busy: bool,
+    /// Holds `'a` fixed, so that no shorter borrow can pass for it.
+    borrowed: PhantomData<&'a mut &'a [u8]>,
+}
+
+impl<'a> Queue<'a> {
+    fn new(gpu: &'a Gpu, stream: &'a Arc<CudaStream>, arena: &'a Arena) -> Self {
+        assert!(Arc::ptr_eq(stream.context(), &arena.context), "the arena is another GPU's");
+        Self { gpu, stream, arena, is_busy: false, borrowed: PhantomData }
     }
 
-    fn span(&mut self, at: u64, len: usize) -> Result<(&mut CudaSlice<u8>, Range<usize>), Error> {
-        let (ordinal, range) = (self.ordinal, at as usize..at as usize + len);
-        let outgrown = || Error::Gpu(format!("GPU {ordinal}: the work outgrew the memory set aside for it"));
-        Ok((self.arena.as_mut().filter(|arena| range.end <= arena.len()).ok_or_else(outgrown)?, range))
+    fn enqueue(
+        &mut self,
+        what: &'static str,
+        call: impl FnOnce(sys::CUstream) -> Result<(), DriverError>,
+    ) -> Result<(), Error> {
+        self.is_busy = true;
+        let called = self.stream.context().bind_to_thread().and_then(|()| call(self.stream.cu_stream()));
+        called.map_err(failure(self.gpu.limits.ordinal, what))
     }
 
-    /// Waits for the copy: cudarc does not, and the driver may read `bytes` until it is done.
-    pub fn write(&mut self, at: u64, bytes: &[u8]) -> Result<(), Error> {
+    pub fn write(&mut self, at: u64, bytes: &'a [u8]) -> Result<(), Error> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let (stream, failure) = (self.stream.clone(), failure(self.ordinal, "cannot copy to it"));
-        let (arena, range) = self.span(at, bytes.len())?;
-        stream.memcpy_htod(bytes, &mut arena.slice_mut(range)).and_then(|()| stream.synchronize()).map_err(failure)
+        let to = self.arena.address_of(at, bytes.len())?;
+        // SAFETY: the target is within the arena, and `bytes` outlives the wait in `drop`.
+        self.enqueue("cannot copy to it", |stream| unsafe { result::memcpy_htod_async(to, bytes, stream) })
     }
 
-    pub fn clear(&mut self, at: u64, len: u64) -> Result<(), Error> {
-        let (stream, failure) = (self.stream.clone(), failure(self.ordinal, "cannot clear its memory"));
-        let (arena, range) = self.span(at, len as usize)?;
-        stream.memset_zeros(&mut arena.slice_mut(range)).map_err(failure)
+    /// From another arena of the same GPU.
+    pub fn copy(&mut self, at: u64, source: &'a Arena, span: Range<u64>) -> Result<(), Error> {
+        assert!(Arc::ptr_eq(&source.context, &self.arena.context), "the source is another GPU's");
+        let len = (span.end - span.start) as usize;
+        let from = source.address_of(span.start, len)?;
+        let to = self.arena.address_of(at, len)?;
+        // SAFETY: both are within their arenas, which outlive the wait in `drop`.
+        self.enqueue("cannot copy within it", |stream| unsafe { result::memcpy_dtod_async(to, from, len, stream) })
     }
 
-    /// Waits for the kernels, and reports any that failed.
-    pub fn read(&mut self, at: u64, bytes: &mut [u8]) -> Result<(), Error> {
-        let (stream, failure) = (self.stream.clone(), failure(self.ordinal, "a kernel failed"));
-        let (arena, range) = self.span(at, bytes.len())?;
-        stream.memcpy_dtoh(&arena.slice(range), bytes).and_then(|()| stream.synchronize()).map_err(failure)
+    pub fn clear(&mut self, span: Range<u64>) -> Result<(), Error> {
+        let len = (span.end - span.start) as usize;
+        let at = self.arena.address_of(span.start, len)?;
+        // SAFETY: it is within the arena.
+        self.enqueue("cannot clear its memory", |stream| unsafe { result::memset_d8_async(at, 0, len, stream) })
     }
 
     pub fn launch(&mut self, &Launch { program, orders, sums, grid, shared_bytes }: &Launch) -> Result<(), Error> {
@@ -174,26 +252,44 @@ impl Gpu {
         if grid.0 == 0 || grid.1 == 0 {
             return Ok(());
         }
+        let (function, threads) = &self.gpu.functions[program as usize];
         let config = LaunchConfig {
             grid_dim: (grid.0, grid.1, 1),
-            block_dim: (THREADS as u32, 1, 1),
+            block_dim: (*threads, 1, 1),
             shared_mem_bytes: shared_bytes as u32,
         };
-        let mut arguments = self.stream.launch_builder(&self.functions[program as usize]);
-        arguments.arg(self.arena.as_mut().expect("the orders were written to it")).arg(&orders).arg(&sums);
+        let mut arguments = self.stream.launch_builder(function);
+        arguments.arg(&self.arena.address).arg(&orders).arg(&sums);
         // SAFETY: the arguments are those that every kernel declares. They touch only the arena, at
-        // offsets that `write` and `clear` have checked, and no host memory.
-        unsafe { arguments.launch(config) }.map(drop).map_err(failure(self.ordinal, "cannot launch a kernel"))
+        // offsets that `write`, `copy` and `clear` have checked, and no host memory.
+        self.enqueue("cannot launch a kernel", |_| unsafe { arguments.launch(config) }.map(drop))
+    }
+
+    /// Sleeps until the work so far is done, and reports a kernel that failed. Waiting for the stream would spin.
+    pub fn wait(&mut self) -> Result<(), Error> {
+        if !std::mem::take(&mut self.is_busy) {
+            return Ok(());
+        }
+        let event = self.stream.record_event(Some(sys::CUevent_flags::CU_EVENT_BLOCKING_SYNC));
+        // Without an event, the work must still have ended before its borrows do.
+        let waited = event.map_or_else(|error| self.stream.synchronize().and(Err(error)), |event| event.synchronize());
+        waited.map_err(failure(self.gpu.limits.ordinal, "a kernel failed"))
+    }
+
+    /// Waits for the kernels first, since a copy to pageable memory would spin until they end.
+    pub fn read(&mut self, at: u64, bytes: &mut [u8]) -> Result<(), Error> {
+        self.wait()?;
+        let from = self.arena.address_of(at, bytes.len())?;
+        // SAFETY: the source is within the arena, and the wait below ends before `bytes` is given back.
+        let asked =
+            self.enqueue("cannot copy from it", |stream| unsafe { result::memcpy_dtoh_async(bytes, from, stream) });
+        asked.and(self.wait())
     }
 }
 
-impl Drop for Gpu {
+impl Drop for Queue<'_> {
     fn drop(&mut self) {
-        // Every result is in by now, or an error has been reported.
-        self.release().ok();
+        // Work is left only on the way out of an error, which has been reported.
+        self.wait().ok();
     }
-}
-
-fn failure(ordinal: usize, what: &'static str) -> impl Fn(DriverError) -> Error {
-    move |error| Error::Gpu(format!("GPU {ordinal}: {what}: {}", describe(error)))
 }

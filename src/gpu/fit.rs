@@ -1,42 +1,71 @@
 //! Fitting a count to the GPUs and their host: to their memory, their shared memory, and cells of 32 bits.
 
 use super::batch::Batch;
-use super::driver::Gpu;
-use super::layout::{TEAM, THREADS, Table, shared_bytes};
-use super::station::weight_bytes;
+use super::device::refuse_unfit;
+use super::kernel_set::KernelSet;
+use super::layout::{Block, Table};
+use super::loaded::weight_bytes;
 use crate::Error;
 use crate::join::Tuning;
-use crate::join::bundle::Routes;
+use crate::join::bundle::{Key, Routes};
 use crate::join::layout::Layout;
 use crate::join::level::Level;
-use crate::join::lines::Parity;
 use crate::join::route::Tactics;
-use crate::join::tile::TileLimits;
+use crate::join::tile::{Footprint, TileLimits};
 use crate::run::Crew;
 use crate::run::memory::{Budget, PER_TASK};
 
 /// A GPU is as fast as hundreds of cores, so its tiles must be larger to hide the building of their lists.
 const ENOUGH_UNITS: usize = 512 * 512;
 
-/// The groups that a thread block takes at once.
-pub const GROUPS_AT_ONCE: usize = THREADS / TEAM;
-
-/// A band's table should stay in L2, of which a T4 has this much.
-const BAND_BYTES: usize = 4 << 20;
+/// The GPUs wait for the first tile, so its lists cost each thread only so many nanoseconds.
+const FIRST_BUILDING: f64 = 1e7;
 
 /// The most scratch space for a batch, unless one band needs more.
 const BATCH_BYTES: u64 = 1 << 30;
 
+/// The host keeps a tile's bundles and an outline of each list, in the margin of its budget. So a tile may be only
+/// so many times the room on the host.
+const TILE_OVER_ROOM: u64 = 16;
+
+/// What a count must know of a card.
+#[derive(Clone, Copy, Debug)]
+pub struct CardLimits {
+    pub ordinal: usize,
+    /// The most shared memory that a thread block may have.
+    pub shared_bytes: usize,
+    pub free_bytes: u64,
+}
+
+impl CardLimits {
+    /// The driver needs some for itself.
+    fn usable_bytes(self) -> u64 {
+        self.free_bytes - self.free_bytes / 10
+    }
+
+    /// Why it cannot take a board that needs so much.
+    fn problem(self, size: usize, shared_bytes: usize, bytes: u64) -> Option<String> {
+        if self.shared_bytes < shared_bytes {
+            return Some(format!(
+                "has {} bytes of shared memory, but N = {size} needs {shared_bytes}",
+                self.shared_bytes
+            ));
+        }
+        let [usable, needed] = [self.usable_bytes(), bytes].map(bytesize::ByteSize);
+        (usable < needed).then(|| format!("has {usable} of memory to spare, but N = {size} needs {needed}"))
+    }
+}
+
 pub fn band_groups(level: &Level, tactics: &Tactics) -> usize {
-    let passes = BAND_BYTES / Table::bytes(GROUPS_AT_ONCE, tactics.width * tactics.most_rows(level));
-    (passes.max(1) * GROUPS_AT_ONCE).min(tactics.tuning.band_groups).min(tactics.frame(level).all_groups())
+    tactics.tuning.band_groups.min(tactics.frame(level).all_groups())
 }
 
 /// A bound on the scratch space that one band of a route takes.
 pub fn band_bytes(level: &Level, tactics: &Tactics) -> u64 {
-    let tables = if tactics.slides { level.size } else { 2 * tactics.width };
-    tables as u64
-        * (Table::bytes(band_groups(level, tactics), tactics.most_rows(level)) as u64 + Batch::BYTES_PER_TABLE)
+    let tables = if tactics.slides { level.size } else { 2 * tactics.width } as u64;
+    let cells = Table::bytes(band_groups(level, tactics), tactics.most_rows(level)) as u64;
+    let most_blocks = tactics.route_footprint(level).kept / size_of::<Block>() as u64;
+    tables * (cells + Batch::BYTES_PER_TABLE) + most_blocks * size_of::<u32>() as u64
 }
 
 /// A bound on a cell of a heavy table. A light one's is less.
@@ -53,84 +82,116 @@ fn cells_fit(level: &Level, tactics: &Tactics) -> bool {
     most_in_cell(level, tactics) <= u32::MAX.into()
 }
 
+/// What one route takes on the host.
+fn on_host(level: &Level, tactics: &Tactics) -> u64 {
+    let lists = tactics.route_footprint(level);
+    lists.kept + lists.building
+}
+
+/// What one route takes on a GPU.
+fn on_device(level: &Level, tactics: &Tactics) -> u64 {
+    tactics.route_footprint(level).kept + band_bytes(level, tactics)
+}
+
+/// A level's scratch space on a GPU.
+#[derive(Clone, Copy, Default)]
+pub struct Scratch {
+    /// For one batch. A tile with work of that level leaves room for it.
+    pub batch_bytes: u64,
+    /// The most that one band takes of that.
+    pub band_bytes: u64,
+}
+
 pub struct Fit {
     pub routes: Routes,
     pub limits: TileLimits,
     /// The host's bytes for lists and for building them, and a bound on those for the tasks.
     pub room: u64,
     pub kept_for_tasks: u64,
-    /// By level, a device's bytes for one batch. A tile with work of that level leaves room for them.
-    pub scratch: Vec<u64>,
+    /// By level.
+    pub scratch: Vec<Scratch>,
+    /// Whether every GPU has room for the next tile beside the one that it counts.
+    pub holds_two_tiles: bool,
 }
 
 impl Fit {
-    pub fn new(gpus: &[Gpu], levels: Vec<Level>, tuning: Tuning, budget: Budget, crew: &Crew) -> Result<Self, Error> {
-        let (size, tuning) =
-            (levels.first().map_or(0, |level| level.size), Tuning { slots_from: 0.0, in_steps: true, ..tuning });
-        let on_host = |level: &Level, tactics: &Tactics| {
-            let lists = tactics.route_footprint(level);
-            lists.kept + lists.building
-        };
-        let on_device =
-            |level: &Level, tactics: &Tactics| tactics.route_footprint(level).kept + band_bytes(level, tactics);
+    pub fn new(
+        cards: &[CardLimits],
+        kernels: &KernelSet,
+        levels: Vec<Level>,
+        tuning: Tuning,
+        budget: Budget,
+        crew: &Crew,
+    ) -> Result<Self, Error> {
+        let size = levels.first().map_or(0, |level| level.size);
         let least = crew.map(levels.len(), crew.threads(), |i| {
-            let (level, least) = (&levels[i], Tactics::new(&levels[i], tuning, |_| false));
-            // Unfolded columns have the most groups, and so the longest weights.
-            Ok([on_host(level, &least), on_device(level, &least), weight_bytes(level, &least)])
+            Ok((&levels[i], Tactics::new(&levels[i], kernels.tuning(&levels[i], tuning), |_| false)))
         })?;
-        let most = |kind: usize| least.iter().map(|bytes| bytes[kind]).max().unwrap_or(0);
-        let (kept_for_tasks, weights) = (
-            levels.iter().map(Level::most_tasks).sum::<u64>() * (PER_TASK + Layout::BYTES_PER_TASK),
-            least.iter().map(|bytes| bytes[2]).sum::<u64>(),
-        );
-        let room = budget.room(size, kept_for_tasks + most(0), crew.threads())? - kept_for_tasks;
-        let mut device_room = u64::MAX;
-        for gpu in gpus {
-            device_room = device_room.min(usable_bytes(gpu, &levels, size, weights + most(1))? - weights);
-        }
+        let each_least = |bytes: fn(&Level, &Tactics) -> u64| least.iter().map(move |(level, own)| bytes(level, own));
 
-        let choose = |level: &Level| {
+        let kept_for_tasks = levels.iter().map(Level::most_tasks).sum::<u64>() * (PER_TASK + Layout::BYTES_PER_TASK);
+        let least_on_host = kept_for_tasks + each_least(on_host).max().unwrap_or(0);
+        let room = budget.room(size, least_on_host, crew.threads())? - kept_for_tasks;
+
+        // Unfolded columns have the most groups, and so the longest weights. The scratch space is aligned too.
+        let weights = each_least(weight_bytes).sum::<u64>() + 128;
+        let least_arena = weights + each_least(on_device).max().unwrap_or(0);
+        let shared_bytes = levels.iter().map(|level| kernels.most_shared_bytes(level)).max().unwrap_or(0);
+        let problems = cards.iter().map(|card| (card.ordinal, card.problem(size, shared_bytes, least_arena)));
+        refuse_unfit(&problems.collect::<Vec<_>>(), |_| true)?;
+        let usable = cards.iter().map(|card| card.usable_bytes()).min().unwrap_or(0);
+        let holds_two_tiles = usable >= 2 * least_arena;
+        let device_room = if holds_two_tiles { usable / 2 } else { usable } - weights;
+
+        let mut tactics = Vec::new();
+        let mut scratch = Vec::new();
+        let mut tile_bytes = Vec::new();
+        for &(level, Tactics { tuning, .. }) in &least {
             // A wide tree leaves half for the lists of neighbouring routes.
             let parts = if level.slides { 1 } else { 2 };
-            Tactics::new(level, tuning, |own| {
+            let mut own = Tactics::new(level, tuning, |own| {
                 cells_fit(level, own)
                     && on_host(level, own) <= room / parts
                     && on_device(level, own) <= device_room / parts
-            })
+            });
+            let route_bytes = own.route_footprint(level).kept;
+            let band_bytes = band_bytes(level, &own);
+            let batch_bytes = ((device_room - route_bytes) / 4).min(BATCH_BYTES).max(band_bytes);
+            let bytes = (device_room - batch_bytes).min(room.saturating_mul(TILE_OVER_ROOM));
+            // As many wide trees as fit in half of a tile. A route's lists are little else than its tree.
+            let square_bytes = route_bytes * u64::from(level.square().0).div_ceil(own.width as u64);
+            own.squares_held = 1 << (bytes / 2 / square_bytes).max(1).ilog2();
+            tactics.push(own);
+            scratch.push(Scratch { batch_bytes, band_bytes });
+            tile_bytes.push(bytes);
+        }
+        let limits = TileLimits {
+            bytes: tile_bytes,
+            enough_units: ENOUGH_UNITS * cards.len().pow(2),
+            first_building: FIRST_BUILDING * crew.threads() as f64,
         };
-        let routes = Routes { tactics: levels.iter().map(choose).collect(), layout: Layout::new(levels, crew)? };
-        let share_out = |(level, tactics): (&Level, &Tactics)| {
-            let lists = tactics.route_footprint(level);
-            let scratch = ((device_room - lists.kept) / 4).min(BATCH_BYTES).max(band_bytes(level, tactics));
-            (lists.for_lists(room, lists.building, crew.threads()).min(device_room - scratch), scratch)
-        };
-        let (bytes, scratch) = routes.levels().map(share_out).unzip();
-        let limits = TileLimits::new(bytes, ENOUGH_UNITS * gpus.len().pow(2));
-        Ok(Self { routes, limits, room, kept_for_tasks, scratch })
+        let routes = Routes { tactics, layout: Layout::new(levels, crew)? };
+        Ok(Self { routes, limits, room, kept_for_tasks, scratch, holds_two_tiles })
     }
-}
 
-fn most_shared_bytes(level: &Level) -> usize {
-    shared_bytes(level.queens(level.heavy).div_ceil(2), level.family(Parity::Even).width)
-}
-
-/// What a GPU has to spare, or an error if it cannot take these levels.
-fn usable_bytes(gpu: &Gpu, levels: &[Level], size: usize, needed: u64) -> Result<u64, Error> {
-    let &Gpu { ordinal, shared_bytes: shared, free_bytes, .. } = gpu;
-    if let Some(needed) = levels.iter().map(most_shared_bytes).max().filter(|&needed| needed > shared) {
-        return Err(Error::Gpu(format!(
-            "GPU {ordinal} has {shared} bytes of shared memory, but N = {size} needs {needed}"
-        )));
+    /// Cuts some lists into those that the host holds at once, on their way to the GPUs. They leave half of its room
+    /// for the building. Wide trees go by themselves, since they need so much of that that few can be built at once.
+    pub fn rounds<'a>(&self, mut keys: &'a [Key]) -> impl Iterator<Item = (&'a [Key], Footprint)> {
+        std::iter::from_fn(move || {
+            let &first = keys.first()?;
+            let mut footprint = self.routes.footprint(first);
+            let mut len = 1;
+            for &key in &keys[1..] {
+                let grown = footprint.and(self.routes.footprint(key));
+                if key.1.is_shared() != first.1.is_shared() || grown.kept + grown.building.max(grown.kept) > self.room {
+                    break;
+                }
+                footprint = grown;
+                len += 1;
+            }
+            Some((keys.split_off(..len)?, footprint))
+        })
     }
-    // The driver needs some for itself.
-    let usable = free_bytes - free_bytes / 10;
-    if usable < needed {
-        let [usable, needed] = [usable, needed].map(bytesize::ByteSize);
-        return Err(Error::Gpu(format!(
-            "GPU {ordinal} has {usable} of memory to spare, but N = {size} needs {needed}"
-        )));
-    }
-    Ok(usable)
 }
 
 #[cfg(test)]
@@ -138,12 +199,6 @@ mod tests {
     use super::*;
     use crate::board::MAX_SIZE;
     use crate::run::{Pass, Scheme};
-
-    #[test]
-    fn every_board_up_to_28_fits_the_shared_memory_of_a_t4() {
-        let levels = (0..=28).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding));
-        assert!(levels.map(|level| most_shared_bytes(&level)).max() <= Some(64 << 10));
-    }
 
     #[test]
     fn cells_fit_on_every_board_and_cost_nothing_up_to_31() {

@@ -1,8 +1,10 @@
-//! The structures that the kernels read. `layout.cuh` describes them, and `layout_check.rs` holds these to it.
+//! The structures that the kernels read. `kernels/layout.cuh` describes them, and `layout_check.rs` holds these to it.
 
 use bytemuck::{Pod, Zeroable};
 
 pub use crate::join::block::Block;
+pub use crate::join::bunches::BUNCH;
+use crate::join::home::SquareBits;
 pub use crate::join::steps::{Group, STEP, TEAM};
 
 /// The threads in a block.
@@ -11,12 +13,32 @@ pub const THREADS: usize = 256;
 /// The groups that a warp takes at once.
 pub const STRIP: usize = 32 / TEAM;
 
-/// For each slot, its row.
+/// The queries that a team's queue holds, in the trial kernels.
+pub const QUEUE: usize = 96;
+
+/// The trial kernels look up so many of a query's queens in pairs, and the rest alone.
+pub const PAIRED_ROWS: usize = 8;
+
+/// What the proven kernels keep in shared memory besides the pair tables: for each slot, its row.
 pub const SHARED_BESIDE_TABLES: usize = 1024;
 
-/// The shared memory that a thread block takes, for queries of so many rows and columns.
-pub fn shared_bytes(rows: usize, width: usize) -> usize {
-    SHARED_BESIDE_TABLES + 64 * (rows / 2 * width * width + rows % 2 * width).max(1)
+/// The same for the trial kernels, whose queues grow with their threads.
+pub const TRIAL_SHARED_FIXED: usize = 2304;
+pub const TRIAL_SHARED_PER_THREAD: usize = 49;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Squares {
+    pub in_blocks: SquareBits,
+    pub in_queries: SquareBits,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BunchRange {
+    pub common: u64,
+    pub first: u32,
+    pub end: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,8 +1,17 @@
 //! The colour join on NVIDIA GPUs.
 //!
-//! The host builds the CPU join's lists for the same tasks, and the kernels in `join.cu` count its routes. The
+//! The host builds the CPU join's lists for the same tasks, and the kernels in `kernels/` count its routes. The
 //! driver is loaded at run time and the PTX is embedded, so building needs no CUDA. `docs/gpu.md` says what has
 //! and has not been run.
+//!
+//! | Files | Job |
+//! | --- | --- |
+//! | `device`, `driver`, `threads` | Naming GPUs, and reaching them. |
+//! | `layout`, `layout_check`, `kernel_set` | What the kernels read, and what each set of them asks for. |
+//! | `fit`, `loaded` | How large tiles may be, and putting one on the GPUs. |
+//! | `batch`, `launcher`, `watchdog` | Orders for the kernels, and running them. |
+//! | `plan`, `proof`, `spot_check` | A whole count, after its checks. |
+//! | `measure` | What the benchmarks see of that. |
 
 mod device;
 
@@ -15,18 +24,32 @@ mod driver;
 #[cfg(feature = "cuda")]
 mod fit;
 #[cfg(feature = "cuda")]
+mod kernel_set;
+#[cfg(feature = "cuda")]
+mod launcher;
+#[cfg(feature = "cuda")]
 mod layout;
 #[cfg(feature = "cuda")]
 mod layout_check;
+#[cfg(feature = "cuda")]
+mod loaded;
+#[cfg(feature = "cuda")]
+pub mod measure;
 #[cfg(feature = "cuda")]
 mod plan;
 #[cfg(feature = "cuda")]
 mod proof;
 #[cfg(feature = "cuda")]
-mod station;
+mod spot_check;
 #[cfg(all(test, feature = "cuda"))]
 mod tests;
+#[cfg(feature = "cuda")]
+mod threads;
+#[cfg(feature = "cuda")]
+mod watchdog;
 
+#[cfg(feature = "cuda")]
+pub use kernel_set::KernelSet;
 #[cfg(feature = "cuda")]
 pub use plan::GpuJoin;
 

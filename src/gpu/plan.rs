@@ -1,148 +1,225 @@
 //! The join's tasks on one or more GPUs.
 //!
-//! Every GPU holds the current tile, and they draw its bands from one queue, a batch at a time. Once a tile is on
-//! the devices its lists are no longer needed on the host, whose cores build the next meanwhile.
+//! Every GPU holds the current tile, and they draw its bands from one queue, a batch at a time. Meanwhile the host
+//! builds the next tile's lists, and copies them to the other half of each GPU's memory. It keeps none itself: a list
+//! that both tiles need is copied within the GPUs.
 
-use std::sync::Mutex;
-use std::thread;
-use std::time::Instant;
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
-use super::batch::Piece;
+use super::batch::{Batch, Piece};
 use super::driver::Gpu;
-use super::fit::{Fit, band_bytes, band_groups};
-use super::station::Station;
+use super::fit::{Fit, Scratch, band_groups};
+use super::kernel_set::KernelSet;
+use super::launcher::{KernelTimes, Launcher};
+use super::loaded::Loaded;
+use super::threads::on_every_gpu;
 use crate::Error;
 use crate::join::Tuning;
-use crate::join::bundle::Slice;
+use crate::join::bundle::{Key, Slice};
 use crate::join::level::Level;
 use crate::join::open::OpenTasks;
 use crate::join::shelf::Shelf;
-use crate::join::tile::Tile;
+use crate::join::tile::{BuildingCosts, Tile};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Needs, Plan, Probe, Task, catch_panic};
+use crate::run::{Crew, Ledger, Needs, Plan, Probe, Sides, Task};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
 
 pub struct GpuJoin {
     pub(super) fit: Fit,
-    stations: Vec<Mutex<Station>>,
+    pub(super) gpus: Vec<Gpu>,
+    pub(super) kernels: KernelSet,
+    /// Whether each kernel is waited for, and timed.
+    pub(super) times_kernels: bool,
+    /// Worked out with the [needs](Plan::needs), for the probes.
+    building_costs: OnceLock<BuildingCosts>,
+}
+
+/// Some time, and the cost of the lists that it went to.
+#[derive(Default)]
+struct Pace {
+    took: Duration,
+    cost: f64,
+}
+
+impl Pace {
+    fn add(&mut self, took: Duration, cost: f64) {
+        self.took += took;
+        self.cost += cost;
+    }
+
+    fn seconds_for(&self, cost: f64) -> f64 {
+        self.took.as_secs_f64() * cost / self.cost
+    }
 }
 
 /// Where the time went.
 #[derive(Default)]
-struct Spent {
-    /// The host's seconds for each unit of the cost of the first tile's lists.
-    building_pace: f64,
-    /// The GPUs' seconds, added up.
-    counting: f64,
+pub(super) struct Spent {
+    /// By one thread, on the lists that it had no help with.
+    building: Pace,
+    /// To all the GPUs at once.
+    copying: Pace,
+    /// By the GPUs, added up.
+    counting: Duration,
+    pub kernels: KernelTimes,
+}
+
+/// The bands of a tile that no GPU has taken yet.
+struct Bands<'a> {
+    left: Mutex<std::slice::Iter<'a, Slice<'a>>>,
+    /// The cost at which a batch ends.
+    batch_cost: f64,
 }
 
 impl GpuJoin {
     pub(super) fn on(
         gpus: Vec<Gpu>,
+        kernels: &KernelSet,
         levels: Vec<Level>,
         tuning: Tuning,
         budget: Budget,
         crew: &Crew,
     ) -> Result<Self, Error> {
-        let fit = Fit::new(&gpus, levels, tuning, budget, crew)?;
-        Ok(Self { fit, stations: gpus.into_iter().map(Station::new).map(Mutex::new).collect() })
+        let cards: Vec<_> = gpus.iter().map(|gpu| gpu.limits).collect();
+        let fit = Fit::new(&cards, kernels, levels, tuning, budget, crew)?;
+        Ok(Self { fit, gpus, kernels: kernels.clone(), times_kernels: false, building_costs: OnceLock::new() })
     }
 
-    pub(super) fn into_gpus(self) -> Vec<Gpu> {
-        self.stations.into_iter().map(|station| station.into_inner().expect("no worker panics").gpu).collect()
-    }
-
-    /// Runs `work` for every station, each on a thread of its own, and `meanwhile` on this one.
-    pub(super) fn on_every_station(
-        &self,
-        crew: &Crew,
-        work: impl Fn(&mut Station) -> Result<(), Error> + Sync,
-        meanwhile: impl FnOnce() -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let work = |station: &Mutex<Station>| {
-            catch_panic(|| work(&mut station.lock().expect("no worker panics"))).inspect_err(|_| crew.halt().fail())
-        };
-        thread::scope(|scope| {
-            let spawn = |station| thread::Builder::new().spawn_scoped(scope, move || work(station));
-            let threads = self.stations.iter().map(spawn).collect::<Result<Vec<_>, _>>();
-            let threads =
-                threads.map_err(|cause| Error::Threads(cause.to_string())).inspect_err(|_| crew.halt().fail())?;
-            let own = meanwhile();
-            let results = threads.into_iter().map(|thread| thread.join().expect("no worker panics")).chain([own]);
-            // The cause comes before the stops that follow from it.
-            results.filter_map(Result::err).min_by_key(|error| matches!(error, Error::Cancelled)).map_or(Ok(()), Err)
+    /// A tile's bands, in order.
+    fn slices<'a>(&self, tile: &'a Tile) -> impl Iterator<Item = Slice<'a>> {
+        let routes = &self.fit.routes;
+        tile.bundles.iter().flat_map(move |bundle| {
+            let (level, tactics) = routes.level(bundle.task);
+            routes.slices(bundle, band_groups(level, tactics))
         })
     }
 
-    /// Counts a tile that the GPUs hold, while this thread does something else. The result is their seconds.
-    fn count_slices(
-        &self,
-        slices: &[Slice],
-        (scratch, band_bytes): (u64, u64),
-        crew: &Crew,
-        sink: &(impl Fn(&Slice, u128) + Sync),
-        meanwhile: impl FnOnce() -> Result<(), Error>,
-    ) -> Result<f64, Error> {
-        let (routes, queue, seconds) = (&self.fit.routes, Mutex::new(slices.iter()), Mutex::new(0.0));
-        // GPUs differ in speed, so each of several gets a few batches, however small the tile.
-        let batches = if self.stations.len() > 1 { 4 * self.stations.len() } else { 1 };
-        let most = BATCH_COST.min(slices.iter().map(|slice| slice.cost).sum::<f64>() / batches as f64);
-        let count = |station: &mut Station| loop {
-            crew.halt().check()?;
-            let (began, mut batch, mut drawn, mut cost) = (Instant::now(), station.new_batch(), Vec::new(), 0.0);
-            while (drawn.is_empty() || cost < most && batch.has_room(band_bytes, scratch))
-                && let Some(slice) = { queue.lock().expect("no worker panics").next() }
-            {
-                let (task, route, groups) = (slice.bundle.task, &routes.route(slice.bundle), slice.band.groups.clone());
-                let (position, (level, tactics)) = (routes.layout.level_of(task), routes.level(task));
-                batch.add(Piece { position, level, tactics, route, groups }, &station.directory);
-                drawn.push(slice);
-                cost += slice.cost;
-            }
-            if drawn.is_empty() {
-                return Ok(());
-            }
-            drawn.into_iter().zip(station.count(&batch)?).for_each(|(slice, count)| sink(slice, count));
-            *seconds.lock().expect("no worker panics") += began.elapsed().as_secs_f64();
-        };
-        self.on_every_station(crew, count, meanwhile)?;
-        Ok(seconds.into_inner().expect("no worker panics"))
+    fn scratch(&self, slice: &Slice) -> Scratch {
+        self.fit.scratch[self.fit.routes.layout.level_of(slice.bundle.task)]
     }
 
-    /// A tile's bands, the scratch space for a batch of them, and the most that one takes.
-    fn slices<'a>(&self, tile: &'a Tile) -> (Vec<Slice<'a>>, (u64, u64)) {
-        let (Fit { routes, scratch, .. }, mut slices) = (&self.fit, Vec::new());
-        let (mut allowed, mut each) = (0, 0);
-        for bundles in tile.bundles.chunk_by(|a, b| routes.layout.level_of(a.task) == routes.layout.level_of(b.task)) {
-            let (level, tactics) = routes.level(bundles[0].task);
-            slices.extend(bundles.iter().flat_map(|bundle| routes.slices(bundle, band_groups(level, tactics))));
-            allowed = allowed.max(scratch[routes.layout.level_of(bundles[0].task)]);
-            each = each.max(band_bytes(level, tactics));
+    /// Puts a tile on the GPUs, in the place of one that is done with. They may be counting the `current` one.
+    fn load<'a>(
+        &'a self,
+        tile: &Tile,
+        current: Option<&Loaded>,
+        done_with: Option<Loaded<'a>>,
+        crew: &Crew,
+        spent: &Mutex<Spent>,
+    ) -> Result<Loaded<'a>, Error> {
+        let Fit { routes, room, .. } = &self.fit;
+        let for_a_batch = self.slices(tile).map(|slice| self.scratch(&slice).batch_bytes).max().unwrap_or(0);
+        let for_all_bands = self.slices(tile).map(|slice| self.scratch(&slice).band_bytes).sum();
+        let scratch_bytes = for_a_batch.min(for_all_bands);
+        let mut loaded = Loaded::new(&self.gpus, done_with, routes, tile.footprint.kept, scratch_bytes, crew.halt())?;
+        if let Some(current) = current {
+            loaded.take_over(current, &tile.lists, crew.halt())?;
         }
-        let scratch = allowed.min(each * slices.len() as u64);
-        (slices, (scratch, each))
+
+        let missing = if current.is_some() { &tile.fresh } else { &routes.slowest_first(tile.lists.iter().copied()) };
+        for (keys, footprint) in self.fit.rounds(missing) {
+            let mut shelf = Shelf::default();
+            shelf.build(routes, keys, room.saturating_sub(footprint.kept), crew, |key: Key, took| {
+                if !key.1.is_shared() {
+                    spent.lock().expect("no worker panics").building.add(took, routes.building_cost(key));
+                }
+            })?;
+            let began = Instant::now();
+            loaded.add(keys.iter().map(|&key| (key, shelf.list(key))), crew.halt())?;
+            let cost = keys.iter().map(|&key| routes.building_cost(key)).sum();
+            spent.lock().expect("no worker panics").copying.add(began.elapsed(), cost);
+            shelf.clear(crew)?;
+        }
+        Ok(loaded)
+    }
+
+    /// Draws a batch, and says which bands it has. There is none when all are taken.
+    fn draw<'a>(&self, bands: &Bands<'a>, loaded: &'a Loaded) -> Option<(Batch<'a>, Vec<&'a Slice<'a>>)> {
+        let routes = &self.fit.routes;
+        let mut batch = Batch::new(&loaded.directory);
+        let mut drawn = Vec::new();
+        let mut cost = 0.0;
+        loop {
+            let mut left = bands.left.lock().expect("no worker panics");
+            let fits = |slice: &&Slice| {
+                drawn.is_empty() || cost < bands.batch_cost && batch.has_room(self.scratch(slice).band_bytes)
+            };
+            let Some(slice) = left.as_slice().first().filter(fits) else { break };
+            left.next();
+            drop(left);
+
+            let (level, tactics) = routes.level(slice.bundle.task);
+            let position = routes.layout.level_of(slice.bundle.task);
+            let route = &routes.route(slice.bundle);
+            batch.add(&Piece { position, level, tactics, route, groups: slice.band.groups.clone() });
+            drawn.push(slice);
+            cost += slice.cost;
+        }
+        (!drawn.is_empty()).then_some((batch, drawn))
+    }
+
+    /// One GPU's part of a tile. It makes each batch ready while the one before is counted.
+    fn count_bands<'a>(
+        &self,
+        gpu: usize,
+        bands: &Bands<'a>,
+        loaded: &'a Loaded,
+        crew: &Crew,
+        sink: &impl Fn(&Slice, u128),
+        spent: &Mutex<Spent>,
+    ) -> Result<(), Error> {
+        let mut launcher = Launcher::new(&self.gpus[gpu], &loaded.arenas[gpu], &self.kernels, crew.halt());
+        launcher.times = self.times_kernels.then(KernelTimes::default);
+        let mut next = self.draw(bands, loaded);
+        let began = Instant::now();
+        while let Some((batch, drawn)) = next.take() {
+            crew.halt().check()?;
+            let counts = launcher.count(batch, || next = self.draw(bands, loaded))?;
+            drawn.into_iter().zip(counts).for_each(|(slice, count)| sink(slice, count));
+        }
+        let mut spent = spent.lock().expect("no worker panics");
+        spent.counting += began.elapsed();
+        spent.kernels.iter_mut().zip(launcher.times.unwrap_or_default()).for_each(|(sum, own)| *sum += own);
+        Ok(())
     }
 
     /// Counts the tasks, and hands each band to `sink` with its weighted count.
-    fn count_tasks(&self, tasks: &[usize], crew: &Crew, sink: impl Fn(&Slice, u128) + Sync) -> Result<Spent, Error> {
-        let (Fit { routes, limits, room, .. }, mut shelf) = (&self.fit, Shelf::default());
-        let mut tiles = limits.tiles(routes, routes.bundles(tasks));
-        let mut stock_next = |shelf: &mut Shelf| {
-            tiles.next().map(|tile| shelf.stock(routes, &tile, *room, crew, drop).map(|()| tile)).transpose()
+    pub(super) fn count_tasks(
+        &self,
+        tasks: &[usize],
+        crew: &Crew,
+        sink: impl Fn(&Slice, u128) + Sync,
+    ) -> Result<Spent, Error> {
+        let spent = Mutex::new(Spent::default());
+        let mut tiles = self.fit.limits.tiles(&self.fit.routes, tasks, crew);
+        let mut load_next = |current: Option<&Loaded>, done_with| -> Result<_, Error> {
+            let Some(tile) = tiles.next().transpose()? else { return Ok(None) };
+            let loaded = self.load(&tile, current, done_with, crew, &spent)?;
+            Ok(Some((tile, loaded)))
         };
-        let (began, mut spent) = (Instant::now(), Spent::default());
-        let mut next = stock_next(&mut shelf)?;
-        spent.building_pace = began.elapsed().as_secs_f64() / next.as_ref().map_or(1.0, |tile| tile.building);
-        while let Some(tile) = next.take() {
-            let (slices, bytes) = self.slices(&tile);
-            let lists: Vec<_> = tile.lists.iter().map(|&key| (key, shelf.list(key))).collect();
-            self.on_every_station(crew, |station| station.load(routes, &lists, bytes.0, crew.halt()), || Ok(()))?;
-            let meanwhile = || stock_next(&mut shelf).map(|tile| next = tile);
-            spent.counting += self.count_slices(&slices, bytes, crew, &sink, meanwhile)?;
+        let mut next = load_next(None, None)?;
+        let mut done_with = None;
+        while let Some((tile, loaded)) = next.take() {
+            let slices: Vec<Slice> = self.slices(&tile).collect();
+            // GPUs differ in speed, so each of several gets a few batches, however small the tile.
+            let batches = if self.gpus.len() > 1 { 4 * self.gpus.len() } else { 1 };
+            let bands =
+                Bands { left: Mutex::new(slices.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
+            let count = |gpu| self.count_bands(gpu, &bands, &loaded, crew, &sink, &spent);
+            if self.fit.holds_two_tiles {
+                on_every_gpu(self.gpus.len(), crew.halt(), count, || {
+                    load_next(Some(&loaded), done_with.take()).map(|own| next = own)
+                })?;
+                done_with = Some(loaded);
+            } else {
+                on_every_gpu(self.gpus.len(), crew.halt(), count, || Ok(()))?;
+                next = load_next(None, Some(loaded))?;
+            }
         }
-        Ok(spent)
+        Ok(spent.into_inner().expect("no worker panics"))
     }
 }
 
@@ -162,19 +239,33 @@ impl Plan for GpuJoin {
 
     /// Counts the whole task: less would not fill a GPU.
     fn probe(&self, task: usize, _: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let (Fit { routes, limits, .. }, total) = (&self.fit, Mutex::new(0));
+        let routes = &self.fit.routes;
+        let total = Mutex::new(0);
         let spent = self.count_tasks(&[task], crew, |_, count| *total.lock().expect("no worker panics") += count)?;
-        // The host builds lists while the GPUs count, so the slower of the two sets the pace.
-        let building = spent.building_pace * limits.building_for(routes, task);
-        let count =
-            total.into_inner().expect("no worker panics") as f64 / routes.layout.level(task).window_count() as f64;
-        Ok(Probe { count, seconds: spent.counting.max(building * self.stations.len() as f64) })
+        let windows = routes.layout.level(task).window_count();
+        let count = total.into_inner().expect("no worker panics") as f64 / windows as f64;
+
+        let building = self.building_costs.get().expect("the needs come first").of_task(routes, task);
+        let sides = Sides {
+            gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
+            host: spent.building.seconds_for(building) / crew.threads() as f64 + spent.copying.seconds_for(building),
+        };
+        // The host loads lists while the GPUs count, if they have the room, so the slower of the two sets the pace.
+        let seconds = if self.fit.holds_two_tiles { sides.gpus.max(sides.host) } else { sides.gpus + sides.host };
+        Ok(Probe { count, seconds: seconds * self.gpus.len() as f64, sides: Some(sides) })
     }
 
-    fn needs(&self, crew: &Crew) -> Needs {
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
         let Fit { routes, limits, room, kept_for_tasks, .. } = &self.fit;
-        let peak = limits.tiles(routes, routes.all_bundles()).map(|tile| tile.peak(*room, crew)).max().unwrap_or(0);
-        Needs { workers: self.stations.len(), probes: 1, bytes: Budget::needed(kept_for_tasks + peak, crew.threads()) }
+        let mut costs = BuildingCosts::default();
+        let mut peak = 0;
+        for tile in limits.tiles(routes, &routes.all_tasks(), crew) {
+            let tile = tile?;
+            costs.add(routes, &tile);
+            peak = peak.max(tile.peak(*room, crew));
+        }
+        self.building_costs.get_or_init(|| costs);
+        Ok(Needs { workers: self.gpus.len(), probes: 1, bytes: Budget::needed(kept_for_tasks + peak, crew.threads()) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -2,20 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::batch::Piece;
+use super::device::refuse_unfit;
 use super::driver::{Gpu, visible_gpus};
-use super::fit::{GROUPS_AT_ONCE, band_bytes, band_groups};
-use super::station::Station;
-use super::{Device, GpuJoin};
+use super::{Device, GpuJoin, KernelSet};
 use crate::Error;
 use crate::board::published;
-use crate::join::bundle::Key;
+use crate::join::Tuning;
 use crate::join::level::Level;
-use crate::join::route::Tactics;
-use crate::join::{Tuning, count_alone};
 use crate::run::memory::Budget;
 use crate::run::{Crew, Ledger, Pass, Scheme};
-use crate::simd::{Isa, Kernel};
 
 /// Between them, these take every kernel, circles, odd boards, deep and wide trees, and counters that roll over.
 const PROOFS: [(usize, Scheme, Tuning); 4] = [
@@ -25,87 +20,63 @@ const PROOFS: [(usize, Scheme, Tuning); 4] = [
     (8, Scheme::Sliding, Tuning::LOWERED[1]),
 ];
 
-/// From this size a count has what small boards do not: long queries, large pair tables, and work for every warp.
+/// These overflow the queues of the trial kernels: those of both queued ones, and then, with several bunches, the
+/// other's.
+const QUEUE_PROOFS: [(usize, Scheme, Tuning); 2] = [
+    (6, Scheme::Fixed, Tuning { copies: 250, ..Tuning::USUAL }),
+    (8, Scheme::Fixed, Tuning { copies: 150, scan_from: 0, leaf: 2, ..Tuning::USUAL }),
+];
+
 const SPOT_CHECKED_FROM: usize = 20;
 
 /// Opens the GPUs that are asked for.
-pub(super) fn open(device: &Device, crew: &Crew) -> Result<Vec<Gpu>, Error> {
-    let visible = visible_gpus()?.len();
-    let asked: BTreeSet<usize> =
-        if let Device::Gpus(ordinals) = device { ordinals.iter().copied().collect() } else { (0..visible).collect() };
-    match asked.last() {
-        None => Err(Error::BadDevice),
-        Some(&last) if last >= visible => {
-            Err(Error::Gpu(format!("there is no GPU {last}: the driver shows {visible}, numbered from 0")))
-        }
-        Some(_) => {
-            let ordinals = Vec::from_iter(asked);
-            crew.map(ordinals.len(), ordinals.len(), |i| Gpu::open(ordinals[i]))
-        }
+pub(super) fn open(device: &Device, kernels: &KernelSet, crew: &Crew) -> Result<Vec<Gpu>, Error> {
+    let visible = visible_gpus()?;
+    let asked: BTreeSet<usize> = match device {
+        Device::Gpus(ordinals) => ordinals.iter().copied().collect(),
+        _ => (0..visible.len()).collect(),
+    };
+    let &last = asked.last().ok_or(Error::BadDevice)?;
+    if last >= visible.len() {
+        return Err(Error::Gpu(format!("there is no GPU {last}: the driver shows {}, numbered from 0", visible.len())));
     }
+    let problems: Vec<_> = visible.into_iter().map(|gpu| gpu.problem).enumerate().collect();
+    refuse_unfit(&problems, |ordinal| asked.contains(&ordinal))?;
+    let ordinals = Vec::from_iter(asked);
+    crew.map(ordinals.len(), ordinals.len(), |i| Gpu::open(ordinals[i], kernels))
+}
+
+/// Has a GPU count small boards whose answers are known, and gives it back.
+pub(super) fn self_test(gpu: Gpu, kernels: &KernelSet, crew: &Crew) -> Result<Vec<Gpu>, Error> {
+    let name = format!("GPU {}", gpu.limits.ordinal);
+    let mut alone = vec![gpu];
+    for (size, scheme, tuning) in PROOFS.into_iter().chain(QUEUE_PROOFS.into_iter().filter(|_| kernels.is_trial)) {
+        let levels = Level::all(size, Pass::all(false), scheme);
+        let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::default(), crew)?;
+        published::TOTAL.prove(size, Ledger::count_all(&small, crew)?.total(&[])?, &name)?;
+        alone = small.gpus;
+    }
+    Ok(alone)
 }
 
 impl GpuJoin {
-    /// Opens the GPUs, and has each count small boards whose answers are known.
-    pub fn new(levels: Vec<Level>, device: &Device, budget: Budget, crew: &Crew) -> Result<Self, Error> {
+    /// Opens the GPUs, and has each prove itself.
+    pub fn new(
+        levels: Vec<Level>,
+        device: &Device,
+        kernels: &KernelSet,
+        budget: Budget,
+        crew: &Crew,
+    ) -> Result<Self, Error> {
         let mut proven = Vec::new();
-        for gpu in open(device, crew)? {
-            let (name, mut alone) = (format!("GPU {}", gpu.ordinal), vec![gpu]);
-            for (size, scheme, tuning) in PROOFS {
-                let small =
-                    Self::on(alone, Level::all(size, Pass::all(false), scheme), tuning, Budget::default(), crew)?;
-                published::TOTAL.prove(size, Ledger::count_all(&small, crew)?.total(&[])?, &name)?;
-                alone = small.into_gpus();
-            }
-            proven.extend(alone);
+        for gpu in open(device, kernels, crew)? {
+            proven.extend(self_test(gpu, kernels, crew)?);
         }
         let is_large = levels.iter().any(|level| level.size >= SPOT_CHECKED_FROM);
-        let join = Self::on(proven, levels, Tuning::USUAL, budget, crew)?;
+        let join = Self::on(proven, kernels, levels, Tuning::USUAL, budget, crew)?;
         if is_large {
             join.spot_check(crew)?;
         }
         Ok(join)
-    }
-
-    /// Has every GPU count a band of one set of rows in each level, and compares with the CPU. Returns the counts.
-    pub(super) fn spot_check(&self, crew: &Crew) -> Result<Vec<u128>, Error> {
-        let (routes, halt, isa) = (&self.fit.routes, crew.halt(), Isa::new(Kernel::Auto)?);
-        let tasks: Vec<usize> = (0..routes.layout.tasks.len()).collect();
-        let check = |tasks: &[usize]| {
-            // An early task has short lists.
-            let task = tasks[tasks.len() / 12];
-            let (position, level, tactics) =
-                (routes.layout.level_of(task), routes.level(task).0, &routes.level(task).1.single());
-            let rows = routes.layout.units(task).last().expect("a task has units");
-            let route = &tactics.fixed_route(level, &[rows], |_| 1);
-            let end = route.whole.groups.end;
-            let groups = end.saturating_sub(band_groups(level, tactics).min(GROUPS_AT_ONCE + 1))..end;
-
-            let on_cpu = Tactics::new(level, Tuning { folds: tactics.is_folded, ..Tuning::USUAL }, |_| true).single();
-            let expected = count_alone(
-                &on_cpu.fixed_route(level, &[rows], |_| 1),
-                groups.clone(),
-                level,
-                &on_cpu.tuning,
-                isa,
-                halt,
-            )?;
-
-            let keys: Vec<Key> = route.recipes().map(|recipe| (position, recipe)).collect();
-            let lists = keys.iter().map(|&key| routes.build(key, halt)).collect::<Result<Vec<_>, _>>()?;
-            let lists: Vec<_> = keys.into_iter().zip(&lists).collect();
-            let compare = |station: &mut Station| {
-                station.load(routes, &lists, band_bytes(level, tactics), halt)?;
-                let mut batch = station.new_batch();
-                batch.add(Piece { position, level, tactics, route, groups: groups.clone() }, &station.directory);
-                let (found, ordinal) = (station.count(&batch)?[0], station.gpu.ordinal);
-                let problem = || {
-                    format!("GPU {ordinal} gave {found} for a part of level {}, but the CPU gave {expected}", level.k)
-                };
-                if found == expected { Ok(()) } else { Err(Error::WrongCount(problem())) }
-            };
-            self.on_every_station(crew, compare, || Ok(())).map(|()| expected)
-        };
-        tasks.chunk_by(|&a, &b| routes.layout.level_of(a) == routes.layout.level_of(b)).map(check).collect()
     }
 }

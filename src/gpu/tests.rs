@@ -1,16 +1,34 @@
 //! The GPU join against the CPU's. `scripts/test-gpu` runs these on the emulator, and `scripts/check-gpu` on a card.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc;
+use std::io::Write;
+use std::ops::Range;
+use std::sync::{Mutex, mpsc};
 
 use super::proof::open;
-use super::{Device, GpuJoin};
+use super::spot_check::SpotCheck;
+use super::{Device, GpuJoin, KernelSet};
 use crate::Error;
+use crate::join::bundle::Routes;
+use crate::join::lattice::{Diagonals, Placement};
+use crate::join::layout::Layout;
 use crate::join::level::Level;
+use crate::join::lines::Parity;
+use crate::join::list::Recipe;
+use crate::join::route::Tactics;
 use crate::join::{CpuJoin, Tuning};
 use crate::run::memory::Budget;
 use crate::run::{Control, Crew, Ledger, Pass, Plan, Scheme, TaskName};
 use crate::simd::{Isa, Kernel};
+
+/// Both, unless an environment variable names one.
+fn kernel_sets() -> Vec<KernelSet> {
+    match std::env::var("KERNEL_SETS").as_deref() {
+        Ok("proven") => vec![KernelSet::PROVEN],
+        Ok("trial") => vec![KernelSet::TRIAL],
+        _ => vec![KernelSet::PROVEN, KernelSet::TRIAL],
+    }
+}
 
 fn crew() -> Crew {
     Crew::new(num_cpus::get(), &[], Control::new()).unwrap()
@@ -22,20 +40,33 @@ fn counts(plan: &dyn Plan, tasks: &[usize], crew: &Crew) -> BTreeMap<TaskName, u
     records.into_iter().map(|record| (record.name, record.count)).collect()
 }
 
-fn on_gpus(levels: Vec<Level>, tuning: Tuning, budget: Option<u64>, crew: &Crew) -> Result<GpuJoin, Error> {
-    GpuJoin::on(open(&Device::AllGpus, crew)?, levels, tuning, Budget(budget), crew)
+fn on_gpus(
+    kernels: &KernelSet,
+    levels: Vec<Level>,
+    tuning: Tuning,
+    budget: Option<u64>,
+    crew: &Crew,
+) -> Result<GpuJoin, Error> {
+    GpuJoin::on(open(&Device::AllGpus, kernels, crew)?, kernels, levels, tuning, Budget(budget), crew)
 }
 
-/// Compares some tasks, or all of them.
-fn assert_matches_cpu(levels: impl Fn() -> Vec<Level>, tuning: Tuning, budget: Option<u64>, tasks: Option<&[usize]>) {
+/// Compares some tasks, or all of them, as each set of kernels counts them.
+fn assert_matches_cpu(
+    levels: impl Fn() -> Vec<Level>,
+    tuning: Tuning,
+    budget: impl Fn(&KernelSet) -> Option<u64>,
+    tasks: Option<&[usize]>,
+) {
     let crew = crew();
     let cpu = CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::default(), &crew).unwrap();
     let all: Vec<usize> = (0..cpu.tasks().len()).collect();
     let (tasks, size) = (tasks.unwrap_or(&all), levels().first().map(|level| level.size));
     let expected = counts(&cpu, tasks, &crew);
     assert_eq!(expected.len(), tasks.len());
-    let gpu = on_gpus(levels(), tuning, budget, &crew).unwrap();
-    assert_eq!(counts(&gpu, tasks, &crew), expected, "N = {size:?}, {tuning:?}");
+    for kernels in &kernel_sets() {
+        let gpu = on_gpus(kernels, levels(), tuning, budget(kernels), &crew).unwrap();
+        assert_eq!(counts(&gpu, tasks, &crew), expected, "N = {size:?}, trial: {}, {tuning:?}", kernels.is_trial);
+    }
 }
 
 #[test]
@@ -43,7 +74,7 @@ fn assert_matches_cpu(levels: impl Fn() -> Vec<Level>, tuning: Tuning, budget: O
 fn every_task_of_both_passes_and_schemes_matches_the_cpu() {
     let sliding = (0..=14).step_by(2).map(|size| (size, Scheme::Sliding));
     for (size, scheme) in (0..=13).map(|size| (size, Scheme::Fixed)).chain(sliding) {
-        assert_matches_cpu(|| Level::all(size, Pass::all(true), scheme), Tuning::USUAL, None, None);
+        assert_matches_cpu(|| Level::all(size, Pass::all(true), scheme), Tuning::USUAL, |_| None, None);
     }
 }
 
@@ -55,7 +86,7 @@ fn no_tuning_changes_a_count() {
         for scan_from in [0, usize::MAX] {
             let (widest, leaf, band_groups) = (2 << rng.u32(..4), rng.usize(16..=100), rng.usize(3..=20));
             let tuning = Tuning { scan_from, widest, leaf, band_groups, folds: rng.bool(), ..Tuning::USUAL };
-            assert_matches_cpu(|| Level::all(size, Pass::all(false), scheme), tuning, None, None);
+            assert_matches_cpu(|| Level::all(size, Pass::all(false), scheme), tuning, |_| None, None);
         }
     }
 }
@@ -66,10 +97,11 @@ fn no_tuning_changes_a_count() {
 fn the_least_budget_gives_the_same_counts() {
     for size in [12, 13] {
         let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
-        let Err(Error::TooLittleMemory { needed, .. }) = on_gpus(levels(), Tuning::USUAL, Some(1), &crew()) else {
-            panic!("no minimum")
+        let least = |kernels: &KernelSet| match on_gpus(kernels, levels(), Tuning::USUAL, Some(1), &crew()) {
+            Err(Error::TooLittleMemory { needed, .. }) => Some(needed),
+            _ => panic!("no minimum"),
         };
-        assert_matches_cpu(levels, Tuning::USUAL, Some(needed), None);
+        assert_matches_cpu(levels, Tuning::USUAL, least, None);
     }
 }
 
@@ -79,7 +111,52 @@ fn the_least_budget_gives_the_same_counts() {
 fn counters_and_sums_carry() {
     for (size, scan_from) in [(5, 0), (6, usize::MAX)] {
         let tuning = Tuning { copies: 70_001, scan_from, ..Tuning::USUAL };
-        assert_matches_cpu(|| Level::all(size, Pass::all(false), Scheme::Sliding), tuning, None, None);
+        assert_matches_cpu(|| Level::all(size, Pass::all(false), Scheme::Sliding), tuning, |_| None, None);
+    }
+}
+
+/// Queries with their queens in random columns, and placements that take a few random diagonals.
+fn random_placements(recipe: Recipe, groups: &Range<usize>, level: &Level) -> Vec<Placement> {
+    let mut rng = fastrand::Rng::with_seed(recipe.lattice.colour as u64);
+    let width = level.family(Parity::Even).width;
+    let draw = |_| {
+        let mut placement = Placement::default();
+        if recipe.lattice.columns == Parity::Odd {
+            placement.diagonals = Diagonals(rng.u64(..) & rng.u64(..) & rng.u64(..));
+            placement.column_set = rng.u16(..recipe.column_sets);
+            return placement;
+        }
+        let mut columns: Vec<usize> = (0..width).collect();
+        rng.shuffle(&mut columns);
+        for (index, (row, column)) in recipe.lattice.board_rows(level).zip(columns).enumerate() {
+            placement.diagonals.0 |= Diagonals::through(level.size, row, 2 * column as isize).0;
+            placement.pairs[index / 2] += (if index % 2 == 0 { column } else { column * width }) as u8;
+        }
+        placement.column_set = rng.usize(groups.clone()) as u16;
+        placement
+    };
+    (0..3000).map(draw).collect()
+}
+
+/// Real lists of such long queries take minutes to build.
+#[test]
+#[ignore = "needs a GPU or its emulator"]
+fn queries_of_seven_to_twelve_queens_match_the_cpu() {
+    let crew = crew();
+    for kernels in &kernel_sets() {
+        let gpus = open(&Device::AllGpus, kernels, &crew).unwrap();
+        for (size, k) in [(26, 7), (30, 8), (24, 9), (26, 10), (28, 11), (32, 12)] {
+            let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
+            if gpus.iter().any(|gpu| gpu.limits.shared_bytes < kernels.most_shared_bytes(&level)) {
+                writeln!(std::io::stderr(), "SKIPPED: N = {size} needs more shared memory").unwrap();
+                continue;
+            }
+            let tactics = vec![Tactics::new(&level, kernels.tuning(&level, Tuning::USUAL), |_| true)];
+            let routes = &Routes { layout: Layout::new(vec![level], &crew).unwrap(), tactics };
+            let check = SpotCheck { gpus: &gpus, kernels, routes, gpus_in_use: Mutex::new(()), halt: crew.halt() };
+            let placements = |recipe, groups: &_| Ok(random_placements(recipe, groups, &routes.layout.levels[0]));
+            assert!(check.compare(routes.layout.tasks.len() / 2, placements).unwrap() > 0, "N = {size}");
+        }
     }
 }
 
@@ -93,8 +170,11 @@ fn sizes(variable: &str, usual: &str) -> Vec<usize> {
 fn bands_of_large_boards_match_the_cpu() {
     let crew = crew();
     for size in sizes("BAND_SIZES", "19 22 24 28") {
-        let gpu = on_gpus(Level::all(size, Pass::all(false), Scheme::Sliding), Tuning::USUAL, None, &crew).unwrap();
-        assert!(gpu.spot_check(&crew).unwrap().iter().filter(|&&count| count > 0).count() >= 2, "N = {size}");
+        for kernels in &kernel_sets() {
+            let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
+            let gpu = on_gpus(kernels, levels, Tuning::USUAL, None, &crew).unwrap();
+            assert!(gpu.spot_check(&crew).unwrap().iter().all(|&count| count > 0), "N = {size}");
+        }
     }
 }
 
@@ -104,11 +184,11 @@ fn sampled_tasks_of_every_level_match_the_cpu() {
     let mut rng = fastrand::Rng::with_seed(28);
     for size in sizes("TASK_SIZES", "24 28") {
         let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
-        let layout = crate::join::layout::Layout::new(levels(), &crew()).unwrap();
+        let layout = Layout::new(levels(), &crew()).unwrap();
         let all: Vec<usize> = (0..layout.tasks.len()).collect();
         let by_level = all.chunk_by(|&a, &b| layout.level_of(a) == layout.level_of(b));
         let mut tasks: Vec<usize> = by_level.flat_map(|tasks| rng.choose_multiple(tasks.iter().copied(), 2)).collect();
         tasks.sort_unstable();
-        assert_matches_cpu(levels, Tuning::USUAL, None, Some(&tasks));
+        assert_matches_cpu(levels, Tuning::USUAL, |_| None, Some(&tasks));
     }
 }

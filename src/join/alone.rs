@@ -13,7 +13,7 @@ use super::route::{Join, Route, Tactics};
 use super::table::Band;
 use super::tuning::Tuning;
 use super::workbench::{Piece, Workbench};
-use crate::run::{Halt, Stopped};
+use crate::run::{Halt, Helpers, Stopped};
 use crate::simd::Isa;
 
 /// A real count pays for the first touch of its buffers only once. A sample this long hardly notices it.
@@ -30,11 +30,18 @@ struct Alone<'a> {
 }
 
 impl<'a> Alone<'a> {
-    fn new(route: &Route, level: &'a Level, tuning: &'a Tuning, isa: Isa, halt: &'a Halt) -> Result<Self, Stopped> {
+    fn new(
+        route: &Route,
+        level: &'a Level,
+        tuning: &'a Tuning,
+        build: impl Fn(Recipe) -> Result<List, Stopped>,
+        isa: Isa,
+        halt: &'a Halt,
+    ) -> Result<Self, Stopped> {
         let mut lists = FxHashMap::default();
         for recipe in route.recipes() {
             if let Entry::Vacant(place) = lists.entry(recipe) {
-                place.insert(recipe.build(level, tuning, halt)?);
+                place.insert(build(recipe)?);
             }
         }
         Ok(Self { level, tuning, lists, bench: Workbench::default(), isa, halt })
@@ -48,17 +55,18 @@ impl<'a> Alone<'a> {
     }
 }
 
-/// The count of some groups of a route.
+/// The count of some groups of a route, from the lists that `build` makes.
 #[cfg(feature = "cuda")]
 pub fn count_alone(
     route: &Route,
     groups: std::ops::Range<usize>,
     level: &Level,
     tuning: &Tuning,
+    build: impl Fn(Recipe) -> Result<List, Stopped>,
     isa: Isa,
     halt: &Halt,
 ) -> Result<u128, Stopped> {
-    Ok(Alone::new(route, level, tuning, isa, halt)?.count(route, Band { groups, ..route.whole })?.0)
+    Ok(Alone::new(route, level, tuning, build, isa, halt)?.count(route, Band { groups, ..route.whole })?.0)
 }
 
 /// What a random part of a route suggests about the whole of it.
@@ -83,7 +91,8 @@ pub fn sample(
     let groups = tactics.band_groups(&route.whole, 1);
     let band =
         route.whole.cut(groups).nth(rng.usize(route.whole.groups.clone()) / groups).expect("each group has a band");
-    let pairs = |join: &Join| join.iter().map(|recipe| recipe.lattice.expected_placements(level)).product::<f64>();
+    let pairs =
+        |join: &Join| join.recipes().iter().map(|recipe| recipe.lattice.expected_placements(level)).product::<f64>();
     let size = |stretch: &Stretch<Join>| stretch.lights.iter().chain(&stretch.heavy).map(pairs).fold(1.0, f64::add);
     let all: f64 = route.stretches.iter().map(size).sum();
     let mut point = rng.f64() * all;
@@ -99,9 +108,10 @@ pub fn sample(
     route.stretches = vec![route.stretches.swap_remove(drawn)];
 
     let began = Instant::now();
-    let mut alone = Alone::new(&route, level, &tactics.tuning, isa, halt)?;
-    let building_pace =
-        began.elapsed().as_secs_f64() / alone.lists.keys().map(|recipe| recipe.cost(level)).sum::<f64>();
+    let build = |recipe: Recipe| recipe.build(level, &tactics.tuning, Helpers::NONE, halt);
+    let mut alone = Alone::new(&route, level, &tactics.tuning, build, isa, halt)?;
+    let building_pace = began.elapsed().as_secs_f64()
+        / alone.lists.keys().map(|recipe| recipe.cost(level, &tactics.tuning)).sum::<f64>();
     let (count, mut seconds) = alone.count(&route, band.clone())?;
     if seconds < WARM_SECONDS {
         seconds = alone.count(&route, band.clone())?.1;

@@ -39,6 +39,14 @@ pub fn transpose<const BITS: usize>(matrix: &mut [Bits; BITS]) {
 }
 
 impl Block {
+    /// With these placements in its first slots.
+    pub fn of(placements: &[Placement]) -> Self {
+        let mut block = Self::zeroed();
+        placements.iter().enumerate().for_each(|(slot, placement)| block.put(slot, placement));
+        block.seal();
+        block
+    }
+
     /// Fills an empty slot. Until [`seal`](Self::seal), `free` holds each slot's own mask.
     #[inline(always)]
     pub fn put(&mut self, slot: usize, placement: &Placement) {

@@ -7,7 +7,11 @@ use super::open::Fraction;
 use super::route::{Route, Tactics};
 use super::table::Band;
 use super::tile::Footprint;
-use crate::run::{Halt, Stopped};
+use crate::Error;
+use crate::run::{Crew, Stopped};
+
+/// The squares whose bundles are worked out in one go, for each thread.
+const SQUARES_PER_THREAD: usize = 32;
 
 /// A list, with the position of its level.
 pub type Key = (usize, Recipe);
@@ -49,7 +53,7 @@ impl Routes {
     }
 
     /// The tasks, gathered by their squares.
-    pub fn squares<'a>(&self, tasks: &'a [usize]) -> Vec<&'a [usize]> {
+    fn squares<'a>(&self, tasks: &'a [usize]) -> Vec<&'a [usize]> {
         let mut squares: Vec<&[usize]> = tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)).collect();
         squares.sort_by_cached_key(|tasks| {
             let ((level, tactics), unit) = (self.level(tasks[0]), self.layout.units(tasks[0]).next());
@@ -80,13 +84,28 @@ impl Routes {
         bundles
     }
 
-    pub fn bundles(&self, tasks: &[usize]) -> impl Iterator<Item = Keyed> + use<'_> {
+    /// The bundles of some tasks, in order. The crew works them out a few squares at a time: one thread would take
+    /// as long over those of N = 22 as 256 take over a tenth of the count.
+    pub fn bundles<'a>(
+        &'a self,
+        tasks: &[usize],
+        crew: &'a Crew,
+    ) -> impl Iterator<Item = Result<Keyed, Error>> + use<'a> {
         let squares: Vec<Vec<usize>> = self.squares(tasks).into_iter().map(Vec::from).collect();
-        squares.into_iter().flat_map(|tasks| self.bundles_in(&tasks))
+        let at_once = SQUARES_PER_THREAD * crew.threads();
+        (0..squares.len()).step_by(at_once).flat_map(move |first| {
+            let squares = &squares[first..squares.len().min(first + at_once)];
+            let (bundles, failure) = match crew.map(squares.len(), crew.threads(), |i| Ok(self.bundles_in(&squares[i])))
+            {
+                Ok(bundles) => (bundles, None),
+                Err(error) => (Vec::new(), Some(error)),
+            };
+            bundles.into_iter().flatten().map(Ok).chain(failure.map(Err))
+        })
     }
 
-    pub fn all_bundles(&self) -> impl Iterator<Item = Keyed> {
-        self.bundles(&(0..self.layout.tasks.len()).collect::<Vec<_>>())
+    pub fn all_tasks(&self) -> Vec<usize> {
+        (0..self.layout.tasks.len()).collect()
     }
 
     pub fn route(&self, bundle: &Bundle) -> Route {
@@ -123,14 +142,21 @@ impl Routes {
     }
 
     pub fn building_cost(&self, (level, recipe): Key) -> f64 {
-        recipe.cost(&self.layout.levels[level])
+        recipe.cost(&self.layout.levels[level], &self.tactics[level].tuning)
+    }
+
+    /// The order in which to build some lists, so that the workers finish together.
+    pub fn slowest_first(&self, keys: impl Iterator<Item = Key>) -> Vec<Key> {
+        let mut costs: Vec<(Key, f64)> = keys.map(|key| (key, self.building_cost(key))).collect();
+        costs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        costs.into_iter().map(|(key, _)| key).collect()
     }
 
     pub fn footprint(&self, (level, recipe): Key) -> Footprint {
         recipe.footprint(&self.layout.levels[level], &self.tactics[level].tuning)
     }
 
-    pub fn build(&self, (level, recipe): Key, halt: &Halt) -> Result<List, Stopped> {
-        recipe.build(&self.layout.levels[level], &self.tactics[level].tuning, halt)
+    pub fn build(&self, (level, recipe): Key, crew: &Crew) -> Result<List, Stopped> {
+        recipe.build(&self.layout.levels[level], &self.tactics[level].tuning, crew.helpers(), crew.halt())
     }
 }

@@ -1,7 +1,7 @@
 //! The colour join on the CPU: for each tile, build its lists in parallel, then count its bands.
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use super::alone::{Sample, sample};
 use super::bundle::{Bundle, Key, Routes, Slice};
@@ -11,7 +11,7 @@ use super::open::OpenTasks;
 use super::route::Tactics;
 use super::shelf::Shelf;
 use super::table::STRIP;
-use super::tile::{Tile, TileLimits};
+use super::tile::{BuildingCosts, Tile, TileLimits};
 use super::tuning::Tuning;
 use super::workbench::{Piece, Workbench};
 use crate::Error;
@@ -31,9 +31,6 @@ const PIECES_PER_WORKER: f64 = 64.0;
 const TREE_SHARE: f64 = 0.25;
 const QUICK_TREE: f64 = 5e6;
 
-/// The squares whose bundles are worked out in one go, for each thread.
-const SQUARES_PER_THREAD: usize = 32;
-
 pub struct CpuJoin {
     pub(super) routes: Routes,
     isa: Isa,
@@ -44,6 +41,8 @@ pub struct CpuJoin {
     kept_for_tasks: u64,
     /// The most that one route takes, lists included.
     lone_route: u64,
+    /// Worked out with the [needs](Plan::needs), for the probes.
+    building_costs: OnceLock<BuildingCosts>,
 }
 
 impl CpuJoin {
@@ -76,12 +75,13 @@ impl CpuJoin {
         };
         let routes = Routes { tactics: layout.levels.iter().map(choose).collect(), layout };
         let bytes = routes.levels().map(|(level, tactics)| needs(level, tactics));
-        let limits = TileLimits::new(
-            bytes.map(|(lists, worker)| lists.for_lists(room, worker, crew.threads())).collect(),
-            ENOUGH_UNITS.max(UNITS_PER_WORKER * crew.threads()),
-        );
+        let limits = TileLimits {
+            bytes: bytes.map(|(lists, worker)| lists.for_lists(room, worker, crew.threads())).collect(),
+            enough_units: ENOUGH_UNITS.max(UNITS_PER_WORKER * crew.threads()),
+            first_building: f64::INFINITY,
+        };
         let lone_route = routes.levels().map(|(level, tactics)| lone(level, tactics)).max().unwrap_or(1);
-        Ok(Self { routes, isa, limits, room, kept_for_tasks, lone_route })
+        Ok(Self { routes, isa, limits, room, kept_for_tasks, lone_route, building_costs: OnceLock::new() })
     }
 
     /// How many workers may count the tile at once, and the bytes that each takes.
@@ -120,20 +120,29 @@ impl CpuJoin {
         });
         slices
     }
+}
 
-    fn count_tiles(&self, tiles: impl Iterator<Item = Tile>, crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
-        let (open, mut shelf, mut tiles) =
-            (OpenTasks::new(&self.routes.layout, ledger), Shelf::default(), tiles.peekable());
+impl Plan for CpuJoin {
+    fn tasks(&self) -> &[Task] {
+        &self.routes.layout.tasks
+    }
+
+    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
+        let open = OpenTasks::new(&self.routes.layout, ledger);
+        let mut shelf = Shelf::default();
+        let mut tiles = self.limits.tiles(&self.routes, chosen, crew).peekable();
         // The progress that a tile is worth is spread over its lists too.
         let advance = |tile: &Tile, cost: f64| ledger.advance(cost * tile.joining / (tile.joining + tile.building));
-        while let Some(tile) = tiles.next() {
-            shelf.stock(&self.routes, &tile, self.room, crew, |key| advance(&tile, self.routes.building_cost(key)))?;
-            let (next, workers) = (tiles.peek(), self.workers(&tile, crew).0);
+        while let Some(tile) = tiles.next().transpose()? {
+            shelf
+                .stock(&self.routes, &tile, self.room, crew, |key, _| advance(&tile, self.routes.building_cost(key)))?;
+            let next = tiles.peek().and_then(|next| next.as_ref().ok());
+            let workers = self.workers(&tile, crew).0;
             let (early, slices) = (self.head_start(&tile, next, crew).0, self.slices(&tile, workers));
             let built = Mutex::new(Vec::new());
             crew.share(early.len() + slices.len(), workers, |bench: &mut Workbench, piece| {
                 if let Some((&key, next)) = early.get(piece).zip(next) {
-                    let list = self.routes.build(key, crew.halt())?;
+                    let list = self.routes.build(key, crew)?;
                     built.lock().expect("no worker panics").push((key, list));
                     advance(next, self.routes.building_cost(key));
                     return Ok(());
@@ -153,45 +162,33 @@ impl CpuJoin {
         shelf.clear(crew).ok();
         Ok(())
     }
-}
-
-impl Plan for CpuJoin {
-    fn tasks(&self) -> &[Task] {
-        &self.routes.layout.tasks
-    }
-
-    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
-        // One thread would take as long over the bundles of N = 22 as 256 take over a tenth of the count.
-        let (squares, mut failure) = (self.routes.squares(chosen), Ok(()));
-        let bundles = squares.chunks(SQUARES_PER_THREAD * crew.threads()).map_while(|squares| {
-            let bundles = crew.map(squares.len(), crew.threads(), |i| Ok(self.routes.bundles_in(squares[i])));
-            bundles.map_err(|error| failure = Err(error)).ok()
-        });
-        let counted =
-            self.count_tiles(self.limits.tiles(&self.routes, bundles.fuse().flatten().flatten()), crew, ledger);
-        failure.and(counted)
-    }
 
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
         let ((level, tactics), bundles) = (self.routes.level(task), self.routes.bundles_in(&[task]));
         let route = self.routes.route(&bundles[rng.usize(..bundles.len())].0);
         let Sample { count, seconds, building_pace } = sample(route, level, tactics, rng, self.isa, crew.halt())?;
-        let building = building_pace * self.limits.building_for(&self.routes, task);
-        Ok(Probe { count: count * bundles.len() as f64, seconds: building + seconds * bundles.len() as f64 })
+        let costs = self.building_costs.get().expect("the needs come first");
+        let building = building_pace * costs.of_task(&self.routes, task);
+        Ok(Probe::new(count * bundles.len() as f64, building + seconds * bundles.len() as f64))
     }
 
-    fn needs(&self, crew: &Crew) -> Needs {
-        let (mut tiles, mut workers, mut peak) =
-            (self.limits.tiles(&self.routes, self.routes.all_bundles()).peekable(), usize::MAX, 0);
-        while let Some(tile) = tiles.next() {
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+        let mut tiles = self.limits.tiles(&self.routes, &self.routes.all_tasks(), crew).peekable();
+        let mut costs = BuildingCosts::default();
+        let mut workers = crew.threads();
+        let mut peak = 0;
+        while let Some(tile) = tiles.next().transpose()? {
+            let next = tiles.peek().and_then(|next| next.as_ref().ok());
+            costs.add(&self.routes, &tile);
             workers = workers.min(self.workers(&tile, crew).0);
-            peak = peak.max(tile.peak(self.room, crew)).max(self.head_start(&tile, tiles.peek(), crew).1);
+            peak = peak.max(tile.peak(self.room, crew)).max(self.head_start(&tile, next, crew).1);
         }
-        Needs {
-            workers: workers.min(crew.threads()),
+        self.building_costs.get_or_init(|| costs);
+        Ok(Needs {
+            workers,
             probes: (self.room / self.lone_route) as usize,
             bytes: Budget::needed(self.kept_for_tasks + peak, crew.threads()),
-        }
+        })
     }
 
     fn rewards_locality(&self) -> bool {

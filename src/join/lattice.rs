@@ -6,7 +6,7 @@ use super::frame::{Columns, Frame};
 use super::level::{Colour, Level, Unit};
 use super::lines::{LineSet, Parity, Rank};
 use crate::board::low_bits;
-use crate::run::{Halt, Stopped};
+use crate::run::{Halt, Helpers, Stopped};
 
 /// The spread bound leaves no level with more than 12 rows in a lattice, up to N = 32.
 pub const MAX_ROW_PAIRS: usize = 6;
@@ -22,19 +22,17 @@ impl Diagonals {
 
     /// Those through a square, which may be just left of the board. One that misses the board is left out.
     pub fn through(size: usize, row: usize, column: isize) -> Self {
-        let ranks = Self::ranks_through(size, row, column).into_iter().enumerate();
-        Self(ranks.filter(|&(_, rank)| rank < size).map(|(side, rank)| 1 << (63 - side - 2 * rank)).sum())
+        Self(Self::bits_through(size, row as isize, column).into_iter().flatten().map(|bit| 1 << bit).sum())
     }
 
-    pub fn bits_through(size: usize, row: usize, column: usize) -> [usize; 2] {
-        let [rising, falling] = Self::ranks_through(size, row, column as isize);
-        [63 - 2 * rising, 62 - 2 * falling]
-    }
-
-    fn ranks_through(size: usize, row: usize, column: isize) -> [usize; 2] {
+    /// The bits of the rising and the falling diagonal through a square, which may be off the board.
+    /// One that misses the board has none.
+    #[inline]
+    pub fn bits_through(size: usize, row: isize, column: isize) -> [Option<u8>; 2] {
         // One colour's offsets from the centre go in steps of two, so this numbers them 0, 1, 2...
         let outward = |a: isize, b: isize| a.abs_diff(b) - usize::from(a < b);
-        [outward(row as isize + column, size as isize - 1), outward(row as isize, column)]
+        let bit = |longest: usize, rank: usize| (rank < size).then(|| (longest - 2 * rank) as u8);
+        [bit(63, outward(row + column, size as isize - 1)), bit(62, outward(row, column))]
     }
 
     /// The `count` longest, as the low bits of a number. `count` is at most 32.
@@ -102,6 +100,7 @@ impl Lattice {
         frame: &Frame,
         column_sets: usize,
         found: &mut Vec<Placement>,
+        helpers: Helpers,
         halt: &Halt,
     ) -> Result<(), Stopped> {
         let &Columns { first, width, ref sets, .. } = frame.columns(self.colour, self.columns);
@@ -121,10 +120,24 @@ impl Lattice {
         });
         let rows: Vec<LatticeRow> = rows.collect();
 
-        let mut placer = Placer { all: low_bits(width), index_of: &index_of, found, halt };
-        match rows.as_slice() {
-            [] => placer.keep(Placement::default(), 0),
-            rows => placer.extend(rows, Partial::default())?,
+        let all = low_bits(width);
+        let place = |first_columns: u32, found: &mut Vec<Placement>| {
+            let mut placer = Placer { all, index_of: &index_of, found, halt };
+            if rows.is_empty() {
+                placer.keep(Placement::default(), 0);
+                return Ok(());
+            }
+            placer.extend(&rows, Partial::default(), first_columns)
+        };
+        if !helpers.are_there() || rows.is_empty() {
+            return place(all, found);
+        }
+        let by_first_column = helpers.map((0..width).collect(), |column| {
+            let mut own = Vec::new();
+            place(1 << column, &mut own).map(|()| own)
+        });
+        for own in by_first_column {
+            helpers.extend(found, &own?, |&placement| placement);
         }
         Ok(())
     }
@@ -177,9 +190,9 @@ struct Placer<'a> {
 }
 
 impl Placer<'_> {
-    fn extend(&mut self, rows: &[LatticeRow], partial: Partial) -> Result<(), Stopped> {
+    /// Puts a queen in each of the `free` columns of the first row in turn, and fills the other rows.
+    fn extend(&mut self, rows: &[LatticeRow], partial: Partial, mut free: u32) -> Result<(), Stopped> {
         self.halt.check()?;
-        let mut free = partial.free(self.all);
         while free != 0 {
             let next = partial.with_lowest(free, &rows[0]);
             match &rows[1..] {
@@ -192,7 +205,7 @@ impl Placer<'_> {
                         free &= free - 1;
                     }
                 }
-                rest => self.extend(rest, next)?,
+                rest => self.extend(rest, next, next.free(self.all))?,
             }
             free &= free - 1;
         }

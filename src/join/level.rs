@@ -197,6 +197,11 @@ impl Level {
         if colour == Colour::Black { black } else { self.size - black }
     }
 
+    /// How many more queens the heavy colour has than the light one.
+    pub fn surplus(&self) -> usize {
+        self.queens(self.heavy) - self.queens(self.heavy.other())
+    }
+
     /// The spread of the heavy colour's rows, times its number of queens.
     pub fn spread(&self, unit: Unit) -> i32 {
         let (even, odd) = (self.even_moments[usize::from(unit.even)], self.odd_moments[usize::from(unit.odd)]);

@@ -1,16 +1,18 @@
 //! The lists that are joined, and the memory that they take.
 
 use super::block::Block;
+use super::bunches::Bunches;
 use super::lattice::{Lattice, Placement};
 use super::level::{Level, Unit};
 use super::lines::{Parity, Rank};
 use super::pairs::{QuerySquares, lookups};
 use super::queries::{PADDING, Queries};
+use super::sort::POLL_EVERY;
 use super::steps::Steps;
 use super::tile::Footprint;
 use super::tree::{LANE, Node, Tree};
-use super::tuning::{Technique, Tuning};
-use crate::run::{Halt, Stopped};
+use super::tuning::{QueryForm, Technique, Tuning};
+use crate::run::{Halt, Helpers, Stopped};
 use crate::simd::Bits;
 
 /// All that decides a list within its level.
@@ -31,6 +33,8 @@ pub enum List {
     Queries(Queries),
     #[cfg_attr(not(feature = "cuda"), allow(dead_code, reason = "only a GPU reads them"))]
     Steps(Steps),
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code, reason = "only a GPU reads them"))]
+    Bunches(Bunches),
     Tree(Tree),
 }
 
@@ -38,6 +42,14 @@ impl Recipe {
     fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
         let (first, sets) = (self.lattice.rows, level.family(self.lattice.row_parity()).len() as Rank);
         (first..sets.min(first + Rank::from(self.width))).map(move |rows| Lattice { rows, ..self.lattice })
+    }
+
+    /// Of a list of queries.
+    fn form(self, level: &Level, tuning: &Tuning) -> QueryForm {
+        match tuning.query_form {
+            QueryForm::Bunches if self.lattice.colour != level.heavy => QueryForm::Steps,
+            form => form,
+        }
     }
 
     fn most_placements(self, level: &Level) -> f64 {
@@ -51,7 +63,13 @@ impl Recipe {
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
-    pub fn placements(self, level: &Level, tuning: &Tuning, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
+    pub fn placements(
+        self,
+        level: &Level,
+        tuning: &Tuning,
+        helpers: Helpers,
+        halt: &Halt,
+    ) -> Result<Vec<Placement>, Stopped> {
         let (most, frame) = (self.most_placements(level), level.frame(self.is_folded));
         let (mut all, column_sets) = (Vec::with_capacity(most as usize), usize::from(self.column_sets));
         for (member, lattice) in (0..).zip(self.lattices(level)) {
@@ -61,9 +79,12 @@ impl Recipe {
                 false => column_sets,
             };
             let first = all.len();
-            lattice.add_placements(level, frame, own, &mut all, halt)?;
+            lattice.add_placements(level, frame, own, &mut all, helpers, halt)?;
             if member > 0 {
-                all[first..].iter_mut().for_each(|placement| placement.column_set += member * (self.column_sets + 1));
+                let earlier = member * (self.column_sets + 1);
+                helpers.map(all[first..].chunks_mut(POLL_EVERY).collect(), |placements| {
+                    placements.iter_mut().for_each(|placement| placement.column_set += earlier);
+                });
             }
         }
         Ok(if tuning.copies > 1 && self.lattice.columns == Parity::Even { all.repeat(tuning.copies) } else { all })
@@ -74,24 +95,39 @@ impl Recipe {
         mut placements: Vec<Placement>,
         level: &Level,
         tuning: &Tuning,
+        helpers: Helpers,
         halt: &Halt,
     ) -> Result<List, Stopped> {
         if self.lattice.columns == Parity::Odd {
             return Ok(List::Tree(match self.technique {
                 Technique::Lanes => Tree::of_lanes(&placements, self.column_sets.into(), halt)?,
-                Technique::Slots | Technique::Scan => Tree::of_slots(&mut placements, tuning.leaf, level.size, halt)?,
+                Technique::Slots | Technique::Scan => {
+                    Tree::of_slots(&mut placements, tuning.leaf, level.size, helpers, halt)?
+                }
             }));
         }
         let squares = QuerySquares::new(level, self.lattice);
-        if tuning.in_steps {
-            return Steps::new(&placements, self.column_sets.into(), squares, halt).map(List::Steps);
-        }
-        let padding = if self.technique == Technique::Slots { PADDING } else { 0 };
-        Queries::new(&placements, self.column_sets.into(), padding, squares, halt).map(List::Queries)
+        let groups = usize::from(self.column_sets);
+        Ok(match self.form(level, tuning) {
+            QueryForm::Vectors => {
+                let padding = if self.technique == Technique::Slots { PADDING } else { 0 };
+                List::Queries(Queries::new(&placements, groups, padding, squares, halt)?)
+            }
+            QueryForm::Steps => List::Steps(Steps::new(&placements, groups, squares, halt)?),
+            QueryForm::Bunches => {
+                List::Bunches(Bunches::new(&mut placements, groups, tuning.band_groups, squares, halt)?)
+            }
+        })
     }
 
-    pub fn build(self, level: &Level, tuning: &Tuning, halt: &Halt) -> Result<List, Stopped> {
-        self.arrange(self.placements(level, tuning, halt)?, level, tuning, halt)
+    /// Whether helpers share the building. Other lists are many, and keep the workers busy as they are.
+    pub fn is_shared(self) -> bool {
+        self.width > 1
+    }
+
+    pub fn build(self, level: &Level, tuning: &Tuning, helpers: Helpers, halt: &Halt) -> Result<List, Stopped> {
+        let helpers = if self.is_shared() { helpers } else { Helpers::NONE };
+        self.arrange(self.placements(level, tuning, helpers, halt)?, level, tuning, helpers, halt)
     }
 
     pub fn footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
@@ -104,28 +140,35 @@ impl Recipe {
                 Technique::Slots | Technique::Scan => placements / tuning.leaf as f64,
             };
             (blocks + 1.0) * (size_of::<Block>() + 2 * size_of::<Node>()) as f64
-        } else if tuning.in_steps {
-            placements *= tuning.copies as f64;
-            Steps::most_bytes(placements, self.column_sets.into())
         } else {
             placements *= tuning.copies as f64;
-            let each = Queries::bytes_each(lookups(self.lattice.row_set(level).0.count_ones() as usize));
-            (placements + ((PADDING + 1) * (usize::from(self.column_sets) + 64)) as f64) * each as f64
+            let groups = usize::from(self.column_sets);
+            match self.form(level, tuning) {
+                QueryForm::Vectors => {
+                    let each = Queries::bytes_each(lookups(self.lattice.row_set(level).0.count_ones() as usize));
+                    (placements + ((PADDING + 1) * (groups + 64)) as f64) * each as f64
+                }
+                QueryForm::Steps => Steps::most_bytes(placements, groups),
+                QueryForm::Bunches => Bunches::most_bytes(placements, groups.div_ceil(tuning.band_groups)),
+            }
         };
-        Footprint { kept: kept as u64, building: (placements * size_of::<Placement>() as f64) as u64 }
+        // Helpers hold the placements of one set of rows a second time.
+        let most_of_one = self.lattices(level).map(|lattice| Self { lattice, width: 1, ..self }.most_placements(level));
+        let held_twice = if self.is_shared() { most_of_one.fold(0.0, f64::max) } else { 0.0 };
+        Footprint { kept: kept as u64, building: ((placements + held_twice) * size_of::<Placement>() as f64) as u64 }
     }
 
     /// Roughly in nanoseconds, like [`Level::cost`].
-    pub fn cost(self, level: &Level) -> f64 {
+    pub fn cost(self, level: &Level, tuning: &Tuning) -> f64 {
         let mut placements: f64 = self.lattices(level).map(|lattice| lattice.expected_placements(level)).sum();
         if self.lattice.columns == Parity::Odd {
             let rows = level.frame(self.is_folded).table_rows(self.lattice.colour, level.most_cells());
             placements *= rows as f64 / level.family(Parity::Odd).len() as f64;
         }
         let sorting = match (self.lattice.columns, self.technique) {
-            (Parity::Even, _) => 10.0,
+            (Parity::Even, _) if self.form(level, tuning) != QueryForm::Bunches => 10.0,
             (Parity::Odd, Technique::Lanes) => 15.0,
-            (Parity::Odd, _) => 10.0 + 4.0 * (placements / 256.0 + 1.0).log2(),
+            _ => 10.0 + 4.0 * (placements / 256.0 + 1.0).log2(),
         };
         3000.0 + 0.65 * placements * (15.0 + sorting)
     }

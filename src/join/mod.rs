@@ -15,14 +15,15 @@
 //! | --- | --- |
 //! | `lines`, `level`, `circle` | Which units and cells are counted, and with what weights. |
 //! | `layout`, `open`, `cost`, `portion` | Units gathered into tasks, and what those should take. |
-//! | `frame`, `lattice`, `lengths`, `sort`, `block` | Placements, and the numbers of their column sets. |
-//! | `queries`, `steps`, `cluster`, `tree`, `list` | The lists that are made of them. |
+//! | `frame`, `lattice`, `home`, `lengths`, `sort`, `partition`, `block` | Placements, and the numbers of their column sets and diagonals. |
+//! | `queries`, `steps`, `bunches`, `cluster`, `tree`, `list` | The lists that are made of them. |
 //! | `sieve`, `pairs`, `counters`, `flush`, `scan`, `table` | The inner loops of a join. |
 //! | `tuning`, `route`, `workbench`, `alone` | The joins that count some units, band by band. |
 //! | `bundle`, `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
 
 mod alone;
 pub mod block;
+pub mod bunches;
 pub mod bundle;
 mod circle;
 mod cluster;
@@ -31,7 +32,8 @@ mod counters;
 mod cpu;
 mod flush;
 mod frame;
-mod lattice;
+pub mod home;
+pub mod lattice;
 pub mod layout;
 mod lengths;
 pub mod level;
@@ -39,6 +41,7 @@ pub mod lines;
 pub mod list;
 pub mod open;
 pub mod pairs;
+mod partition;
 mod portion;
 mod proof;
 mod queries;
@@ -60,6 +63,6 @@ mod workbench;
 pub use alone::count_alone;
 pub use cpu::CpuJoin;
 pub use proof::prove;
-#[cfg(feature = "cuda")]
-pub use tuning::Technique;
 pub use tuning::Tuning;
+#[cfg(feature = "cuda")]
+pub use tuning::{QueryForm, Technique};

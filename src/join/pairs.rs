@@ -6,6 +6,7 @@
 use bytemuck::Zeroable;
 
 use super::block::Block;
+use super::home::SquareBits;
 use super::lattice::{Diagonals, Lattice, MAX_ROW_PAIRS, Placement};
 use super::level::Level;
 use super::lines::Parity;
@@ -18,12 +19,14 @@ pub fn lookups(queens: usize) -> usize {
 }
 
 /// The squares that one lattice's queries are made of.
+#[derive(Clone)]
 pub struct QuerySquares {
     /// The board's.
     pub size: usize,
     pub width: usize,
-    /// For each row and column, the bits of its two diagonals.
-    pub rows: Vec<[[u8; 2]; 16]>,
+    /// The board's numbers for the rows.
+    pub board_rows: Vec<usize>,
+    pub bits: SquareBits,
     /// The same as masks, of the central diagonals only.
     marks: Vec<[u32; LANES]>,
 }
@@ -31,20 +34,21 @@ pub struct QuerySquares {
 impl QuerySquares {
     pub fn new(level: &Level, lattice: Lattice) -> Self {
         let width = level.family(Parity::Even).width;
-        let rows = lattice.board_rows(level).map(|row| {
-            let mut squares = [[0; 2]; 16];
-            for (j, square) in squares[..width].iter_mut().enumerate() {
-                *square = Diagonals::bits_through(level.size, row, Parity::Even.line(j)).map(|bit| bit as u8);
+        let board_rows: Vec<usize> = lattice.board_rows(level).collect();
+        let mut bits = SquareBits::default();
+        for (squares, &row) in bits.iter_mut().zip(&board_rows) {
+            for (column, square) in squares[..width].iter_mut().enumerate() {
+                let own = Diagonals::bits_through(level.size, row as isize, Parity::Even.line(column) as isize);
+                *square = own.map(|bit| bit.expect("the square is on the board"));
             }
-            squares
-        });
-        let rows: Vec<_> = rows.collect();
-        let marks = rows.iter().map(|row| row.map(|[a, b]| Diagonals(1 << a | 1 << b).central(u32::BITS))).collect();
-        Self { size: level.size, width, rows, marks }
+        }
+        let mark = |[rising, falling]: [u8; 2]| Diagonals(1 << rising | 1 << falling).central(u32::BITS);
+        let marks = bits[..board_rows.len()].iter().map(|squares| squares.map(mark)).collect();
+        Self { size: level.size, width, board_rows, bits, marks }
     }
 
     pub fn lookups(&self) -> usize {
-        lookups(self.rows.len())
+        lookups(self.board_rows.len())
     }
 
     /// Where a query's table rows start, counted in lanes: an address with no shift. Only the first
@@ -72,6 +76,8 @@ pub struct Fill<'a> {
     pub tables: &'a mut PairTables,
     pub block: &'a Block,
     pub squares: &'a QuerySquares,
+    /// The same squares' diagonals, as the block numbers them.
+    pub in_block: &'a SquareBits,
     /// The central diagonals that no query takes.
     pub filtered: u32,
 }
@@ -81,10 +87,10 @@ impl Routine for Fill<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { tables: PairTables(tables), block, squares: QuerySquares { width, rows, marks, .. }, filtered } =
-            self;
+        let Self { tables: PairTables(tables), block, squares, in_block, filtered } = self;
+        let QuerySquares { width, marks, .. } = squares;
         tables[0] = block.present;
-        for (pair, (rows, marks)) in rows.chunks(2).zip(marks.chunks(2)).enumerate() {
+        for (pair, (rows, marks)) in in_block.chunks(2).zip(marks.chunks(2)).enumerate() {
             let (table, mut in_use) = (&mut tables[pair * width * width..][..256], [0; 2]);
             for (in_use, marks) in in_use.iter_mut().zip(marks) {
                 *in_use = low_bits(*width) & !u32::from(V::load(marks).and(V::splat(filtered)).nonzero_lanes());

@@ -2,6 +2,7 @@
 
 use super::circle::Stretch;
 use super::frame::Frame;
+use super::home::RowMove;
 use super::lattice::Lattice;
 use super::level::{CellRange, Colour, Level, Unit};
 use super::lines::{Parity, Rank};
@@ -30,7 +31,19 @@ const SMALL_BANDS: BandLimits = BandLimits { queries: (1 << 16) as f64, uncached
 const LIMITS: usize = 16;
 
 /// A colour's queries and its tree.
-pub type Join = [Recipe; 2];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Join {
+    pub queries: Recipe,
+    pub tree: Recipe,
+    /// Takes the queries' rows to where they lie beside the tree's.
+    pub to_tree: RowMove,
+}
+
+impl Join {
+    pub fn recipes(self) -> [Recipe; 2] {
+        [self.queries, self.tree]
+    }
+}
 
 /// The choices for one level.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +53,8 @@ pub struct Tactics {
     pub heavy: Technique,
     /// The row sets in a heavy tree.
     pub width: usize,
+    /// How many squares' wide trees are held together, so that a list of queries meets them all once it is built.
+    pub squares_held: usize,
     /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
     pub slides: bool,
     pub is_folded: bool,
@@ -74,11 +89,11 @@ pub struct Route {
 impl Route {
     pub fn recipes(&self) -> impl Iterator<Item = Recipe> {
         let later = self.stretches.iter().flat_map(|stretch| stretch.lights.iter().chain(&stretch.heavy));
-        self.members.iter().map(|member| &member.opening).chain(later).flatten().copied()
+        self.members.iter().map(|member| &member.opening).chain(later).flat_map(|join| join.recipes())
     }
 
     pub fn frame<'a>(&self, level: &'a Level) -> &'a Frame {
-        level.frame(self.members[0].opening[0].is_folded)
+        level.frame(self.members[0].opening.queries.is_folded)
     }
 }
 
@@ -96,6 +111,7 @@ impl Tactics {
             light,
             heavy,
             width: widest,
+            squares_held: 1,
             slides: level.slides,
             is_folded: tuning.folds,
             bands: FULL_BANDS,
@@ -136,10 +152,10 @@ impl Tactics {
         (usize::from(blocks.rows) / self.width, queries.rows)
     }
 
-    /// Which squares have the same wide trees as this unit's. Such a tree takes as long to build as a hundred
-    /// lists of queries, so those squares are counted in one go.
+    /// Which squares have wide trees that are held together with this unit's. Such a tree takes as long to build as
+    /// a hundred lists of queries, so those squares are counted in one go.
     pub fn wide_trees(&self, level: &Level, unit: Unit) -> Option<usize> {
-        (self.width > 1).then(|| self.key(level, unit).0 * self.width / level.square().0 as usize)
+        (self.width > 1).then(|| self.key(level, unit).0 * self.width / level.square().0 as usize / self.squares_held)
     }
 
     /// `column_sets` is how many odd ones the join needs.
@@ -159,7 +175,14 @@ impl Tactics {
             let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
             Recipe { lattice, technique, width: width as u8, is_folded: self.is_folded, column_sets }
         };
-        [recipe(queries, 1, level.column_sets(Parity::Even)), recipe(blocks, width, column_sets)]
+        let (queries, query_move) = queries.home(level);
+        // The row sets of a wide tree have no one home.
+        let (blocks, tree_move) = if width > 1 { (blocks, RowMove::NONE) } else { blocks.home(level) };
+        Join {
+            queries: recipe(queries, 1, level.column_sets(Parity::Even)),
+            tree: recipe(blocks, width, column_sets),
+            to_tree: query_move.undone_then(tree_move),
+        }
     }
 
     /// The route of one circle, of one of its windows, or of units with one [key](Self::key).
@@ -188,7 +211,7 @@ impl Tactics {
         let join = |colour, unit| self.join(level, level.lattices(colour, unit, false), level.cells(unit).odd);
         let (heavy, least) = (join(level.heavy, units[0]), units.iter().map(|&unit| weight(unit)).min().unwrap_or(1));
         let member = |&unit: &Unit| Member {
-            place: usize::from(unit.rows(heavy[1].lattice.row_parity()) - heavy[1].lattice.rows),
+            place: usize::from(level.lattices(level.heavy, unit, false)[1].rows) % self.width,
             range: level.cells(unit),
             factor: weight(unit) / least,
             opening: join(level.heavy.other(), unit),
@@ -206,7 +229,7 @@ impl Tactics {
         let rows = match self.heavy {
             // Every slot is looked up, whether or not its unit is among these.
             Technique::Scan => {
-                self.join(level, level.lattices(level.heavy, units[0], false), range.odd)[1].column_sets.into()
+                self.join(level, level.lattices(level.heavy, units[0], false), range.odd).tree.column_sets.into()
             }
             Technique::Lanes | Technique::Slots => frame.table_rows(level.heavy, range),
         };
@@ -231,19 +254,21 @@ impl Tactics {
     /// That of building a long heavy tree.
     pub fn tree_cost(&self, level: &Level) -> f64 {
         let lattices = [Parity::Even, Parity::Odd].map(|columns| level.roomiest(level.heavy, columns));
-        let tree = self.join(level, lattices, level.column_sets(Parity::Odd))[1];
-        Recipe { lattice: lattices[1], width: 1, ..tree }.cost(level) * self.width as f64
+        let tree = self.join(level, lattices, level.column_sets(Parity::Odd)).tree;
+        Recipe { lattice: lattices[1], width: 1, ..tree }.cost(level, &self.tuning) * self.width as f64
     }
 
     /// Bounds on the lists that any one route needs.
     pub fn route_footprint(&self, level: &Level) -> Footprint {
         let of_colour = |colour| {
             let lattices = [Parity::Even, Parity::Odd].map(|columns| level.roomiest(colour, columns));
-            let [queries, tree] = self.join(level, lattices, level.column_sets(Parity::Odd));
+            let Join { queries, tree, .. } = self.join(level, lattices, level.column_sets(Parity::Odd));
+            let queries = Recipe { lattice: lattices[0], ..queries };
             let (all, width) = (self.frame(level).table_rows(colour, level.most_cells()) as u16, u64::from(tree.width));
             let tree =
                 Recipe { lattice: lattices[1], width: 1, column_sets: all, ..tree }.footprint(level, &self.tuning);
-            let tree = Footprint { kept: tree.kept * width, building: tree.building * width };
+            // Helpers hold one more set of rows while they build a wide tree.
+            let tree = Footprint { kept: tree.kept * width, building: tree.building * (width + u64::from(width > 1)) };
             let both = queries.footprint(level, &self.tuning).and(tree);
             let joins = if self.slides { level.queens(colour) } else { self.width / width as usize };
             Footprint { kept: both.kept * joins as u64, ..both }

@@ -1,6 +1,7 @@
 //! Building a tile's lists, and holding them while its work is done.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -15,23 +16,37 @@ use crate::run::Crew;
 pub struct Shelf(FxHashMap<Key, List>);
 
 impl Shelf {
-    /// Makes these the lists of the next tile: drops the others first, then builds those that are
-    /// missing, as many at once as `room` allows. It tells `built` of each.
+    /// Makes these the lists of the next tile: drops the others first, then builds those that are missing.
     pub fn stock(
         &mut self,
         routes: &Routes,
         tile: &Tile,
         room: u64,
         crew: &Crew,
-        built: impl Fn(Key) + Sync,
+        built: impl Fn(Key, Duration) + Sync,
     ) -> Result<(), Error> {
         let mut old = std::mem::take(&mut self.0);
         self.0 = tile.lists.iter().filter_map(|key| old.remove_entry(key)).collect();
         Self(old).clear(crew)?;
         let missing: Vec<Key> = tile.fresh.iter().copied().filter(|key| !self.0.contains_key(key)).collect();
-        let building = missing.iter().map(|&key| routes.footprint(key).building).fold(1, u64::max);
-        self.add(crew.map(missing.len(), ((room - tile.footprint.kept) / building) as usize, |i| {
-            Ok((missing[i], routes.build(missing[i], crew.halt()).inspect(|_| built(missing[i]))?))
+        self.build(routes, &missing, room - tile.footprint.kept, crew, built)
+    }
+
+    /// Adds some lists, building as many at once as `spare` bytes allow. It tells `built` how long each took.
+    pub fn build(
+        &mut self,
+        routes: &Routes,
+        keys: &[Key],
+        spare: u64,
+        crew: &Crew,
+        built: impl Fn(Key, Duration) + Sync,
+    ) -> Result<(), Error> {
+        let building = keys.iter().map(|&key| routes.footprint(key).building).fold(1, u64::max);
+        self.add(crew.map(keys.len(), (spare / building) as usize, |i| {
+            let began = Instant::now();
+            let list = routes.build(keys[i], crew)?;
+            built(keys[i], began.elapsed());
+            Ok((keys[i], list))
         })?);
         Ok(())
     }

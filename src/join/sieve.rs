@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::block::Block;
+use super::home::{Renumbering, RowMove};
 use super::pairs::{Fill, PairTables};
 use super::queries::{CENTRAL, Live, PLACE_COLUMNS, Queries};
 use super::tree::Tree;
@@ -53,6 +54,7 @@ pub struct Walk<'a> {
     /// Whether the blocks take the band as one group, and need its marks.
     pub is_scan: bool,
     pub tree: &'a Tree,
+    pub to_tree: RowMove,
     /// A leaf ends at a block that starts with this column set or a later one.
     pub column_sets: usize,
 }
@@ -61,13 +63,14 @@ impl Sieve {
     /// Hands `meet` each block, with its tables and the queries that reach it.
     pub fn walk(
         &mut self,
-        Walk { queries, groups, is_scan, tree, column_sets }: Walk,
+        Walk { queries, groups, is_scan, tree, to_tree, column_sets }: Walk,
         isa: Isa,
         halt: &Halt,
         mut meet: impl FnMut(&Block, &PairTables, Live),
     ) -> Result<(), Stopped> {
         let (band, columns) =
             (queries.band(groups, is_scan, &mut self.band_starts), queries.squares.lookups().div_ceil(2));
+        let renumbering = Renumbering::new(&queries.squares, to_tree);
         for node in &tree.nodes {
             halt.check()?;
             let (above, below) = self.depths.split_at_mut(node.depth);
@@ -75,7 +78,8 @@ impl Sieve {
             if node.diagonals != 0 {
                 let (out, verdicts, with_marks) =
                     (&mut below[0], &mut self.verdicts, is_scan || node.blocks.is_empty());
-                isa.run(Filter { live, diagonals: node.diagonals, columns, with_marks, verdicts, out });
+                let diagonals = renumbering.filter(node.diagonals);
+                isa.run(Filter { live, diagonals, columns, with_marks, verdicts, out });
                 live = below[0].live();
             }
             for (i, block) in node.blocks.clone().zip(&tree.blocks[node.blocks.clone()]) {
@@ -86,7 +90,8 @@ impl Sieve {
                     tables: &mut self.pair_tables,
                     block,
                     squares: &queries.squares,
-                    filtered: node.common,
+                    in_block: &renumbering.squares,
+                    filtered: renumbering.filter(node.common),
                 });
                 if let Some(next) = tree.blocks.get(i + 1) {
                     // No square is on the diagonals that a smaller board lacks.

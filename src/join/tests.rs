@@ -4,18 +4,22 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::mpsc;
 
+use super::block::transpose;
 use super::lattice::{Diagonals, Lattice, MAX_ROW_PAIRS, Placement};
 use super::layout::Layout;
 use super::level::{Colour, Level, Unit};
 use super::lines::{Parity, Rank};
 use super::list::{List, Recipe};
+use super::queries::central;
 use super::route::Tactics;
-use super::tuning::Technique;
+use super::tile::Tile;
+use super::tree::Tree;
+use super::tuning::{QueryForm, Technique};
 use super::workbench::{Piece, Workbench};
 use super::{CpuJoin, Tuning};
 use crate::board::{MAX_SIZE, published};
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Halt, Ledger, Pass, Plan, Scheme, TaskName};
+use crate::run::{Control, Crew, Halt, Helpers, Ledger, Pass, Plan, Scheme, TaskName};
 use crate::simd::{Isa, Kernel};
 
 const SCHEMES: [Scheme; 2] = [Scheme::Fixed, Scheme::Sliding];
@@ -45,6 +49,10 @@ fn level(size: usize, k: usize) -> Level {
 
 fn usual(size: usize, budget: Option<u64>, crew: &Crew) -> Result<CpuJoin, crate::Error> {
     CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget(budget), crew)
+}
+
+fn tiles(join: &CpuJoin) -> Vec<Tile> {
+    join.limits.tiles(&join.routes, &join.routes.all_tasks(), &crew(2)).map(Result::unwrap).collect()
 }
 
 fn task_counts(join: &CpuJoin, crew: &Crew) -> BTreeMap<TaskName, u128> {
@@ -134,7 +142,7 @@ fn the_least_budget_gives_the_same_counts_and_a_byte_less_is_refused() {
 #[test]
 fn large_boards_fit_their_budgets_on_few_threads_or_many() {
     for (size, budget, threads) in [(24, 1 << 30, 2), (24, 1 << 30, 64), (28, 8 << 30, 2)] {
-        let needs = usual(size, Some(budget), &crew(threads)).unwrap().needs(&crew(threads));
+        let needs = usual(size, Some(budget), &crew(threads)).unwrap().needs(&crew(threads)).unwrap();
         assert!(needs.bytes <= budget && needs.workers >= 2, "N = {size}: {needs:?}");
     }
 }
@@ -146,7 +154,7 @@ fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
         let lone = |level| Tactics::new(level, Tuning::USUAL, |_| true).route_footprint(level).kept;
         join.limits.bytes = join.routes.layout.levels.iter().map(|level| slack * lone(level)).collect();
         let (mut units, mut earlier) = (0, Vec::new());
-        for tile in join.limits.tiles(&join.routes, join.routes.all_bundles()) {
+        for tile in tiles(&join) {
             assert_eq!(tile.footprint.kept, tile.lists.iter().map(|&key| join.routes.footprint(key).kept).sum::<u64>());
             assert!(tile.lists.iter().all(|key| tile.fresh.contains(key) != earlier.contains(key)));
             for bundle in &tile.bundles {
@@ -162,6 +170,17 @@ fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
 }
 
 #[test]
+fn tiles_can_start_small_and_double() {
+    let mut join = usual(20, None, &crew(2)).unwrap();
+    join.limits.first_building = 1e7;
+    let tiles = tiles(&join);
+    for (tile, most) in tiles.iter().zip([1e7, 2e7, 4e7, 8e7]) {
+        assert!((most / 2.0..=most).contains(&tile.building), "{} against {most}", tile.building);
+    }
+    assert!((4..12).contains(&tiles.len()));
+}
+
+#[test]
 fn a_wide_tree_is_built_once_even_if_tiles_hold_little_else() {
     for size in [20, 21] {
         let scheme = SCHEMES[1 - size % 2];
@@ -169,7 +188,7 @@ fn a_wide_tree_is_built_once_even_if_tiles_hold_little_else() {
         let mut join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget(Some(4 << 30)), &crew(2)).unwrap();
         let level = &join.routes.layout.levels[0];
         join.limits.bytes = vec![Tactics::new(level, Tuning::USUAL, |_| true).route_footprint(level).kept];
-        let built = join.limits.tiles(&join.routes, join.routes.all_bundles()).flat_map(|tile| tile.fresh);
+        let built = tiles(&join).into_iter().flat_map(|tile| tile.fresh);
         let trees: Vec<_> = built.filter(|(_, recipe)| recipe.width > 1).collect();
         assert!(trees.len() > 4 && trees.iter().collect::<HashSet<_>>().len() == trees.len(), "N = {size}");
     }
@@ -182,12 +201,51 @@ fn lists_that_are_built_a_tile_early_change_no_count() {
         let expected = task_counts(&join, &crew);
         let lone = |level| Tactics::new(level, Tuning::USUAL, |_| true).route_footprint(level).kept;
         join.limits.bytes = join.routes.layout.levels.iter().map(lone).collect();
-        let tiles: Vec<_> = join.limits.tiles(&join.routes, join.routes.all_bundles()).collect();
+        let tiles = tiles(&join);
         let early: usize = tiles.windows(2).map(|pair| join.head_start(&pair[0], Some(&pair[1]), &crew).0.len()).sum();
         assert!(early > 0, "N = {size}");
         assert!(tiles.iter().all(|tile| tile.stragglers(&join.routes, 8, 0).0.is_empty()), "they need spare memory");
         assert_eq!(task_counts(&join, &crew), expected);
     }
+}
+
+#[test]
+fn helpers_build_a_wide_tree_of_the_same_placements_and_nearly_as_deep() {
+    let level = Level::new(22, 7, Pass::First, Scheme::Sliding).unwrap();
+    // With leaves so small, the tree has enough of them to be shared, for more than one round.
+    let tuning = Tuning { leaf: 32, ..Tuning::USUAL };
+    let route = Tactics::new(&level, tuning, |_| true).fixed_route(&level, &[Unit { even: 300, odd: 300 }], |_| 1);
+    let recipe = route.stretches[0].heavy.unwrap().tree;
+    let [alone, helped] = [1, 4].map(|threads| {
+        let crew = crew(threads);
+        let mut built = crew.map(1, 1, |_| Ok(recipe.build(&level, &tuning, crew.helpers(), crew.halt())?)).unwrap();
+        let Some(List::Tree(tree)) = built.pop() else { panic!("odd columns give a tree") };
+        tree
+    });
+    let placements = |tree: &Tree| {
+        let mut all = Vec::new();
+        for node in &tree.nodes {
+            for block in &tree.blocks[node.blocks.clone()] {
+                let mut masks = block.free;
+                transpose(&mut masks);
+                for slot in (0..tuning.leaf).filter(|slot| block.present.words()[0] >> slot & 1 == 1) {
+                    let diagonals = Diagonals(!masks[slot].words()[0]);
+                    assert_eq!(central(diagonals) & node.common, node.common);
+                    all.push((diagonals.0, block.column_sets[slot]));
+                }
+            }
+        }
+        all
+    };
+    let [mut expected, mut found] = [&alone, &helped].map(placements);
+    assert!(expected.len() > 4 * 4096 * tuning.leaf && found != expected, "the helpers took no part");
+    expected.sort_unstable();
+    found.sort_unstable();
+    assert!(found == expected);
+    let shared_diagonals = |tree: &Tree| {
+        tree.nodes.iter().map(|node| node.common.count_ones() as usize * node.blocks.len()).sum::<usize>() as f64
+    };
+    assert!(shared_diagonals(&helped) > 0.97 * shared_diagonals(&alone));
 }
 
 #[test]
@@ -231,7 +289,9 @@ fn placements_number_the_ways_to_put_k_queens_on_a_lattice() {
         let sets = level.column_sets(Parity::Even);
         for rows in 0..sets as Rank {
             let lattice = Lattice { colour: Colour::Black, columns: Parity::Even, rows, slid: rows % 2 == 1 };
-            lattice.add_placements(&level, level.frame(false), sets, &mut found, &Halt::default()).unwrap();
+            lattice
+                .add_placements(&level, level.frame(false), sets, &mut found, Helpers::NONE, &Halt::default())
+                .unwrap();
         }
         assert_eq!(found.len(), expected);
     }
@@ -241,13 +301,17 @@ fn placements_number_the_ways_to_put_k_queens_on_a_lattice() {
 fn footprints_bound_the_lists() {
     let mut rng = fastrand::Rng::with_seed(3);
     for level in (1..=24).flat_map(|size| levels(size, Scheme::Fixed)) {
-        let tuning = Tuning { widest: 2, in_steps: rng.bool(), ..Tuning::USUAL };
+        let query_form = [QueryForm::Vectors, QueryForm::Steps, QueryForm::Bunches][rng.usize(..3)];
+        let tuning = Tuning { widest: 2, query_form, ..Tuning::USUAL };
         let tactics = Tactics::new(&level, tuning, |_| true);
         for recipe in tactics.fixed_route(&level, &[any_rows(&level, &mut rng)], |_| 1).recipes() {
-            let bytes = match recipe.build(&level, &tuning, &Halt::default()).unwrap() {
+            let bytes = match recipe.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap() {
                 List::Queries(list) => list.bytes(),
                 List::Steps(list) => {
                     size_of_val(&list.pairs[..]) + size_of_val(&list.chunks[..]) + 8 * list.groups.len()
+                }
+                List::Bunches(list) => {
+                    size_of_val(&list.queries[..]) + size_of_val(&list.filters[..]) + size_of_val(&list.common[..])
                 }
                 List::Tree(tree) => size_of_val(&tree.blocks[..]) + size_of_val(&tree.nodes[..]),
             };
@@ -308,8 +372,8 @@ fn count_edited(
     let (halt, tactics) = (&Halt::default(), Tactics::new(level, *tuning, |_| true).single());
     let route = &tactics.fixed_route(level, &[rows], |_| 1);
     let build = |recipe: Recipe| {
-        let placements = edit(recipe.lattice, recipe.placements(level, tuning, halt).unwrap());
-        (recipe, recipe.arrange(placements, level, tuning, halt).unwrap())
+        let placements = edit(recipe.lattice, recipe.placements(level, tuning, Helpers::NONE, halt).unwrap());
+        (recipe, recipe.arrange(placements, level, tuning, Helpers::NONE, halt).unwrap())
     };
     let (lists, groups): (HashMap<_, _>, _) =
         (route.recipes().map(build).collect(), tactics.band_groups(&route.whole, 1));
@@ -426,7 +490,7 @@ fn the_self_test_takes_deep_and_wide_trees_in_bands() {
         let route = tactics.fixed_route(&level, &[Unit { even: last, odd: last }], |_| 1);
         let has_bands = tactics.band_groups(&route.whole, 1) < route.whole.groups.len();
         for recipe in route.recipes() {
-            if let List::Tree(tree) = recipe.build(&level, &tuning, &Halt::default()).unwrap()
+            if let List::Tree(tree) = recipe.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()
                 && tree.nodes.iter().any(|node| node.diagonals != 0)
             {
                 seen.push((recipe.technique, recipe.width > 1, has_bands));
@@ -444,7 +508,7 @@ fn building_a_list_notices_a_stop() {
     control.cancel();
     let (tactics, halt) = (Tactics::new(&level, Tuning::USUAL, |_| false), Halt::new(control));
     let route = tactics.fixed_route(&level, &[Unit { even: 1000, odd: 1000 }], |_| 1);
-    assert!(route.recipes().all(|recipe| recipe.build(&level, &Tuning::USUAL, &halt).is_err()));
+    assert!(route.recipes().all(|recipe| recipe.build(&level, &Tuning::USUAL, Helpers::NONE, &halt).is_err()));
 }
 
 #[test]

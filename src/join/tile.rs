@@ -3,11 +3,12 @@
 //! Building a list costs about as much as one join that uses it, so a tile should be many units on a
 //! side. It is cut short only by memory, and then it may be part of a task.
 
-use std::sync::OnceLock;
+use std::iter::Peekable;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundle::{Bundle, Key, Keyed, Routes};
+use crate::Error;
 use crate::run::Crew;
 
 /// Lists this small are kept together however many units and levels they serve: each tile ends in a barrier.
@@ -35,6 +36,7 @@ impl Footprint {
 }
 
 /// Work, and the lists that it needs.
+#[derive(Default)]
 pub struct Tile {
     pub bundles: Vec<Bundle>,
     /// Each list that the bundles need, once.
@@ -75,58 +77,99 @@ pub struct TileLimits {
     pub bytes: Vec<u64>,
     /// With this many units, lists cost so little that more memory would be wasted.
     pub enough_units: usize,
-    /// By level, the cost of building lists for each unit of the bundles' cost.
-    building_shares: OnceLock<Vec<f64>>,
+    /// The most that the first tile's lists may cost to build. It doubles with each tile.
+    pub first_building: f64,
 }
 
 impl TileLimits {
-    pub fn new(bytes: Vec<u64>, enough_units: usize) -> Self {
-        Self { bytes, enough_units, building_shares: OnceLock::new() }
+    /// Cuts some tasks into tiles, in order.
+    pub fn tiles<'a>(
+        &'a self,
+        routes: &'a Routes,
+        tasks: &[usize],
+        crew: &'a Crew,
+    ) -> impl Iterator<Item = Result<Tile, Error>> + use<'a> {
+        let mut cutter = Cutter {
+            limits: self,
+            routes,
+            bundles: routes.bundles(tasks, crew).peekable(),
+            earlier: FxHashSet::default(),
+            most_building: self.first_building,
+        };
+        std::iter::from_fn(move || cutter.next_tile().transpose())
     }
+}
 
-    /// A task's part of the cost of building lists, when tiles share them among all the bundles of a count.
-    pub fn building_for(&self, routes: &Routes, task: usize) -> f64 {
-        let shares = self.building_shares.get_or_init(|| {
-            let mut costs = vec![(0.0, 0.0); self.bytes.len()];
-            for tile in self.tiles(routes, routes.all_bundles()) {
-                tile.fresh.iter().for_each(|&key| costs[key.0].0 += routes.building_cost(key));
-                tile.bundles.iter().for_each(|bundle| costs[routes.measure(bundle).0].1 += routes.cost(bundle));
-            }
-            costs.into_iter().map(|(building, joining)| building / joining).collect()
-        });
-        shares[routes.layout.level_of(task)] * routes.layout.tasks[task].cost
-    }
+struct Cutter<'a, Bundles: Iterator> {
+    limits: &'a TileLimits,
+    routes: &'a Routes,
+    bundles: Peekable<Bundles>,
+    /// The lists of the tile before.
+    earlier: FxHashSet<Key>,
+    most_building: f64,
+}
 
-    /// Cuts the bundles into tiles, in order.
-    pub fn tiles(&self, routes: &Routes, bundles: impl Iterator<Item = Keyed>) -> impl Iterator<Item = Tile> {
-        let (mut bundles, mut earlier) = (bundles.peekable(), FxHashSet::default());
-        std::iter::from_fn(move || {
-            let (mut own, mut lists, mut held) = (Vec::new(), Vec::new(), FxHashSet::default());
-            let (mut footprint, mut units, mut limit) = (Footprint::default(), 0, u64::MAX);
-            let first_level = routes.measure(&bundles.peek()?.0).0;
-            while let Some((bundle, keys)) = bundles.peek() {
-                let ((level, own_units), known) = (routes.measure(bundle), lists.len());
-                lists.extend(keys.iter().filter(|&&key| held.insert(key)));
-                let grown = lists[known..].iter().fold(footprint, |sum, &key| sum.and(routes.footprint(key)));
-                limit = limit.min(self.bytes[level]);
+impl<Bundles: Iterator<Item = Result<Keyed, Error>>> Cutter<'_, Bundles> {
+    fn next_tile(&mut self) -> Result<Option<Tile>, Error> {
+        let routes = self.routes;
+        let mut tile = Tile::default();
+        let mut held = FxHashSet::default();
+        let mut units = 0;
+        let mut most_bytes = u64::MAX;
+        while let Some(next) = self.bundles.peek() {
+            if let Ok((bundle, keys)) = next {
+                let (level, own_units) = routes.measure(bundle);
+                let added: Vec<Key> = keys.iter().copied().filter(|&key| held.insert(key)).collect();
+                let footprint = added.iter().fold(tile.footprint, |sum, &key| sum.and(routes.footprint(key)));
+                let fresh = added.iter().filter(|key| !self.earlier.contains(key));
+                let building = tile.building + fresh.map(|&key| routes.building_cost(key)).sum::<f64>();
+                most_bytes = most_bytes.min(self.limits.bytes[level]);
+
                 // Levels share no lists.
-                let has_enough = units >= self.enough_units || level != first_level;
-                let wasteful = lists.len() > known && grown.kept > SMALL_TILE_BYTES && has_enough;
-                if units > 0 && (grown.kept > limit || wasteful) {
-                    lists.drain(known..).for_each(|key| _ = held.remove(&key));
+                let is_new_level = tile.bundles.first().is_some_and(|first| routes.measure(first).0 != level);
+                let has_enough = units >= self.limits.enough_units || is_new_level;
+                let is_wasteful = !added.is_empty() && footprint.kept > SMALL_TILE_BYTES && has_enough;
+                let is_slow = building > tile.building && building > self.most_building;
+                if units > 0 && (footprint.kept > most_bytes || is_wasteful || is_slow) {
+                    added.iter().for_each(|key| _ = held.remove(key));
                     break;
                 }
-                own.extend(bundles.next().map(|(bundle, _)| bundle));
-                (footprint, units) = (grown, units + own_units);
+                tile.lists.extend(added);
+                tile.footprint = footprint;
+                tile.building = building;
+                tile.joining += routes.cost(bundle);
+                units += own_units;
             }
-            let fresh = lists.iter().filter(|key| !earlier.contains(*key));
-            let mut fresh: Vec<(Key, f64)> = fresh.map(|&key| (key, routes.building_cost(key))).collect();
-            fresh.sort_by(|a, b| b.1.total_cmp(&a.1));
-            earlier = held;
-            let joining = own.iter().map(|bundle| routes.cost(bundle)).sum();
-            let building = fresh.iter().map(|&(_, cost)| cost).sum();
-            let fresh = fresh.into_iter().map(|(key, _)| key).collect();
-            Some(Tile { bundles: own, lists, fresh, footprint, joining, building })
-        })
+            tile.bundles.extend(self.bundles.next().transpose()?.map(|(bundle, _)| bundle));
+        }
+
+        tile.fresh = routes.slowest_first(tile.lists.iter().copied().filter(|key| !self.earlier.contains(key)));
+        self.earlier = held;
+        self.most_building = 2.0 * self.most_building.max(tile.building);
+        Ok(Some(tile).filter(|tile| !tile.bundles.is_empty()))
+    }
+}
+
+/// What building lists costs in each level, when tiles share them among all the bundles of a count.
+#[derive(Default)]
+pub struct BuildingCosts {
+    /// By the position of a level: the cost of its lists, and that of its bundles.
+    levels: FxHashMap<usize, (f64, f64)>,
+}
+
+impl BuildingCosts {
+    pub fn add(&mut self, routes: &Routes, tile: &Tile) {
+        for &key in &tile.fresh {
+            self.levels.entry(key.0).or_default().0 += routes.building_cost(key);
+        }
+        for bundle in &tile.bundles {
+            self.levels.entry(routes.measure(bundle).0).or_default().1 += routes.cost(bundle);
+        }
+    }
+
+    /// A task's part of them.
+    pub fn of_task(&self, routes: &Routes, task: usize) -> f64 {
+        let (building, joining) = self.levels[&routes.layout.level_of(task)];
+        building / joining * routes.layout.tasks[task].cost
     }
 }

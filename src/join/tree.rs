@@ -8,11 +8,11 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::block::Block;
-use super::cluster::{best_diagonal, bring_forward, cluster};
-use super::lattice::{Diagonals, Placement};
-use super::queries::central;
+use super::cluster::{best_diagonal, cluster, common_to};
+use super::lattice::Placement;
+use super::partition::bring_forward;
 use super::sort::{histogram, scatter, starts};
-use crate::run::{Halt, Stopped};
+use crate::run::{Halt, Helpers, Stopped};
 use crate::simd::Bits;
 
 /// The slots in a lane.
@@ -20,6 +20,8 @@ pub const LANE: usize = 8;
 
 /// A filter that serves fewer leaves costs more than it saves them.
 const FEWEST_LEAVES: usize = 3;
+
+const LEAVES_BETWEEN_POLLS: usize = 4096;
 
 /// A step of the walk down the tree.
 pub struct Node {
@@ -47,19 +49,31 @@ struct Leaf<'a> {
 
 impl Tree {
     /// With `leaf` placements to a block, whatever their column sets.
-    pub fn of_slots(placements: &mut [Placement], leaf: usize, size: usize, halt: &Halt) -> Result<Self, Stopped> {
-        cluster(placements, leaf, size, halt)?;
-        let leaves = placements.chunks(leaf).map(|placements| {
-            let common = placements.iter().fold(Diagonals::ALL, |common, placement| common.and(placement.diagonals));
-            halt.check().map(|()| Leaf { placements, common: central(common) })
-        });
-        let mut leaves = leaves.collect::<Result<Vec<_>, _>>()?;
+    pub fn of_slots(
+        placements: &mut [Placement],
+        leaf: usize,
+        size: usize,
+        helpers: Helpers,
+        halt: &Halt,
+    ) -> Result<Self, Stopped> {
+        cluster(placements, leaf, size, helpers, halt)?;
+        let runs: Vec<&[Placement]> = placements.chunks(leaf).collect();
+        let mut leaves = Vec::with_capacity(runs.len());
+        for runs in runs.chunks(LEAVES_BETWEEN_POLLS) {
+            halt.check()?;
+            helpers.extend(&mut leaves, runs, |&placements| Leaf { placements, common: common_to(placements) });
+        }
         let mut tree = Self { nodes: Vec::with_capacity(2 * leaves.len()), blocks: Vec::with_capacity(leaves.len()) };
+        // This leaves them in the order of their nodes.
         tree.grow(&mut leaves, 0, 0, size, halt)?;
+        for leaves in leaves.chunks(LEAVES_BETWEEN_POLLS) {
+            halt.check()?;
+            helpers.extend(&mut tree.blocks, leaves, |leaf| Block::of(leaf.placements));
+        }
         Ok(tree)
     }
 
-    /// Adds a subtree, whose queries have passed `depth` filters for the diagonals `filtered`.
+    /// Adds the nodes of a subtree, whose queries have passed `depth` filters for the diagonals `filtered`.
     fn grow(
         &mut self,
         mut rest: &mut [Leaf],
@@ -72,19 +86,20 @@ impl Tree {
             let (count, takers) = (bring_forward(rest, |leaf| leaf.common & diagonal != 0, halt)?, rest);
             let (takers, others) = takers.split_at_mut(count);
             let common = takers.iter().fold(u32::MAX, |common, leaf| common & leaf.common);
-            self.nodes.push(Node { depth, diagonals: common & !filtered, common, blocks: 0..0 });
+            let block = self.next_block();
+            self.nodes.push(Node { depth, diagonals: common & !filtered, common, blocks: block..block });
             self.grow(takers, depth + 1, common, size, halt)?;
             rest = others;
         }
-        for &mut Leaf { placements, common } in rest {
-            halt.check()?;
-            let first = self.blocks.len();
-            self.blocks.push(Block::zeroed());
-            placements.iter().enumerate().for_each(|(slot, placement)| self.blocks[first].put(slot, placement));
-            self.blocks[first].seal();
-            self.nodes.push(Node { depth, diagonals: common & !filtered, common, blocks: first..first + 1 });
+        for &mut Leaf { common, .. } in rest {
+            let block = self.next_block();
+            self.nodes.push(Node { depth, diagonals: common & !filtered, common, blocks: block..block + 1 });
         }
         Ok(())
+    }
+
+    fn next_block(&self) -> usize {
+        self.nodes.last().map_or(0, |node| node.blocks.end)
     }
 
     /// One leaf, in lanes of one column set each, in order.

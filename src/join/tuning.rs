@@ -15,6 +15,18 @@ pub enum Technique {
     Scan,
 }
 
+/// How queries are arranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cuda"), allow(dead_code, reason = "only a GPU asks for the others"))]
+pub enum QueryForm {
+    /// For the CPU.
+    Vectors,
+    /// For a GPU, group by group.
+    Steps,
+    /// For a GPU, with the heavy colour's in bunches, band by band, and the light colour's in steps.
+    Bunches,
+}
+
 /// One choice of every threshold.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
@@ -22,8 +34,8 @@ pub struct Tuning {
     pub slots_from: f64,
     /// Whether columns are folded, if the memory allows.
     pub folds: bool,
-    /// Whether queries are arranged for a GPU.
-    pub in_steps: bool,
+    /// A GPU sets this itself.
+    pub query_form: QueryForm,
     /// The heavy colour is scanned when it has this many more queens than the light one.
     pub scan_from: usize,
     /// The most row sets in a scanned tree; a power of two.
@@ -46,7 +58,7 @@ impl Tuning {
     pub const USUAL: Self = Self {
         slots_from: 30.0,
         folds: true,
-        in_steps: false,
+        query_form: QueryForm::Vectors,
         scan_from: 5,
         widest: 16,
         leaf: Bits::LEN,
@@ -73,8 +85,7 @@ impl Tuning {
     ];
 
     pub(crate) fn technique(&self, level: &Level, colour: Colour) -> Technique {
-        let surplus = level.queens(level.heavy) - level.queens(level.heavy.other());
-        if colour == level.heavy && surplus >= self.scan_from {
+        if colour == level.heavy && level.surplus() >= self.scan_from {
             Technique::Scan
         } else if per_set(level, colour) >= self.slots_from {
             Technique::Slots

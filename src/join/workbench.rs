@@ -124,29 +124,39 @@ impl Joiner {
         table: &mut Table<C>,
         range: CellRange,
     ) -> Result<u128, Stopped> {
-        let (Self { sieve, counts, hits }, technique, mut sum) = (self, join[0].technique, 0);
-        let [List::Queries(queries), List::Tree(tree)] = join.map(list) else {
+        let (Self { sieve, counts, hits }, technique, mut sum) = (self, join.queries.technique, 0);
+        let [List::Queries(queries), List::Tree(tree)] = join.recipes().map(list) else {
             unreachable!("even columns come first")
         };
         let (lookups, groups) = (queries.squares.lookups(), table.band.groups.clone());
         if technique == Technique::Scan {
             hits.prepare(table.band);
-            let (walk, cells) =
-                (Walk { queries, groups, is_scan: true, tree, column_sets: usize::MAX }, table.cells.as_flattened());
+            let (walk, cells) = (
+                Walk { queries, groups, is_scan: true, tree, to_tree: join.to_tree, column_sets: usize::MAX },
+                table.cells.as_flattened(),
+            );
             sieve.walk(walk, isa, halt, |block, tables, live| {
                 sum += with_lookups!(lookups, LOOKUPS => scan::<C, LOOKUPS>(block, tables, live, cells, hits, isa));
             })?;
             return Ok(sum);
         }
 
-        let (frame, in_lanes) = (level.frame(join[0].is_folded), technique == Technique::Lanes);
-        let (groups, spare) =
-            (groups.start..groups.end.min(frame.groups(range.even)), frame.table_rows(join[0].lattice.colour, range));
+        let (frame, in_lanes) = (level.frame(join.queries.is_folded), technique == Technique::Lanes);
+        let (groups, spare) = (
+            groups.start..groups.end.min(frame.groups(range.even)),
+            frame.table_rows(join.queries.lattice.colour, range),
+        );
         if groups.is_empty() {
             return Ok(0);
         }
-        let walk =
-            Walk { queries, groups, is_scan: false, tree, column_sets: if in_lanes { spare } else { usize::MAX } };
+        let walk = Walk {
+            queries,
+            groups,
+            is_scan: false,
+            tree,
+            to_tree: join.to_tree,
+            column_sets: if in_lanes { spare } else { usize::MAX },
+        };
         sieve.walk(walk, isa, halt, |block, tables, live| {
             for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips(0)) {
                 let live = Live { starts: &live.starts[first..live.starts.len().min(first + STRIP + 1)], ..live };

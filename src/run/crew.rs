@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use super::pools::{Pools, current_worker};
 use super::schedule::Queues;
 use super::timeline::Recorder;
-use super::{Control, Halt, Schedule, Timeline, Trace};
+use super::{Control, Halt, Helpers, Schedule, Timeline, Trace};
 use crate::Error;
 
 /// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
@@ -52,6 +52,11 @@ impl Crew {
 
     pub fn halt(&self) -> &Halt {
         &self.halt
+    }
+
+    /// For a worker to call. A traced crew has none, since it times each piece alone.
+    pub fn helpers(&self) -> Helpers {
+        if self.trace.is_some() { Helpers::NONE } else { Helpers::of_this_thread() }
     }
 
     /// The wall time that its workers have had pieces in hand, added up.

@@ -6,6 +6,7 @@
 mod control;
 pub mod cpus;
 mod crew;
+mod helpers;
 pub mod journal;
 mod ledger;
 pub mod limits;
@@ -21,9 +22,10 @@ pub use control::{Control, Halt, Stopped};
 pub use crew::Crew;
 #[cfg(feature = "cuda")]
 pub use crew::catch_panic;
+pub use helpers::Helpers;
 pub use ledger::{Ledger, Tally};
 pub use limits::MAX_THREADS;
 pub use schedule::Schedule;
-pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Task, TaskName};
+pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};
 pub use trace::{Stage, Trace};

@@ -95,6 +95,24 @@ pub struct Probe {
     pub count: f64,
     /// The time that one worker would take.
     pub seconds: f64,
+    /// `None` on the CPU.
+    pub sides: Option<Sides>,
+}
+
+impl Probe {
+    /// One on the CPU.
+    pub fn new(count: f64, seconds: f64) -> Self {
+        Self { count, seconds, sides: None }
+    }
+}
+
+/// The wall time that some work keeps each side of a count on GPUs busy.
+#[derive(Clone, Copy, Debug)]
+pub struct Sides {
+    /// All of them together, counting.
+    pub gpus: f64,
+    /// Building lists, and copying them.
+    pub host: f64,
 }
 
 /// How a count fits its crew and its memory.
@@ -125,11 +143,11 @@ pub trait Plan: Send + Sync {
     /// Counts the chosen tasks, given in ascending order, and enters each in the ledger.
     fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error>;
 
-    /// Times a random part of a task on the calling thread.
+    /// Times a random part of a task, once the [needs](Self::needs) have been worked out.
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error>;
 
     /// What counting every task with this crew would take.
-    fn needs(&self, crew: &Crew) -> Needs;
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error>;
 
     /// Whether neighbouring tasks share work, so that a shard should get them together.
     fn rewards_locality(&self) -> bool;

@@ -278,11 +278,11 @@ impl Plan for RowSearch {
         let began = Instant::now();
         let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: crew.halt() })?;
         let took = began.elapsed();
-        Ok(Probe { count: count as f64 * f64::from(root.weight) * scale, seconds: took.as_secs_f64() * scale })
+        Ok(Probe::new(count as f64 * f64::from(root.weight) * scale, took.as_secs_f64() * scale))
     }
 
-    fn needs(&self, crew: &Crew) -> Needs {
-        Needs { workers: crew.threads(), probes: crew.threads(), bytes: Budget::needed(self.bytes, crew.threads()) }
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+        Ok(Needs { workers: crew.threads(), probes: crew.threads(), bytes: Budget::needed(self.bytes, crew.threads()) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -1,6 +1,20 @@
 //! `--device gpu`. Most of these need the stand-in driver, which `scripts/test-gpu` puts in place.
 
+use std::collections::{BTreeSet, HashMap};
+
 use crate::Desk;
+
+/// What the emulator counted between two copies to the host.
+type Tally = HashMap<String, u64>;
+
+fn tallies(desk: &Desk) -> Vec<Tally> {
+    let count = |entry: &str| entry.split_once('=').map(|(name, count)| (name.to_owned(), count.parse().unwrap()));
+    desk.read("tally").lines().map(|line| line.split(' ').filter_map(count).collect()).collect()
+}
+
+fn sum(tallies: &[Tally], name: &str) -> u64 {
+    tallies.iter().filter_map(|tally| tally.get(name)).sum()
+}
 
 #[test]
 fn a_gpu_that_is_not_there_is_an_error_and_never_the_cpu() {
@@ -24,6 +38,150 @@ fn every_command_runs_on_it() {
     assert!(desk.run("verify 0..6 --device gpu --format markdown").ok().contains("| join | cuda | 0..6 | pass |"));
     assert!(desk.run("bench 8 --device gpu --runs 1 --warmup 0").ok().contains("cuda"));
     assert_eq!(desk.run("estimate 4 --device gpu --format json").json()["results"][0]["estimated_solutions"], "2");
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn info_tells_cards_apart_and_marks_those_that_cannot_count() {
+    let desk = Desk::new();
+    let cards = desk.run("EMULATED_GPUS=H100,P100 info --format json").json()["results"][0]["cards"].take();
+    assert_eq!([&cards[0]["pci_address"], &cards[1]["pci_address"]], ["0001:3a:02.0", "0001:3b:02.0"]);
+    assert_eq!(cards[0]["uuid"], "GPU-78797a7b-7c7d-7e7f-8081-828384858687");
+    assert!(cards[0]["problem"].is_null());
+    assert_eq!(cards[1]["problem"], "has compute capability 6.0, but the kernels need 7.0");
+    let table = desk.run("EMULATED_GPUS=H100,P100 info --format markdown").ok().to_owned();
+    let marked: Vec<&str> = table.lines().filter(|line| line.contains("CANNOT BE USED")).collect();
+    assert!(marked.len() == 1 && marked[0].contains("1: Emulated P100 (16.0 GiB), PCI 0001:3b:02.0, GPU-"), "{table}");
+    assert_eq!(desk.run("EMULATED_GPUS=H100,P100 8 --device gpu:0").ok(), "92\n");
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn an_estimate_says_who_sets_the_pace() {
+    let desk = Desk::new();
+    // Emulated kernels are far slower than any host, and instant ones faster.
+    let slow = desk.run("estimate 15 --device gpu --time-limit 5s --format json").json()["results"][0].take();
+    assert_eq!(slow["paced_by"], "gpus");
+    assert!(slow["estimated_gpu_seconds"].as_f64() > slow["estimated_host_seconds"].as_f64());
+    let instant = desk.run("EMULATED_INSTANT=4 estimate 19 --device gpu --memory 40MiB --threads 1 --time-limit 5s");
+    assert!(instant.ok().contains("The host sets the pace"));
+    assert!(desk.run("estimate 12 --format json").json()["results"][0]["paced_by"].is_null());
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn both_checks_take_every_trial_kernel_and_overflow_every_queue_with_no_bank_conflict() {
+    let desk = Desk::new();
+    // The self-test takes six copies, and the spot check one for each of three levels. The count itself is not needed.
+    desk.run("EMULATED_TALLY=tally EMULATED_INSTANT=9 20 --device gpu --trial-kernels").ends(1, "gave 0 for N = 20");
+    let tallies = tallies(&desk);
+    for check in [&tallies[..6], &tallies[6..9]] {
+        for event in [
+            "trial_tabulate.full_group_queues",
+            "trial_tabulate.full_counters",
+            "trial_multiply.full_group_queues",
+            "trial_multiply.full_counters",
+            "weigh.cells",
+            "trial_scan.full_query_queues",
+            "trial_scan.full_hit_queues",
+            "trial_scan.hits_put_back",
+        ] {
+            assert!(sum(check, event) > 0, "{event}");
+        }
+    }
+    for kernel in ["trial_tabulate", "trial_multiply", "trial_scan"] {
+        assert!(sum(&tallies, &format!("{kernel}.pairs")) > 0);
+        assert_eq!(sum(&tallies, &format!("{kernel}.bank_conflicts")), 0, "{kernel}");
+    }
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn the_default_kernels_are_those_that_have_run_on_a_card() {
+    let desk = Desk::new();
+    desk.run("EMULATED_TALLY=tally 12 --device gpu --checkpoint c").ok();
+    assert!(desk.read("tally").contains("tabulate") && !desk.read("tally").contains("trial"));
+    desk.run("12 --device gpu --trial-kernels --checkpoint t").ok();
+    assert!(desk.read("t").contains("cuda-trial") && !desk.read("c").contains("trial"));
+}
+
+/// The emulator's votes order memory too, so it cannot miss a barrier that has one between the writes and the reads.
+#[test]
+#[ignore = "needs the emulator"]
+fn in_shuffled_order_a_missing_barrier_shows() {
+    let mut noticed = Vec::new();
+    for (file, source, option) in [
+        ("proven.cu", include_str!("../../src/gpu/kernels/proven.cu"), ""),
+        ("queued.cuh", include_str!("../../src/gpu/kernels/queued.cuh"), "--trial-kernels"),
+        ("bunched.cuh", include_str!("../../src/gpu/kernels/bunched.cuh"), "--trial-kernels"),
+    ] {
+        let count = |line| {
+            Desk::new().run(&format!("EMULATED_SHUFFLE=1 EMULATED_NO_BARRIER={file}:{line} 4 --device gpu {option}"))
+        };
+        assert_eq!(count(0).ok(), "2\n");
+        for (line, text) in (1..).zip(source.lines()).filter(|(_, text)| text.contains("__sync")) {
+            if count(line).out != "2\n" {
+                noticed.push(format!("{file} {}", text.trim()));
+            }
+        }
+    }
+    assert_eq!(
+        noticed,
+        [
+            "proven.cu __syncthreads();",
+            "queued.cuh __syncthreads();",
+            "bunched.cuh __syncwarp();",
+            "bunched.cuh __syncwarp();",
+            "bunched.cuh __syncthreads();"
+        ]
+    );
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn a_watchdog_cuts_launches_short_and_changes_no_count() {
+    for option in ["", "--trial-kernels"] {
+        let [whole, cut] = ["", "EMULATED_WATCHDOG=3600000000"].map(|watchdog| {
+            let desk = Desk::new();
+            assert_eq!(desk.run(&format!("EMULATED_TALLY=tally {watchdog} 14 --device gpu {option}")).ok(), "365596\n");
+            let count = tallies(&desk).pop().unwrap();
+            count.iter().filter(|(name, _)| name.ends_with(".launches")).map(|(_, launches)| launches).sum::<u64>()
+        });
+        assert!(whole <= 4 && cut > 8, "{whole} and {cut}");
+    }
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn tiles_pass_their_lists_on_within_a_card_and_uploads_are_not_waited_for_singly() {
+    let desk = Desk::new();
+    assert_eq!(desk.run("EMULATED_TALLY=tally EMULATED_MEMORY=2000000 15 --device gpu").ok(), "2279184\n");
+    let count = &tallies(&desk)[4..];
+    assert!(sum(count, "copies_within") > 0);
+    assert!(sum(count, "uploads") > 2 * sum(count, "waits"), "{} for {}", sum(count, "waits"), sum(count, "uploads"));
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn a_card_with_room_for_only_one_tile_counts_all_the_same() {
+    let desk = Desk::new();
+    let shard = "18 --shard 150/300 --checkpoint";
+    let run =
+        |bytes: usize| desk.run(&format!("EMULATED_TALLY=tally EMULATED_MEMORY={bytes} {shard} gpu --device gpu"));
+    // The first size that is enough is less than twice the least.
+    let mut sizes = std::iter::successors(Some(100_000), |bytes| Some(bytes * 3 / 2)).take(20);
+    assert_eq!(
+        sizes.find_map(|bytes| Some(run(bytes)).filter(|ran| !ran.err.contains("to spare"))).unwrap().code,
+        Some(0)
+    );
+    let tallies = tallies(&desk);
+    assert_eq!(sum(&tallies[tallies.len() - 10..], "copies_within"), 0);
+
+    desk.run(&format!("{shard} cpu")).ok();
+    let tasks = |file| {
+        desk.read(file).lines().filter(|line| line.starts_with("task ")).map(String::from).collect::<BTreeSet<_>>()
+    };
+    assert!(!tasks("cpu").is_empty() && tasks("gpu") == tasks("cpu"));
 }
 
 #[test]
@@ -52,7 +210,14 @@ fn an_unfit_machine_is_refused_with_the_cause() {
         ("EMULATED_GPUS=none 13", "no CUDA-capable device"),
         ("EMULATED_DRIVER=0 13", "stub of libcuda"),
         ("EMULATED_DRIVER=11010 13", "for CUDA 11.1, but the oldest that works is 460"),
-        ("EMULATED_GPUS=H100,P100 13", "GPU 1 has compute capability 6.0"),
+        (
+            "EMULATED_GPUS=H100,P100 13",
+            "GPU 1 has compute capability 6.0, but the kernels need 7.0; use --device gpu:0\n",
+        ),
+        ("EMULATED_GPUS=T4,T4,T4 EMULATED_PROHIBITED=1 13", "\"prohibited\"; use --device gpu:0,2\n"),
+        ("EMULATED_GPUS=P100 13", "but the kernels need 7.0\n"),
+        ("EMULATED_GPUS=T4,H100 30 --memory 1TiB", "; use --device gpu:1\n"),
+        ("EMULATED_WATCHDOG=1 13", "the watchdog of its display ended a kernel"),
         ("EMULATED_MEMORY=9000000 24", "of memory to spare"),
         ("EMULATED_GPUS=T4 30 --memory 1TiB", "bytes of shared memory"),
     ] {

@@ -2,14 +2,19 @@
 //
 // EMULATED_GPUS          their models, such as T4,H100; or none (H100)
 // EMULATED_MEMORY        each one's bytes (the model's)
+// EMULATED_PROHIBITED    a card, from 0, whose compute mode forbids its use
 // EMULATED_POOLS         0 for cards without memory pools, as under some hypervisors
 // EMULATED_DRIVER        its CUDA version, such as 11020 for 11.2 (12040); 0 for a toolkit's stub
+// EMULATED_WATCHDOG      the microseconds after which a display's watchdog ends a kernel
+// EMULATED_SHUFFLE       a seed, from 1, by which a warp's lanes and a block's warps run in shuffled order
+// EMULATED_NO_BARRIER    a barrier to leave out, such as queued.cuh:120
+// EMULATED_INSTANT       the copies to the host after which the device's own work takes no time, and is not done.
+//                        That leaves the host's share to be timed. It prints the CPU time that came before.
 // EMULATED_FAIL_ALLOC    the allocation, from 1, from which on they fail
 // EMULATED_FAIL_LAUNCH   the launch, from 1, from which on they are refused
 // EMULATED_FAULT         the launch, from 1, that is taken but faults as it runs
 // EMULATED_MISCOUNT      the copy to the host, from 1, whose first sum is too high
-// EMULATED_TALLY         a file that gets a line for each copy to the host: the bytes that kernels have read from
-//                        pair tables, and read or changed in tables of cells, since the last line
+// EMULATED_TALLY         a file that gets a line for each copy to the host, with the counts of tally.hpp
 #pragma once
 #include <cstdlib>
 #include <sstream>
@@ -30,7 +35,8 @@ struct Card {
 constexpr unsigned SHARED_UNASKED = 48 << 10, REGISTERS_PER_BLOCK = 64 << 10, THREADS_PER_BLOCK = 1024;
 
 inline std::vector<Card> cards() {
-  const Card models[] = {{"P100", 60, 49152, 16}, {"T4", 75, 65536, 15}, {"A100", 80, 166912, 40}, {"H100", 90, 232448, 80}};
+  const Card models[] = {{"P100", 60, 49152, 16}, {"T4", 75, 65536, 15}, {"A100", 80, 166912, 40},
+                         {"RTX4090", 89, 101376, 24}, {"H100", 90, 232448, 80}};
   std::istringstream names(getenv("EMULATED_GPUS") ? getenv("EMULATED_GPUS") : "H100");
   std::vector<Card> found;
   for (std::string name; std::getline(names, name, ',');)

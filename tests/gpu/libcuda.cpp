@@ -2,31 +2,30 @@
 // its launches run the real kernel source on the CPU. scripts/test-gpu builds it, and cards.hpp has its settings.
 //
 // It is as strict as the driver's manual allows. Each thread has a current context. Work on a stream is put off
-// until the host waits for it. A fault lasts until its context ends. Whatever the host does wrong is refused as the
-// driver would, and also ends the process, since cudarc drops some errors unseen.
+// until the host waits for that stream. A fault lasts until its context ends. Whatever the host does wrong is refused
+// as the driver would, and also ends the process, since cudarc drops some errors unseen. So does a wait for a kernel
+// in which the thread would spin.
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstring>
 #include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 
 #include "cards.hpp"
+#include "tally.hpp"
 #include "threads.hpp"
 
-thread_local struct {
-  unsigned long long pairs, cells;
-} tally;
-#define TALLY(kind, bytes) (tally.kind += bytes)
-
-#include "../../src/gpu/layout.cuh"
-
-#include "../../src/gpu/join.cu"
+// After those, which stand in for what they use.
+#include "../../src/gpu/kernels/proven.cu"
+#include "../../src/gpu/kernels/trial.cu"
 
 // Past any card's limit, so that an overrun shows.
-thread_local Slots shared[(256 << 10) / sizeof(Slots)];
+alignas(128) thread_local Slots shared[(256 << 10) / sizeof(Slots)];
 
 namespace {
 
@@ -41,6 +40,7 @@ enum Result {
   NOT_FOUND = 500,
   ILLEGAL_ADDRESS = 700,
   LAUNCH_OUT_OF_RESOURCES = 701,
+  LAUNCH_TIMEOUT = 702,
 };
 
 void require(bool rule_holds, const char* call, const char* otherwise) {
@@ -51,16 +51,36 @@ void require(bool rule_holds, const char* call, const char* otherwise) {
 #define REQUIRE(rule, otherwise) require(rule, __func__, otherwise)
 
 using Kernel = void (*)(char*, u64, u64);
-const std::map<std::string, Kernel> KERNELS = {{"tabulate", tabulate}, {"weigh", weigh}, {"multiply", multiply}, {"scan", scan}};
+const std::map<std::string, Kernel> KERNELS = {
+    {"tabulate", tabulate},  {"multiply", multiply}, {"scan", scan}, {"weigh", weigh}, {"trial_tabulate", trial_tabulate},
+    {"trial_multiply", trial_multiply}, {"trial_scan", trial_scan}};
+
+std::atomic<u64> allocations, launches, copies;
+
+bool is_instant() { return copies >= setting("EMULATED_INSTANT", ~0ull); }
+
+struct Context;
+
+struct Stream {
+  Context* const context;
+  // Held while its work is done, so that other streams go on meanwhile.
+  std::mutex lock;
+  std::vector<std::function<Result()>> work;
+  std::atomic<bool> has_kernel = false;
+
+  explicit Stream(Context* context) : context(context) {}
+  Result enqueue(std::function<Result()> step);
+  Result synchronise();
+};
 
 struct Context {
   Card card;
   std::recursive_mutex lock;
   int users = 0;
-  Result fault = SUCCESS;
+  std::atomic<Result> fault = SUCCESS;
   std::map<char*, size_t> allocations;
   size_t allocated = 0;
-  std::vector<std::function<Result()>> stream;
+  std::list<Stream> streams;
 
   size_t memory() const { return setting("EMULATED_MEMORY", card.gibibytes << 30); }
 
@@ -69,21 +89,35 @@ struct Context {
     return after != allocations.begin() && (char*)address + bytes <= std::prev(after)->first + std::prev(after)->second;
   }
 
-  Result enqueue(std::function<Result()> work) {
-    if (!fault) stream.push_back(work);
-    return fault;
-  }
-
   Result synchronise() {
-    for (auto& work : std::exchange(stream, {}))
-      if (!fault) fault = work();
+    for (Stream& stream : streams) stream.synchronise();
     return fault;
   }
 };
 
+Result Stream::enqueue(std::function<Result()> step) {
+  const std::lock_guard guard(lock);
+  if (!context->fault) work.push_back(step);
+  return context->fault;
+}
+
+Result Stream::synchronise() {
+  const std::lock_guard guard(lock);
+  for (auto& step : std::exchange(work, {}))
+    if (const Result result = context->fault ? SUCCESS : step()) context->fault = result;
+  has_kernel = false;
+  return context->fault;
+}
+
+struct Event {
+  Context* context;
+  bool is_blocking;
+  Stream* stream = nullptr;
+};
+
 struct Function {
   Context* context;
-  Kernel kernel;
+  std::string name;
   unsigned most_threads, registers, most_shared = SHARED_UNASKED;
 };
 
@@ -103,13 +137,17 @@ std::deque<Context>& contexts() {
 }
 
 thread_local Context* current;
-std::atomic<u64> allocations, launches, copies;
 
 // Opens a call that needs a context.
 #define IN_CONTEXT                                                     \
   REQUIRE(current && current->users, "the thread has no current context"); \
   Context& context = *current;                                         \
   const std::lock_guard guard(context.lock)
+
+// The same for a call on a stream.
+#define ON_STREAM \
+  IN_CONTEXT;     \
+  REQUIRE(stream && stream->context == &context, "the stream is the default one, or another device's")
 
 // An allocation ends at a page that may not be touched.
 constexpr size_t PAGE = 4096;
@@ -120,25 +158,30 @@ Result allocate(Context& context, char** address, size_t bytes) {
   if (context.fault) return context.fault;
   if (++allocations >= setting("EMULATED_FAIL_ALLOC", ~0ull) || context.allocated + bytes > context.memory()) return OUT_OF_MEMORY;
   const size_t length = whole_pages(bytes);
-  char* pages = (char*)mmap(nullptr, length + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* pages = (char*)mmap(nullptr, length + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED || mprotect(pages + length, PAGE, PROT_NONE)) return OUT_OF_MEMORY;
   *address = pages + length - (bytes + 127) / 128 * 128;
   // Fresh memory is not zero.
-  memset(*address, 0xa5, bytes);
+  if (!is_instant()) memset(*address, 0xa5, bytes);
   context.allocations[*address] = bytes;
   context.allocated += bytes;
   return SUCCESS;
 }
 
-// The memory is out of bounds at once, but free only when the stream gets there.
 Result release(Context& context, char* address) {
   REQUIRE(context.allocations.count(address), "the memory is not this device's");
+  context.synchronise();
   const size_t bytes = context.allocations.extract(address).mapped();
-  return context.enqueue([&context, address, bytes] {
-    context.allocated -= bytes;
-    munmap(address + (bytes + 127) / 128 * 128 - whole_pages(bytes), whole_pages(bytes) + PAGE);
-    return SUCCESS;
-  });
+  context.allocated -= bytes;
+  munmap(address + (bytes + 127) / 128 * 128 - whole_pages(bytes), whole_pages(bytes) + PAGE);
+  return context.fault;
+}
+
+// What is left for the host of a copy from pageable memory: it takes the bytes through a small buffer of the driver's.
+void stage(const void* from, size_t bytes) {
+  thread_local std::vector<char> buffer(1 << 20);
+  for (size_t done = 0; done < bytes; done += buffer.size())
+    memcpy(buffer.data(), static_cast<const char*>(from) + done, std::min(buffer.size(), bytes - done));
 }
 
 // The number after a PTX directive, from `from` on, without its point.
@@ -155,13 +198,17 @@ Result run(unsigned grid_x, unsigned grid_y, unsigned threads, unsigned shared_b
   u8 *begin = reinterpret_cast<u8*>(shared), *end = begin + sizeof shared;
   std::fill(begin, end, UNWRITTEN);
   fibres::state.kernel = kernel;
+  if (const u64 seed = setting("EMULATED_SHUFFLE", 0)) fibres::state.dice.emplace(seed + launches);
+  const auto began = std::chrono::steady_clock::now();
   for (blockIdx.y = 0; blockIdx.y < grid_y; blockIdx.y++)
     for (blockIdx.x = 0; blockIdx.x < grid_x; blockIdx.x++) {
       std::fill(begin, begin + shared_bytes, UNWRITTEN);
+      memset(tally::bank_users, 0, threads / 8 * sizeof *tally::bank_users);
       REQUIRE(fibres::run_block(threads), "its threads wait for each other for ever");
     }
   REQUIRE(std::all_of(begin + shared_bytes, end, [](u8 byte) { return byte == UNWRITTEN; }), "it overran its shared memory");
-  return SUCCESS;
+  const u64 took = (std::chrono::steady_clock::now() - began) / std::chrono::microseconds(1);
+  return took >= setting("EMULATED_WATCHDOG", ~0ull) ? LAUNCH_TIMEOUT : SUCCESS;
 }
 
 }  // namespace
@@ -178,10 +225,19 @@ Result cuDeviceGetName(char* name, int length, int device) {
   return snprintf(name, length, "Emulated %s", contexts().at(device).card.model.c_str()), SUCCESS;
 }
 
+Result cuDeviceGetUuid(u8 (*uuid)[16], int device) { return std::iota(*uuid, *uuid + 16, 0x78 + device), SUCCESS; }
+
 Result cuDeviceGetAttribute(int* value, int attribute, int device) {
-  enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, SHARED_PER_BLOCK_OPTIN = 97, MEMORY_POOLS_SUPPORTED = 115 };
+  enum { KERNEL_EXEC_TIMEOUT = 17, COMPUTE_MODE = 20, PCI_BUS = 33, PCI_DEVICE = 34, PCI_DOMAIN = 50, CAPABILITY_MAJOR = 75 };
+  enum { CAPABILITY_MINOR = 76, SHARED_PER_BLOCK_OPTIN = 97, MEMORY_POOLS_SUPPORTED = 115 };
+  constexpr int PROHIBITED = 2;
   const Card& card = contexts().at(device).card;
   switch (attribute) {
+    case KERNEL_EXEC_TIMEOUT: return *value = getenv("EMULATED_WATCHDOG") != nullptr, SUCCESS;
+    case COMPUTE_MODE: return *value = setting("EMULATED_PROHIBITED", ~0ull) == u64(device) ? PROHIBITED : 0, SUCCESS;
+    case PCI_DOMAIN: return *value = 1, SUCCESS;
+    case PCI_BUS: return *value = 0x3a + device, SUCCESS;
+    case PCI_DEVICE: return *value = 2, SUCCESS;
     case CAPABILITY_MAJOR: return *value = card.capability / 10, SUCCESS;
     case CAPABILITY_MINOR: return *value = card.capability % 10, SUCCESS;
     case SHARED_PER_BLOCK_OPTIN: return *value = card.shared_bytes, SUCCESS;
@@ -209,27 +265,56 @@ Result cuDevicePrimaryCtxRelease_v2(int device) {
   const std::lock_guard guard(context.lock);
   if (--context.users > 0) return SUCCESS;
   REQUIRE(context.allocations.empty(), "memory was never freed");
-  context.synchronise();
+  REQUIRE(context.streams.empty(), "a stream was never destroyed");
   return context.fault = SUCCESS;
 }
 
 Result cuCtxGetCurrent(Context** context) { return *context = current, SUCCESS; }
 Result cuCtxSetCurrent(Context* context) { return current = context, SUCCESS; }
 
-Result cuStreamSynchronize(void*) {
+Result cuStreamCreate(Stream** stream, unsigned flags) {
+  constexpr unsigned NON_BLOCKING = 1;
   IN_CONTEXT;
-  return context.synchronise();
+  REQUIRE(flags == NON_BLOCKING, "only streams that wait for no other are emulated");
+  return *stream = &context.streams.emplace_back(&context), SUCCESS;
 }
 
-Result cuEventCreate(Context** event, unsigned) {
-  IN_CONTEXT;
-  return *event = &context, SUCCESS;
+Result cuStreamDestroy_v2(Stream* stream) {
+  ON_STREAM;
+  REQUIRE(stream->work.empty(), "its work was never waited for");
+  return context.streams.remove_if([&](const Stream& own) { return &own == stream; }), SUCCESS;
 }
 
-Result cuEventDestroy_v2(Context* event) {
+Result cuStreamSynchronize(Stream* stream) {
+  ON_STREAM;
+  REQUIRE(!stream->has_kernel || context.fault, "the thread would spin");
+  return stream->synchronise();
+}
+
+Result cuEventCreate(Event** event, unsigned flags) {
+  constexpr unsigned BLOCKING_SYNC = 1;
   IN_CONTEXT;
-  REQUIRE(event == &context, "the event is another device's");
-  return SUCCESS;
+  if (context.fault) return context.fault;
+  return *event = new Event{&context, bool(flags & BLOCKING_SYNC)}, SUCCESS;
+}
+
+Result cuEventRecord(Event* event, Stream* stream) {
+  ON_STREAM;
+  REQUIRE(event->context == &context, "the event is another device's");
+  return event->stream = stream, SUCCESS;
+}
+
+Result cuEventSynchronize(Event* event) {
+  REQUIRE(event->stream, "the event was never recorded");
+  REQUIRE(event->is_blocking, "the thread would spin");
+  tally::add("waits", 1);
+  return event->stream->synchronise();
+}
+
+Result cuEventDestroy_v2(Event* event) {
+  IN_CONTEXT;
+  REQUIRE(event->context == &context, "the event is another device's");
+  return delete event, SUCCESS;
 }
 
 Result cuModuleLoadData(Module** module, const char* ptx) {
@@ -251,7 +336,7 @@ Result cuModuleGetFunction(Function** function, Module* module, const char* name
   const size_t entry = module->ptx.find(std::string(".entry ") + name + "(");
   if (entry == std::string::npos) return NOT_FOUND;
   const unsigned most_threads = directive(module->ptx, ".maxntid ", entry);
-  module->functions.push_back({&context, KERNELS.at(name), most_threads, registers(name, context.card.capability)});
+  module->functions.push_back({&context, name, most_threads, registers(name, context.card.capability)});
   return *function = &module->functions.back(), SUCCESS;
 }
 
@@ -273,52 +358,51 @@ Result cuMemAlloc_v2(char** address, size_t bytes) {
   return allocate(context, address, bytes);
 }
 
-Result cuMemAllocAsync(char** address, size_t bytes, void*) {
-  IN_CONTEXT;
-  REQUIRE(setting("EMULATED_POOLS", 1), "the device has no memory pools");
-  return allocate(context, address, bytes);
-}
-
 Result cuMemFree_v2(char* address) {
-  IN_CONTEXT;
-  return release(context, address), context.synchronise();
-}
-
-Result cuMemFreeAsync(char* address, void*) {
   IN_CONTEXT;
   return release(context, address);
 }
 
-Result cuMemsetD8Async(void* address, u8 value, size_t bytes, void*) {
-  IN_CONTEXT;
+Result cuMemsetD8Async(void* address, u8 value, size_t bytes, Stream* stream) {
+  ON_STREAM;
   REQUIRE(context.owns(address, bytes), "the memory is not this device's");
-  return context.enqueue([=] { return memset(address, value, bytes), SUCCESS; });
+  if (is_instant()) return SUCCESS;
+  return stream->enqueue([=] { return memset(address, value, bytes), SUCCESS; });
 }
 
-Result cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t bytes, void*) {
-  IN_CONTEXT;
+Result cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t bytes, Stream* stream) {
+  ON_STREAM;
   REQUIRE(context.owns(to, bytes), "the memory is not this device's");
-  return context.enqueue([=] { return memcpy(to, from, bytes), SUCCESS; });
+  tally::add("uploads", 1);
+  if (is_instant()) return stream->enqueue([=] { return stage(from, bytes), SUCCESS; });
+  return stream->enqueue([=] { return memcpy(to, from, bytes), SUCCESS; });
 }
 
-Result cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes, void*) {
-  IN_CONTEXT;
+Result cuMemcpyDtoDAsync_v2(void* to, const void* from, size_t bytes, Stream* stream) {
+  ON_STREAM;
+  REQUIRE(context.owns(to, bytes) && context.owns(from, bytes), "the memory is not this device's");
+  tally::add("copies_within", 1);
+  if (is_instant()) return SUCCESS;
+  return stream->enqueue([=] { return memcpy(to, from, bytes), SUCCESS; });
+}
+
+Result cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes, Stream* stream) {
+  ON_STREAM;
   REQUIRE(context.owns(from, bytes), "the memory is not this device's");
-  return context.enqueue([=] {
-    memcpy(to, from, bytes);
-    if (++copies == setting("EMULATED_MISCOUNT", 0)) *static_cast<u64*>(to) += 1 << 20;
-    if (const char* path = getenv("EMULATED_TALLY")) {
-      FILE* file = fopen(path, "a");
-      fprintf(file, "%llu %llu\n", std::exchange(tally.pairs, 0), std::exchange(tally.cells, 0));
-      fclose(file);
-    }
+  REQUIRE(!stream->has_kernel, "a copy to pageable memory would spin until the kernel ends");
+  return stream->enqueue([=] {
+    is_instant() ? memset(to, 0, bytes) : memcpy(to, from, bytes);
+    const u64 copy = ++copies;
+    if (copy == setting("EMULATED_MISCOUNT", 0)) *static_cast<u64*>(to) += 1 << 20;
+    if (copy == setting("EMULATED_INSTANT", 0)) fprintf(stderr, "instant after %.1f s of CPU\n", double(clock()) / CLOCKS_PER_SEC);
+    if (const char* path = getenv("EMULATED_TALLY")) tally::write(path);
     return SUCCESS;
   });
 }
 
 Result cuLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned threads, unsigned threads_y,
-                      unsigned threads_z, unsigned shared_bytes, void*, void** arguments, void**) {
-  IN_CONTEXT;
+                      unsigned threads_z, unsigned shared_bytes, Stream* stream, void** arguments, void**) {
+  ON_STREAM;
   char* const arena = *static_cast<char**>(arguments[0]);
   const u64 orders = *static_cast<u64*>(arguments[1]), sums = *static_cast<u64*>(arguments[2]);
   REQUIRE(function->context == &context, "the kernel is another device's");
@@ -331,8 +415,12 @@ Result cuLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsi
   REQUIRE(shared_bytes <= function->most_shared, "too much shared memory");
   const u64 launch = ++launches;
   if (launch >= setting("EMULATED_FAIL_LAUNCH", ~0ull)) return LAUNCH_OUT_OF_RESOURCES;
-  if (launch == setting("EMULATED_FAULT", 0)) return context.enqueue([] { return ILLEGAL_ADDRESS; });
-  const Kernel kernel = function->kernel;
-  return context.enqueue([=] { return run(grid_x, grid_y, threads, shared_bytes, [=] { kernel(arena, orders, sums); }); });
+  if (launch == setting("EMULATED_FAULT", 0)) return stream->enqueue([] { return ILLEGAL_ADDRESS; });
+  if (is_instant()) return SUCCESS;
+  stream->has_kernel = true;
+  return stream->enqueue([=, name = function->name, kernel = KERNELS.at(function->name)] {
+    const Result result = run(grid_x, grid_y, threads, shared_bytes, [=] { kernel(arena, orders, sums); });
+    return tally::end_launch(name), result;
+  });
 }
 }

@@ -191,7 +191,7 @@ fn sum_up(args: &Args, Counted { entry, tasks, .. }: &Counted, total: Option<&To
 
 fn draw(entry: &Entry, timeline: &Timeline) -> Result<String> {
     let piece = match (&*entry.method, &*entry.kernel) {
-        (_, "cuda") => "a list that the CPU built for the GPUs",
+        (_, kernel) if kernel.starts_with("cuda") => "a list that the CPU built for the GPUs",
         ("join", _) => "a list, or a band of a task",
         _ => "a task",
     };

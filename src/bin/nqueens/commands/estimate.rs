@@ -84,13 +84,23 @@ pub fn run(args: &Args) -> Result<Exit> {
         plural(tasks, "task")
     );
     let known = estimate.ratio_to_published().map(|ratio| format!("That is {ratio:.2} times the published count."));
+    let sides = estimate.gpu_seconds().zip(estimate.host_seconds());
+    let paced_by = sides.map(|(gpus, host)| if gpus >= host { "gpus" } else { "host" });
+    let pace = sides.map(|(gpus, host)| {
+        let verdict = if gpus >= host { "The GPUs set the pace" } else { "The host sets the pace" };
+        format!(
+            "{verdict}: the GPUs would count for {}, and the host build and copy lists for {}.",
+            time(gpus),
+            time(host)
+        )
+    });
     let advice = format!(
         "Suggested: {}, of about {} each here.",
         plural(shards, "shard"),
         time(seconds.estimate() / shards as f64)
     );
     let table = Table::new([Words("quantity"), Figures("estimate"), Words("95% interval")], rows)
-        .with_notes([basis].into_iter().chain(known).chain([advice]));
+        .with_notes([basis].into_iter().chain(known).chain(pace).chain([advice]));
     let whole = |count: f64| format!("{count:.0}");
     let result = json!({
         "n": size, "method": setup.method().to_string(), "kernel": setup.kernel(), "threads": setup.threads(),
@@ -101,6 +111,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         "split_depth": setup.split_depth(), "schedule": setup.schedule().map(|schedule| schedule.to_string()),
         "estimated_core_hours": cores[0], "estimated_core_hours_low": cores[1], "estimated_core_hours_high": cores[2],
         "suggested_shards": shards,
+        "estimated_gpu_seconds": estimate.gpu_seconds(), "estimated_host_seconds": estimate.host_seconds(), "paced_by": paced_by,
     });
     destination.write_text(&export::render(
         args.results.format,

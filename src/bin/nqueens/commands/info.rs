@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use nqueens::host::{self, default_threads};
+use nqueens::host::{self, GpuInfo, default_threads};
 use nqueens::{Board, Counter};
 use serde_json::json;
 
@@ -27,24 +27,21 @@ pub fn run(args: &Args) -> Result<Exit> {
     let choices: Vec<_> = choices.collect::<Result<_>>()?;
     let methods = choices.chunk_by(|a, b| a.1 == b.1).map(|run| format!("{} from N = {}", run[0].1, run[0].0));
     let methods = methods.collect::<Vec<_>>().join(", ");
-    let gpus = match host::gpus() {
-        Ok(gpus) => gpus
-            .iter()
-            .enumerate()
-            .map(|(i, gpu)| format!("{i}: {} ({})", gpu.name(), ByteSize(gpu.memory())))
-            .collect::<Vec<_>>()
-            .join("; "),
-        Err(reason) => reason.to_string(),
+    let visible = host::gpus();
+    let gpus = match &visible {
+        Ok(gpus) => gpus.iter().enumerate().map(|(ordinal, gpu)| describe_gpu(ordinal, gpu)).collect(),
+        Err(reason) => vec![reason.to_string()],
     };
     let build = if machine.debug_build { " (debug build)" } else { "" };
-    let rows = [
+    let before_gpus = [
         ("CPU", machine.cpu.clone()),
         ("logical CPUs", machine.logical_cpus.to_string()),
         ("physical cores", machine.physical_cores.to_string()),
         ("usable CPUs", machine.usable_cpus.to_string()),
         ("usable memory", ByteSize(machine.memory_bytes).to_string()),
         ("kernels", machine.kernels.join(", ")),
-        ("GPUs", gpus),
+    ];
+    let after_gpus = [
         ("auto kernel", machine.kernels[0].clone()),
         ("auto method", methods.clone()),
         ("default threads", default_threads().to_string()),
@@ -52,9 +49,24 @@ pub fn run(args: &Args) -> Result<Exit> {
         ("compiler", machine.compiler.clone()),
         ("version", format!("{}{build}", env!("CARGO_PKG_VERSION"))),
     ];
+    let rows = before_gpus.into_iter().chain(gpus.into_iter().map(|gpu| ("GPUs", gpu))).chain(after_gpus);
     let table = Table::new([Words("item"), Words("value")], rows.map(|(item, value)| [item.to_owned(), value]));
-    let defaults = json!({ "method": methods, "kernel": machine.kernels[0], "threads": default_threads() });
+    let cards = visible.iter().flatten().map(|gpu| {
+        json!({ "name": gpu.name(), "pci_address": gpu.pci_address(), "uuid": gpu.uuid(), "problem": gpu.problem() })
+    });
+    let defaults = json!({
+        "method": methods, "kernel": machine.kernels[0], "threads": default_threads(), "cards": cards.collect::<Vec<_>>(),
+    });
     destination
         .write_text(&export::render(args.results.format, &table, || Document::new("info", machine, vec![defaults]))?)?;
     Ok(Exit::Done)
+}
+
+fn describe_gpu(ordinal: usize, gpu: &GpuInfo) -> String {
+    let card =
+        format!("{ordinal}: {} ({}), PCI {}, {}", gpu.name(), ByteSize(gpu.memory()), gpu.pci_address(), gpu.uuid());
+    match gpu.problem() {
+        Some(problem) => format!("{card}; CANNOT BE USED: it {problem}"),
+        None => card,
+    }
 }

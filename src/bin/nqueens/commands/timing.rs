@@ -125,7 +125,7 @@ impl<'a> Sitting<'a> {
             let job = settings[i].0.job(&settings[i].1)?;
             let (setup, outcome) = (job.setup().clone(), job.run()?);
             // Some thread is always at work, unless it is waiting for a GPU.
-            let least = if setup.kernel() == "cuda" { Duration::ZERO } else { outcome.elapsed() };
+            let least = if setup.kernel().starts_with("cuda") { Duration::ZERO } else { outcome.elapsed() };
             let used = Usage::new(cpu.elapsed(), outcome.time_at_work().max(least), setup.threads(), machine);
             Ok((setup, outcome.total().ok_or(Error::Cancelled)?.clone(), used))
         };

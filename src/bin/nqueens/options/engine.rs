@@ -42,6 +42,9 @@ pub struct Common {
     /// cpu, gpu for every visible one, or a list such as gpu:0,2
     #[arg(long, default_value = "cpu")]
     pub device: Device,
+    /// Run the GPU kernels that have not yet counted on a real card
+    #[arg(long, hide = true)]
+    pub trial_kernels: bool,
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
@@ -61,8 +64,9 @@ impl Common {
 
 impl Engine {
     pub fn counter(&self, method: Method, threads: Option<usize>, control: &Control) -> Counter {
-        let Common { device, branching, scheme, memory } = self.common.clone();
+        let Common { device, trial_kernels, branching, scheme, memory } = self.common.clone();
         let counter = Counter::new().method(method).kernel(self.kernel).device(device).control(control);
+        let counter = counter.trial_kernels(trial_kernels);
         let counter = threads.into_iter().fold(counter, Counter::threads);
         let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
         let counter = self.schedule.into_iter().fold(counter, Counter::schedule);

@@ -44,15 +44,16 @@ fn fields(value: &impl Serialize) -> Result<Map<String, Value>> {
     Ok(serde_json::from_value(serde_json::to_value(value)?)?)
 }
 
-/// Whether release 0.1.0 lacked this field of this command.
-fn is_added(command: &str, field: &str) -> bool {
+/// The minor number of the release that added this field of this command.
+fn added_in(command: &str, field: &str) -> u32 {
     match field {
-        "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => true,
-        "tasks" => matches!(command, "count" | "verify"),
-        "scheme" | "runs" | "classes" | "half_turn" | "quarter_turn" => command == "merge",
-        "audited_tasks" | "audit_seed" | "audit_detects" | "suggested_shards" => true,
-        _ if field.contains("core_hours") => true,
-        _ => false,
+        "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
+        "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => 2,
+        "tasks" if matches!(command, "count" | "verify") => 2,
+        "scheme" | "runs" | "classes" | "half_turn" | "quarter_turn" if command == "merge" => 2,
+        "audited_tasks" | "audit_seed" | "audit_detects" | "suggested_shards" => 2,
+        _ if field.contains("core_hours") => 2,
+        _ => 1,
     }
 }
 
@@ -68,7 +69,7 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     }
     header.extend(source.clone());
     let mut header: Vec<&String> = header.keys().collect();
-    header.sort_by_key(|field| is_added(&document.command, field));
+    header.sort_by_key(|field| added_in(&document.command, field));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&header)?;
     for result in &document.results {

@@ -2,6 +2,7 @@
 //
 // scripts/build-ptx turns each constant and each field here into an assertion about its namesake in Rust, so
 // keep to one of them on a line.
+#pragma once
 
 typedef unsigned char u8;
 typedef unsigned short u16;
@@ -12,7 +13,12 @@ constexpr u32 THREADS = 256;
 constexpr u32 TEAM = 4;
 constexpr u32 STEP = 128;
 constexpr u32 STRIP = 8;
+constexpr u32 BUNCH = 1024;
+constexpr u32 QUEUE = 96;
+constexpr u32 PAIRED_ROWS = 8;
 constexpr u32 SHARED_BESIDE_TABLES = 1024;
+constexpr u32 TRIAL_SHARED_FIXED = 2304;
+constexpr u32 TRIAL_SHARED_PER_THREAD = 49;
 
 // One thread's quarter of a block's slots, a bit for each.
 struct alignas(16) Slots { u32 words[4]; };
@@ -28,18 +34,31 @@ struct Group {
   u32 step;
 };
 
+// By row and column of the queries, the bits of a square's two diagonals.
+struct Squares {
+  u8 in_blocks[12][16][2];
+  u8 in_queries[12][16][2];
+};
+
+// The bunches that hold the queries of one band.
+struct BunchRange {
+  u64 common;  // u32[bunch]: the central diagonals that all its queries take
+  u32 first;
+  u32 end;
+};
+
 struct QueryList {
-  u64 squares;  // u8[row][16][2]: each square's two diagonals
-  u64 groups;   // Group[]
-  u64 pairs;    // u64[query]: a byte for each pair of rows
-  u64 chunks;   // u32[step / 4][diagonal][step % 4][TEAM]
+  u64 squares;  // Squares
+  u64 groups;   // Group[]; in bunches, a BunchRange
+  u64 pairs;    // u64[query]: a byte for each pair of rows; in bunches, the top two bytes are its group
+  u64 chunks;   // u32[step / 4][diagonal][step % 4][TEAM]; in bunches, u32[bunch][diagonal][32]
   u32 rows;
   u32 width;
 };
 
 struct BlockList {
   u64 blocks;  // Block[]
-  u64 common;  // u32[block]: the central diagonals that all its placements take
+  u64 common;  // u32[block]: the central diagonals that all its placements take, as the queries number them
   u64 count;   // no offset
 };
 

@@ -1,29 +1,12 @@
-// The colour join's kernels. After any change, run scripts/build-ptx to regenerate join.ptx.
+// The kernels that have counted on a real card, and so the default. scripts/build-ptx holds their PTX to that which ran.
 //
-// A thread block takes one block of placements, and fills shared memory with its pair tables. A team of four
-// threads takes one group of queries, and each thread keeps the counters of 128 slots in its registers. So a warp
-// takes a strip of eight groups, and its counts for one slot meet the table as 32 neighbouring bytes.
-//
-// Each kernel's grid is its pieces by its orders. layout.cuh comes before this file.
+// A thread block takes one block of placements, and fills shared memory with each slot's row in the table of cells,
+// and then its pair tables. A team of four threads takes one group of queries, and each thread keeps the counters of
+// 128 slots in its registers. So a warp takes a strip of eight groups, and its counts for one slot meet the table as
+// 32 neighbouring bytes.
+#include "common.cuh"
 
-constexpr u32 WARP = 32, ALL_LANES = ~0u, BLOCK_SLOTS = 512, OWN_SLOTS = BLOCK_SLOTS / TEAM;
-static_assert(STRIP * TEAM == WARP && STEP == 32 * TEAM && SHARED_BESIDE_TABLES == BLOCK_SLOTS * sizeof(u16));
-
-// The emulator counts the bytes that are read from each kind of table.
-#ifndef TALLY
-#define TALLY(kind, bytes)
-#endif
-
-// Each slot's row in the table of cells, and then the pair tables.
-extern __shared__ Slots shared[];
-
-#define EACH_WORD(op)                                                                                              \
-  __device__ inline Slots operator op(Slots a, Slots b) {                                                          \
-    return {{a.words[0] op b.words[0], a.words[1] op b.words[1], a.words[2] op b.words[2], a.words[3] op b.words[3]}}; \
-  }
-EACH_WORD(&)
-EACH_WORD(|)
-EACH_WORD(^)
+static_assert(SHARED_BESIDE_TABLES == BLOCK_SLOTS * sizeof(u16));
 
 template <class Visit> __device__ void for_each_slot(Slots slots, Visit visit) {
   u64 low = slots.words[0] | u64(slots.words[1]) << 32, high = slots.words[2] | u64(slots.words[3]) << 32;
@@ -33,68 +16,6 @@ template <class Visit> __device__ void for_each_slot(Slots slots, Visit visit) {
     else high &= high - 1;
   }
 }
-
-// Four bits for each slot, one in each field.
-struct Counters {
-  Slots ones, twos, fours, eights;
-
-  // Adds a and b to `bits`, and gives the carries.
-  __device__ static Slots full_add(Slots& bits, Slots a, Slots b) {
-    const Slots carries = (a & b) | (bits & (a ^ b));
-    bits = bits ^ a ^ b;
-    return carries;
-  }
-
-  // Gives the slots that reach 16.
-  __device__ Slots add(const Slots (&hits)[TEAM]) {
-    const Slots first = full_add(ones, hits[0], hits[1]), second = full_add(ones, hits[2], hits[3]);
-    return full_add(eights, full_add(fours, full_add(twos, first, second), {}), {});
-  }
-
-  // In every 2 x `bits` bits, swaps the high half of a with the low half of b.
-  __device__ static void trade(u32& a, u32& b, u32 bits) {
-    const u32 differing = ((a >> bits) ^ b) & ~0u / ((1 << bits) + 1);
-    a ^= differing << bits;
-    b ^= differing;
-  }
-
-  // Calls visit(slot, count) for every slot.
-  template <class Visit> __device__ void flush(Visit visit) const {
-#pragma unroll
-    for (u32 word = 0; word < 4; word++) {
-      // Transposes each 4 x 4 bits, so that nibble i of counts[j] is that of slot 4i + j.
-      u32 counts[4] = {ones.words[word], twos.words[word], fours.words[word], eights.words[word]};
-      trade(counts[0], counts[1], 1), trade(counts[2], counts[3], 1);
-      trade(counts[0], counts[2], 2), trade(counts[1], counts[3], 2);
-#pragma unroll
-      for (u32 slot = 0; slot < 32; slot += 4)
-#pragma unroll
-        for (u32 j = 0; j < 4; j++) visit(32 * word + slot + j, counts[j] >> slot & 15);
-    }
-  }
-};
-
-// Adds the whole warp's sums to a total. Each of under 2^32 warps adds less than 2^32 to its low part.
-__device__ void publish(Sum sum, Sum& total) {
-  for (u32 distance = WARP / 2; distance; distance /= 2) {
-    sum.low += __shfl_xor_sync(ALL_LANES, sum.low, distance);
-    sum.high += __shfl_xor_sync(ALL_LANES, sum.high, distance);
-  }
-  const u64 low = u32(sum.low), high = sum.high + (sum.low >> 32);
-  if (threadIdx.x % WARP == 0 && low) atomicAdd(&total.low, low);
-  if (threadIdx.x % WARP == 0 && high) atomicAdd(&total.high, high);
-}
-
-struct Arena {
-  char* base;
-
-  template <class T> __device__ T* at(u64 offset) const { return reinterpret_cast<T*>(base + offset); }
-
-  // A group's cell in the first row. Its others follow in steps of STRIP.
-  __device__ u32* cells(const Table& table, u32 group) const {
-    return at<u32>(table.cells) + u64(group / STRIP) * table.rows * STRIP + group % STRIP;
-  }
-};
 
 // One block of placements, and the queries that it meets.
 struct Meeting {
@@ -169,8 +90,6 @@ struct Meeting {
   }
 };
 
-enum class Goal { Tabulate, Multiply, Scan };
-
 template <Goal GOAL> __device__ void join(Arena arena, u64 orders, u64 sums) {
   const JoinOrder& order = arena.at<JoinOrder>(orders)[blockIdx.y];
   if (blockIdx.x >= order.blocks.count) return;
@@ -208,33 +127,14 @@ template <Goal GOAL> __device__ void join(Arena arena, u64 orders, u64 sums) {
 }
 
 // Two thread blocks must fit one multiprocessor. With three, `multiply` would spill registers.
-#define KERNEL(name) extern "C" __global__ void __launch_bounds__(THREADS, 2) name(char* base, u64 orders, u64 sums)
 
 // Adds the light colour's counts to a table.
-KERNEL(tabulate) { join<Goal::Tabulate>({base}, orders, sums); }
+KERNEL(tabulate, THREADS, 2) { join<Goal::Tabulate>({base}, orders, sums); }
 
 // Sums the heavy colour's counts times a table's cells.
-KERNEL(multiply) { join<Goal::Multiply>({base}, orders, sums); }
+KERNEL(multiply, THREADS, 2) { join<Goal::Multiply>({base}, orders, sums); }
 
 // The same where hits are rare: it looks each one up.
-KERNEL(scan) { join<Goal::Scan>({base}, orders, sums); }
+KERNEL(scan, THREADS, 2) { join<Goal::Scan>({base}, orders, sums); }
 
-// Adds a strip of a light table to a heavy one, each cell times the number that it stands for.
-KERNEL(weigh) {
-  const Arena arena{base};
-  const WeighOrder& order = arena.at<WeighOrder>(orders)[blockIdx.y];
-  const u32 own = blockIdx.x * STRIP + threadIdx.x % STRIP, group = order.light.first_group + own;
-  if (own >= order.light.groups) return;
-  const u32* light = arena.cells(order.light, own);
-  u32* heavy = arena.cells(order.heavy, own) + order.first_row * STRIP;
-  const u32 images = 1 + arena.at<u8>(order.has_image)[group];
-  for (u32 odd = threadIdx.x / STRIP; odd < order.odd; odd += THREADS / STRIP) {
-    const Faces& faces = arena.at<Faces>(order.faces)[odd];
-    const u32 transposes = group < order.doubled_groups && odd < order.doubled_odd ? 2 : 1;
-    for (u32 face = 0; face < images; face++) {
-      const u32 count = light[faces.light[face] * STRIP];
-      if (count) atomicAdd(heavy + faces.heavy[face] * STRIP, count * transposes * faces.mirrors * order.factor);
-      TALLY(cells, (count ? 2 : 1) * sizeof(u32));
-    }
-  }
-}
+#include "weigh.cuh"

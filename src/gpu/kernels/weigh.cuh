@@ -1,0 +1,23 @@
+// The kernel between the two colours' joins.
+#pragma once
+#include "common.cuh"
+
+// Adds a strip of a light table to a heavy one, each cell times the number that it stands for.
+KERNEL(weigh, THREADS, 2) {
+  const Arena arena{base};
+  const WeighOrder& order = arena.at<WeighOrder>(orders)[blockIdx.y];
+  const u32 own = blockIdx.x * STRIP + threadIdx.x % STRIP, group = order.light.first_group + own;
+  if (own >= order.light.groups) return;
+  const u32* light = arena.cells(order.light, own);
+  u32* heavy = arena.cells(order.heavy, own) + order.first_row * STRIP;
+  const u32 images = 1 + arena.at<u8>(order.has_image)[group];
+  for (u32 odd = threadIdx.x / STRIP; odd < order.odd; odd += THREADS / STRIP) {
+    const Faces& faces = arena.at<Faces>(order.faces)[odd];
+    const u32 transposes = group < order.doubled_groups && odd < order.doubled_odd ? 2 : 1;
+    for (u32 face = 0; face < images; face++) {
+      const u32 count = light[faces.light[face] * STRIP];
+      if (count) atomicAdd(heavy + faces.heavy[face] * STRIP, count * transposes * faces.mirrors * order.factor);
+      TALLY(cells, (count ? 2 : 1) * sizeof(u32));
+    }
+  }
+}

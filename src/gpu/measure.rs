@@ -1,0 +1,185 @@
+//! What the benchmarks `gpu_kernels` and `gpu_feed` need to see of a count on GPUs.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use strum::VariantArray;
+
+use super::fit::{CardLimits, Fit};
+use super::kernel_set::{KernelSet, Program};
+use super::loaded::bytes_of;
+use super::{Device, GpuJoin};
+use crate::Error;
+use crate::join::Tuning;
+use crate::join::bundle::{Key, Routes};
+use crate::join::level::Level;
+use crate::join::list::Recipe;
+use crate::run::limits::default_threads;
+use crate::run::memory::Budget;
+use crate::run::{Control, Crew, Helpers, Pass, Scheme};
+
+fn levels(size: usize) -> Vec<Level> {
+    Level::all(size, Pass::all(false), Scheme::Sliding)
+}
+
+/// Some tasks of one level, as one set of kernels counted them.
+pub struct LevelSample {
+    /// Its k.
+    pub level: usize,
+    /// Each task's name and count.
+    pub counts: Vec<(String, u128)>,
+    /// Each kernel's name, and its seconds scaled to the whole level.
+    pub seconds: Vec<(String, f64)>,
+}
+
+/// Times each kernel on the first GPU, for so many tasks of each level, evenly spaced by their cost.
+pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<Vec<LevelSample>, Error> {
+    let crew = Crew::new(default_threads(), &[], Control::new())?;
+    let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::default(), &crew)?;
+    join.times_kernels = true;
+    let layout = &join.fit.routes.layout;
+    let sample_level = |tasks: &[usize]| {
+        let whole: f64 = tasks.iter().map(|&task| layout.tasks[task].cost).sum();
+        let mut counts = Vec::new();
+        let mut seconds: Vec<_> = Program::VARIANTS.iter().map(|program| (program.to_string(), 0.0)).collect();
+        for sample in 0..samples {
+            let mut left = whole * (sample as f64 + 0.5) / samples as f64;
+            let is_reached = |&&task: &&usize| {
+                left -= layout.tasks[task].cost;
+                left < 0.0
+            };
+            let task = *tasks.iter().find(is_reached).expect("the point is within the level");
+            let total = Mutex::new(0);
+            let spent = join.count_tasks(&[task], &crew, |_, count| *total.lock().expect("no panics") += count)?;
+            counts.push((layout.tasks[task].name.to_string(), total.into_inner().expect("no panics")));
+            for ((_, seconds), took) in seconds.iter_mut().zip(spent.kernels) {
+                *seconds += took.as_secs_f64() * whole / layout.tasks[task].cost / samples as f64;
+            }
+        }
+        Ok(LevelSample { level: layout.level(tasks[0]).k, counts, seconds })
+    };
+    let tasks = join.fit.routes.all_tasks();
+    tasks.chunk_by(|&a, &b| layout.level_of(a) == layout.level_of(b)).map(sample_level).collect()
+}
+
+/// A machine to plan a count for. It need not exist.
+#[derive(Clone, Copy, Debug)]
+pub struct GpuMachine {
+    /// How many.
+    pub cards: usize,
+    /// The memory of each.
+    pub card_bytes: u64,
+    /// The host's.
+    pub cores: usize,
+    /// The host's `--memory`.
+    pub budget_bytes: u64,
+}
+
+/// A list that the host would build.
+pub struct PlannedList {
+    /// Of one core of this machine, scaled from a sample of its kind.
+    pub seconds: f64,
+    /// On a card, scaled likewise.
+    pub bytes: f64,
+    /// Whether helpers share the building.
+    pub is_shared: bool,
+}
+
+/// Lists that the host would build, and then copy to the cards.
+pub struct PlannedRound {
+    /// How many the memory lets it build at once.
+    pub at_once: usize,
+    /// In the order in which workers draw them.
+    pub lists: Vec<PlannedList>,
+}
+
+/// A tile of the count.
+pub struct PlannedTile {
+    /// The expected cost of counting it.
+    pub joining: f64,
+    /// What working out its bundles and lists took here.
+    pub planning: Duration,
+    /// A bound on the lists that are copied from the tile before, within each card.
+    pub kept_bytes: u64,
+    /// The others.
+    pub rounds: Vec<PlannedRound>,
+}
+
+/// The tiles of a whole count, as it would cut them on that machine.
+pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Result<Vec<PlannedTile>, Error> {
+    let crew = Crew::new(machine.cores, &[], Control::new())?;
+    let card = CardLimits { ordinal: 0, shared_bytes: usize::MAX, free_bytes: machine.card_bytes };
+    let budget = Budget(Some(machine.budget_bytes));
+    let fit = Fit::new(&vec![card; machine.cards], kernels, levels(size), Tuning::USUAL, budget, &crew)?;
+    if !fit.holds_two_tiles {
+        return Err(Error::Unsupported("such cards hold only one tile".to_owned()));
+    }
+    let routes = &fit.routes;
+
+    let mut tiles = Vec::new();
+    let mut began = Instant::now();
+    for tile in fit.limits.tiles(routes, &routes.all_tasks(), &crew) {
+        let tile = tile?;
+        tiles.push((tile.joining, tile.footprint.kept, tile.fresh, began.elapsed()));
+        began = Instant::now();
+    }
+    let rates = sample_rates(routes, tiles.iter().flat_map(|(_, _, fresh, _)| fresh.iter().copied()), &crew)?;
+
+    let list = |&key: &Key| PlannedList {
+        seconds: rates[&kind(key)].seconds_per_cost * routes.building_cost(key),
+        bytes: rates[&kind(key)].bytes_per_bound * routes.footprint(key).kept as f64,
+        is_shared: key.1.is_shared(),
+    };
+    let planned = tiles.into_iter().map(|(joining, bytes, fresh, planning)| {
+        let rounds = fit.rounds(&fresh).map(|(keys, footprint)| PlannedRound {
+            at_once: (fit.room.saturating_sub(footprint.kept) / footprint.building.max(1)).max(1) as usize,
+            lists: keys.iter().map(list).collect(),
+        });
+        let kept_bytes = bytes - fresh.iter().map(|&key| routes.footprint(key).kept).sum::<u64>();
+        PlannedTile { joining, planning, kept_bytes, rounds: rounds.collect() }
+    });
+    Ok(planned.collect())
+}
+
+/// A level's position, a colour, and a parity of columns.
+type Kind = [usize; 3];
+
+fn kind((position, recipe): Key) -> Kind {
+    [position, recipe.lattice.colour as usize, recipe.lattice.columns as usize]
+}
+
+/// How lists of one kind turn out, beside what is expected of them.
+struct Rates {
+    seconds_per_cost: f64,
+    bytes_per_bound: f64,
+}
+
+/// Builds evenly spaced lists of each kind on this thread: a dozen, or as many as take a few seconds.
+fn sample_rates(
+    routes: &Routes,
+    keys: impl Iterator<Item = Key>,
+    crew: &Crew,
+) -> Result<FxHashMap<Kind, Rates>, Error> {
+    const LISTS: usize = 12;
+    const ENOUGH: Duration = Duration::from_secs(8);
+    let mut by_kind = FxHashMap::<Kind, Vec<Key>>::default();
+    keys.for_each(|key| by_kind.entry(kind(key)).or_default().push(key));
+    let sample = |(kind, keys): (Kind, Vec<Key>)| {
+        let [mut cost, mut bytes, mut bound] = [0.0; 3];
+        let began = Instant::now();
+        // Steps of 7 in 12 spread even the first few.
+        for draw in (0..LISTS).take_while(|_| began.elapsed() < ENOUGH) {
+            let (position, recipe) = keys[(2 * ((6 + 7 * draw) % LISTS) + 1) * keys.len() / (2 * LISTS)];
+            // The widest trees of the largest boards would not fit a small machine.
+            let key = (position, Recipe { width: recipe.width.min(4), ..recipe });
+            let level = &routes.layout.levels[position];
+            bytes +=
+                bytes_of(&key.1.build(level, &routes.tactics[position].tuning, Helpers::NONE, crew.halt())?) as f64;
+            cost += routes.building_cost(key);
+            bound += routes.footprint(key).kept as f64;
+        }
+        Ok((kind, Rates { seconds_per_cost: began.elapsed().as_secs_f64() / cost, bytes_per_bound: bytes / bound }))
+    };
+    by_kind.into_iter().map(sample).collect()
+}
