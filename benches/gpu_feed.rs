@@ -1,9 +1,9 @@
 //! Simulates whether a host keeps its GPUs busy: `cargo bench --bench gpu_feed -- 28 --hours 6`. It needs no GPU.
 //!
 //! The count is cut into tiles as it would be on that machine. Each list takes the time and the bytes that a sample
-//! of its kind did here. The lists are dealt to simulated cores, and then copied to all the cards at once. The cards
-//! share `--hours` among the tiles by their expected costs, and count each tile while the next is loaded.
-//! Memory bandwidth and clock speeds are not modelled.
+//! of its kind did here. Each round of lists is dealt to simulated cores, while the one before is copied to all
+//! the cards at once. The cards share `--hours` among the tiles by their expected costs, and count each tile while
+//! the next is loaded. Memory bandwidth and clock speeds are not modelled.
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -19,6 +19,9 @@ const POOL: usize = 32;
 
 /// The bytes that a card copies within itself in a second.
 const WITHIN_A_CARD: f64 = 400e9;
+
+/// Those that the copier gives back to the system in a second.
+const FREEING: f64 = 15e9;
 
 #[derive(Parser)]
 struct Args {
@@ -39,6 +42,8 @@ struct Args {
     /// What the host copies to each card in a second, from pageable memory
     #[arg(long, default_value = "8GB")]
     bandwidth: ByteSize,
+    #[arg(long, default_value = "proven,trial", value_delimiter = ',', value_parser = ["proven", "trial"])]
+    kernels: Vec<String>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -57,14 +62,37 @@ fn building_seconds(round: &PlannedRound, cores: usize) -> f64 {
     free_at.into_iter().fold(0.0, f64::max)
 }
 
-fn loading_seconds(tile: &PlannedTile, args: &Args) -> f64 {
-    let round_seconds = |round: &PlannedRound| {
-        let bytes: f64 = round.lists.iter().map(|list| list.bytes).sum();
-        building_seconds(round, args.cores) + bytes / args.bandwidth.0 as f64
-    };
-    tile.planning.as_secs_f64()
-        + tile.kept_bytes as f64 / WITHIN_A_CARD
-        + tile.rounds.iter().map(round_seconds).sum::<f64>()
+/// When the first tile is on the cards, and when they have counted the last.
+fn simulate(tiles: &[PlannedTile], counting_seconds: f64, args: &Args) -> (f64, f64) {
+    let joining: f64 = tiles.iter().map(|tile| tile.joining).sum();
+    // When each stage is next free.
+    let mut builder = 0.0;
+    let mut copier = 0.0;
+    let mut cards = 0.0;
+    let mut first = None;
+    let mut built = [].iter();
+    for tile in tiles {
+        builder += tile.planning.as_secs_f64();
+        copier += tile.kept_bytes as f64 / WITHIN_A_CARD;
+        let mut rounds = tile.rounds.iter();
+        for _ in 0..tile.fresh_lists {
+            if built.len() == 0 {
+                let round = rounds.next().expect("the rounds have every fresh list");
+                let began = if round.waits { f64::max(builder, copier) } else { builder };
+                // The builder goes on when it has handed the round over.
+                copier = f64::max(copier, began + building_seconds(round, args.cores));
+                builder = copier;
+                built = round.lists.iter();
+            }
+            let bytes = built.next().expect("no round is empty").bytes;
+            copier += bytes / args.bandwidth.0 as f64 + bytes / FREEING;
+        }
+        // The cards turn to this tile, and the copier to the next, when both are done.
+        copier = f64::max(copier, cards);
+        cards = copier + counting_seconds * tile.joining / joining;
+        first.get_or_insert(copier);
+    }
+    (first.unwrap_or(0.0), cards)
 }
 
 fn main() -> Result<()> {
@@ -82,15 +110,10 @@ fn main() -> Result<()> {
     );
     println!("| kernels | tiles | lists, core-seconds | copied to each card | first tile | whole count | cards busy |");
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: |");
-    for (name, kernels) in [("proven", KernelSet::PROVEN), ("trial", KernelSet::TRIAL)] {
+    for name in &args.kernels {
+        let kernels = if name == "trial" { KernelSet::TRIAL } else { KernelSet::PROVEN };
         let tiles = plan_tiles(size, machine, &kernels)?;
-        let joining: f64 = tiles.iter().map(|tile| tile.joining).sum();
-        let loads: Vec<f64> = tiles.iter().map(|tile| loading_seconds(tile, &args)).collect();
-        let next_loads = loads.iter().skip(1).copied().chain([0.0]);
-        let steps = tiles.iter().zip(next_loads).map(|(tile, load)| f64::max(counting * tile.joining / joining, load));
-        let first = loads.first().copied().unwrap_or(0.0);
-        let whole = first + steps.sum::<f64>();
-
+        let (first, whole) = simulate(&tiles, counting, &args);
         let lists = || tiles.iter().flat_map(|tile| &tile.rounds).flat_map(|round| &round.lists);
         let core_seconds: f64 = lists().map(|list| list.seconds).sum();
         let copied = ByteSize(lists().map(|list| list.bytes).sum::<f64>() as u64).display().si();
@@ -99,19 +122,6 @@ fn main() -> Result<()> {
             "| {name} | {} | {core_seconds:.0} | {copied} | {first:.2} s | {whole:.1} s | {busy:.1}% |",
             tiles.len()
         );
-        if std::env::var("DETAIL").is_ok() {
-            for (tile, load) in tiles.iter().zip(&loads) {
-                let b: f64 = tile.rounds.iter().map(|r| building_seconds(r, cores)).sum();
-                let shared = tile.rounds.iter().flat_map(|r| &r.lists).filter(|l| l.is_shared).count();
-                eprintln!(
-                    "{name} count {:.2} load {load:.2} build {b:.2} plan {:.2} lists {} shared {shared} rounds {}",
-                    counting * tile.joining / joining,
-                    tile.planning.as_secs_f64(),
-                    tile.rounds.iter().map(|r| r.lists.len()).sum::<usize>(),
-                    tile.rounds.len()
-                );
-            }
-        }
     }
     Ok(())
 }

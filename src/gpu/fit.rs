@@ -7,11 +7,12 @@ use super::layout::{Block, Table};
 use super::loaded::weight_bytes;
 use crate::Error;
 use crate::join::Tuning;
-use crate::join::bundle::{Key, Routes};
+use crate::join::bundle::Routes;
 use crate::join::layout::Layout;
 use crate::join::level::Level;
 use crate::join::route::Tactics;
-use crate::join::tile::{Footprint, TileLimits};
+use crate::join::sweeps::Sweeps;
+use crate::join::tile::TileLimits;
 use crate::run::Crew;
 use crate::run::memory::{Budget, PER_TASK};
 
@@ -144,23 +145,20 @@ impl Fit {
         let device_room = if holds_two_tiles { usable / 2 } else { usable } - weights;
 
         let mut tactics = Vec::new();
+        let mut sweeps = Vec::new();
         let mut scratch = Vec::new();
         let mut tile_bytes = Vec::new();
         for &(level, Tactics { tuning, .. }) in &least {
-            // A wide tree leaves half for the lists of neighbouring routes.
-            let parts = if level.slides { 1 } else { 2 };
-            let mut own = Tactics::new(level, tuning, |own| {
-                cells_fit(level, own)
-                    && on_host(level, own) <= room / parts
-                    && on_device(level, own) <= device_room / parts
-            });
+            let fits = |own: &Tactics| {
+                cells_fit(level, own) && on_host(level, own) <= room && on_device(level, own) <= device_room
+            };
+            let own = Tactics::new(level, tuning, fits);
             let route_bytes = own.route_footprint(level).kept;
             let band_bytes = band_bytes(level, &own);
             let batch_bytes = ((device_room - route_bytes) / 4).min(BATCH_BYTES).max(band_bytes);
             let bytes = (device_room - batch_bytes).min(room.saturating_mul(TILE_OVER_ROOM));
-            // As many wide trees as fit in half of a tile. A route's lists are little else than its tree.
-            let square_bytes = route_bytes * u64::from(level.square().0).div_ceil(own.width as u64);
-            own.squares_held = 1 << (bytes / 2 / square_bytes).max(1).ilog2();
+            // The rest is for the queries that stream past the trees.
+            sweeps.push(Sweeps::holding(bytes / 4 * 3, level, &own, crew)?);
             tactics.push(own);
             scratch.push(Scratch { batch_bytes, band_bytes });
             tile_bytes.push(bytes);
@@ -170,27 +168,8 @@ impl Fit {
             enough_units: ENOUGH_UNITS * cards.len().pow(2),
             first_building: FIRST_BUILDING * crew.threads() as f64,
         };
-        let routes = Routes { tactics, layout: Layout::new(levels, crew)? };
+        let routes = Routes { tactics, sweeps, layout: Layout::new(levels, crew)? };
         Ok(Self { routes, limits, room, kept_for_tasks, scratch, holds_two_tiles })
-    }
-
-    /// Cuts some lists into those that the host holds at once, on their way to the GPUs. They leave half of its room
-    /// for the building. Wide trees go by themselves, since they need so much of that that few can be built at once.
-    pub fn rounds<'a>(&self, mut keys: &'a [Key]) -> impl Iterator<Item = (&'a [Key], Footprint)> {
-        std::iter::from_fn(move || {
-            let &first = keys.first()?;
-            let mut footprint = self.routes.footprint(first);
-            let mut len = 1;
-            for &key in &keys[1..] {
-                let grown = footprint.and(self.routes.footprint(key));
-                if key.1.is_shared() != first.1.is_shared() || grown.kept + grown.building.max(grown.kept) > self.room {
-                    break;
-                }
-                footprint = grown;
-                len += 1;
-            }
-            Some((keys.split_off(..len)?, footprint))
-        })
     }
 }
 

@@ -56,7 +56,7 @@ pub fn weight_bytes(level: &Level, tactics: &Tactics) -> u64 {
 /// What the host keeps of a list, to write orders for it.
 pub enum Outline {
     Queries {
-        squares: QuerySquares,
+        squares: Box<QuerySquares>,
         /// Roughly, in a group.
         mean_queries: f64,
         /// If they are in bunches, where each band's start.
@@ -71,7 +71,7 @@ pub enum Outline {
 impl Outline {
     fn of((_, recipe): Key, list: &List) -> Self {
         let queries = |squares: &QuerySquares, len: usize, band_starts| Self::Queries {
-            squares: squares.clone(),
+            squares: Box::new(squares.clone()),
             mean_queries: len as f64 / f64::from(recipe.column_sets),
             band_starts,
         };
@@ -165,9 +165,9 @@ impl<'a> Loaded<'a> {
     }
 
     /// Copies some lists from the host.
-    pub fn add<'l>(&mut self, lists: impl Iterator<Item = (Key, &'l List)>, halt: &Halt) -> Result<(), Error> {
+    pub fn add(&mut self, lists: &[(Key, List)], halt: &Halt) -> Result<(), Error> {
         let mut writes = Vec::new();
-        for (key, list) in lists {
+        for &(key, ref list) in lists {
             let first = self.directory.end;
             let own = arrays(list);
             let arrays: Vec<u64> = own.iter().map(|array| self.directory.take(array.len())).collect();

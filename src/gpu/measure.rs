@@ -9,6 +9,7 @@ use strum::VariantArray;
 use super::fit::{CardLimits, Fit};
 use super::kernel_set::{KernelSet, Program};
 use super::loaded::bytes_of;
+use super::supply::{Delivery, deliveries};
 use super::{Device, GpuJoin};
 use crate::Error;
 use crate::join::Tuning;
@@ -86,10 +87,12 @@ pub struct PlannedList {
     pub is_shared: bool,
 }
 
-/// Lists that the host would build, and then copy to the cards.
+/// Lists that the host would build in one go.
 pub struct PlannedRound {
     /// How many the memory lets it build at once.
     pub at_once: usize,
+    /// Whether the round before must have been copied first.
+    pub waits: bool,
     /// In the order in which workers draw them.
     pub lists: Vec<PlannedList>,
 }
@@ -102,7 +105,9 @@ pub struct PlannedTile {
     pub planning: Duration,
     /// A bound on the lists that are copied from the tile before, within each card.
     pub kept_bytes: u64,
-    /// The others.
+    /// How many others it has, which the host builds.
+    pub fresh_lists: usize,
+    /// Those that begin with one of its lists.
     pub rounds: Vec<PlannedRound>,
 }
 
@@ -119,25 +124,32 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
 
     let mut tiles = Vec::new();
     let mut began = Instant::now();
-    for tile in fit.limits.tiles(routes, &routes.all_tasks(), &crew) {
-        let tile = tile?;
-        tiles.push((tile.joining, tile.footprint.kept, tile.fresh, began.elapsed()));
+    for delivery in deliveries(&fit, &routes.all_tasks(), &crew) {
+        let mut delivery = delivery?;
+        delivery.tile.bundles = Vec::new();
+        tiles.push((delivery, began.elapsed()));
         began = Instant::now();
     }
-    let rates = sample_rates(routes, tiles.iter().flat_map(|(_, _, fresh, _)| fresh.iter().copied()), &crew)?;
+    let rates = sample_rates(routes, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &crew)?;
 
     let list = |&key: &Key| PlannedList {
         seconds: rates[&kind(key)].seconds_per_cost * routes.building_cost(key),
         bytes: rates[&kind(key)].bytes_per_bound * routes.footprint(key).kept as f64,
         is_shared: key.1.is_shared(),
     };
-    let planned = tiles.into_iter().map(|(joining, bytes, fresh, planning)| {
-        let rounds = fit.rounds(&fresh).map(|(keys, footprint)| PlannedRound {
-            at_once: (fit.room.saturating_sub(footprint.kept) / footprint.building.max(1)).max(1) as usize,
-            lists: keys.iter().map(list).collect(),
+    let planned = tiles.into_iter().map(|(Delivery { tile, rounds }, planning)| {
+        let rounds = rounds.iter().map(|round| PlannedRound {
+            at_once: (round.spare(fit.room) / round.footprint.building.max(1)).max(1) as usize,
+            waits: round.beside.is_none(),
+            lists: round.keys.iter().map(list).collect(),
         });
-        let kept_bytes = bytes - fresh.iter().map(|&key| routes.footprint(key).kept).sum::<u64>();
-        PlannedTile { joining, planning, kept_bytes, rounds: rounds.collect() }
+        PlannedTile {
+            joining: tile.joining,
+            planning,
+            kept_bytes: tile.footprint.kept - tile.fresh.iter().map(|&key| routes.footprint(key).kept).sum::<u64>(),
+            fresh_lists: tile.fresh.len(),
+            rounds: rounds.collect(),
+        }
     });
     Ok(planned.collect())
 }
@@ -162,7 +174,7 @@ fn sample_rates(
     crew: &Crew,
 ) -> Result<FxHashMap<Kind, Rates>, Error> {
     const LISTS: usize = 12;
-    const ENOUGH: Duration = Duration::from_secs(8);
+    const ENOUGH: Duration = Duration::from_secs(4);
     let mut by_kind = FxHashMap::<Kind, Vec<Key>>::default();
     keys.for_each(|key| by_kind.entry(kind(key)).or_default().push(key));
     let sample = |(kind, keys): (Kind, Vec<Key>)| {
@@ -171,13 +183,14 @@ fn sample_rates(
         // Steps of 7 in 12 spread even the first few.
         for draw in (0..LISTS).take_while(|_| began.elapsed() < ENOUGH) {
             let (position, recipe) = keys[(2 * ((6 + 7 * draw) % LISTS) + 1) * keys.len() / (2 * LISTS)];
-            // The widest trees of the largest boards would not fit a small machine.
-            let key = (position, Recipe { width: recipe.width.min(4), ..recipe });
+            let whole = (position, recipe);
+            // The widest trees of the largest boards would not fit a small machine, so only a part of each is built.
+            let key = (position, Recipe { width: recipe.width.min(2), ..recipe });
             let level = &routes.layout.levels[position];
             bytes +=
                 bytes_of(&key.1.build(level, &routes.tactics[position].tuning, Helpers::NONE, crew.halt())?) as f64;
             cost += routes.building_cost(key);
-            bound += routes.footprint(key).kept as f64;
+            bound += routes.footprint(whole).kept as f64 * f64::from(key.1.width) / f64::from(recipe.width);
         }
         Ok((kind, Rates { seconds_per_cost: began.elapsed().as_secs_f64() / cost, bytes_per_bound: bytes / bound }))
     };

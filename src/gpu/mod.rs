@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | `device`, `driver`, `threads` | Naming GPUs, and reaching them. |
 //! | `layout`, `layout_check`, `kernel_set` | What the kernels read, and what each set of them asks for. |
-//! | `fit`, `loaded` | How large tiles may be, and putting one on the GPUs. |
+//! | `fit`, `supply`, `loaded` | How large tiles may be, when their lists are built, and putting one on the GPUs. |
 //! | `batch`, `launcher`, `watchdog` | Orders for the kernels, and running them. |
 //! | `plan`, `proof`, `spot_check` | A whole count, after its checks. |
 //! | `measure` | What the benchmarks see of that. |
@@ -41,6 +41,8 @@ mod plan;
 mod proof;
 #[cfg(feature = "cuda")]
 mod spot_check;
+#[cfg(feature = "cuda")]
+mod supply;
 #[cfg(all(test, feature = "cuda"))]
 mod tests;
 #[cfg(feature = "cuda")]

@@ -13,13 +13,13 @@ use super::fit::{Fit, Scratch, band_groups};
 use super::kernel_set::KernelSet;
 use super::launcher::{KernelTimes, Launcher};
 use super::loaded::Loaded;
+use super::supply::{Delivery, Supplied, deliveries, supply};
 use super::threads::on_every_gpu;
 use crate::Error;
 use crate::join::Tuning;
 use crate::join::bundle::{Key, Slice};
 use crate::join::level::Level;
 use crate::join::open::OpenTasks;
-use crate::join::shelf::Shelf;
 use crate::join::tile::{BuildingCosts, Tile};
 use crate::run::memory::Budget;
 use crate::run::{Crew, Ledger, Needs, Plan, Probe, Sides, Task};
@@ -105,12 +105,13 @@ impl GpuJoin {
     fn load<'a>(
         &'a self,
         tile: &Tile,
+        supplied: &mut Supplied,
         current: Option<&Loaded>,
         done_with: Option<Loaded<'a>>,
         crew: &Crew,
         spent: &Mutex<Spent>,
     ) -> Result<Loaded<'a>, Error> {
-        let Fit { routes, room, .. } = &self.fit;
+        let routes = &self.fit.routes;
         let for_a_batch = self.slices(tile).map(|slice| self.scratch(&slice).batch_bytes).max().unwrap_or(0);
         let for_all_bands = self.slices(tile).map(|slice| self.scratch(&slice).band_bytes).sum();
         let scratch_bytes = for_a_batch.min(for_all_bands);
@@ -119,19 +120,15 @@ impl GpuJoin {
             loaded.take_over(current, &tile.lists, crew.halt())?;
         }
 
-        let missing = if current.is_some() { &tile.fresh } else { &routes.slowest_first(tile.lists.iter().copied()) };
-        for (keys, footprint) in self.fit.rounds(missing) {
-            let mut shelf = Shelf::default();
-            shelf.build(routes, keys, room.saturating_sub(footprint.kept), crew, |key: Key, took| {
-                if !key.1.is_shared() {
-                    spent.lock().expect("no worker panics").building.add(took, routes.building_cost(key));
-                }
-            })?;
+        let mut missing = tile.fresh.len();
+        while missing > 0 {
+            let lists = supplied.next_lists(missing)?;
+            missing -= lists.len();
+            let cost = lists.iter().map(|&(key, _)| routes.building_cost(key)).sum();
             let began = Instant::now();
-            loaded.add(keys.iter().map(|&key| (key, shelf.list(key))), crew.halt())?;
-            let cost = keys.iter().map(|&key| routes.building_cost(key)).sum();
+            loaded.add(&lists, crew.halt())?;
+            drop(lists);
             spent.lock().expect("no worker panics").copying.add(began.elapsed(), cost);
-            shelf.clear(crew)?;
         }
         Ok(loaded)
     }
@@ -186,6 +183,42 @@ impl GpuJoin {
         Ok(())
     }
 
+    /// Counts each tile while it loads the next.
+    fn count_tiles(
+        &self,
+        mut supplied: Supplied,
+        crew: &Crew,
+        sink: &(impl Fn(&Slice, u128) + Sync),
+        spent: &Mutex<Spent>,
+    ) -> Result<(), Error> {
+        let gpus = self.gpus.len();
+        let mut load_next = |current: Option<&Loaded>, done_with| -> Result<_, Error> {
+            let Some(tile) = supplied.next_tile() else { return Ok(None) };
+            let loaded = self.load(&tile, &mut supplied, current, done_with, crew, spent)?;
+            Ok(Some((tile, loaded)))
+        };
+        let mut next = load_next(None, None)?;
+        let mut done_with = None;
+        while let Some((tile, loaded)) = next.take() {
+            let slices: Vec<Slice> = self.slices(&tile).collect();
+            // GPUs differ in speed, so each of several gets a few batches, however small the tile.
+            let batches = if gpus > 1 { 4 * gpus } else { 1 };
+            let bands =
+                Bands { left: Mutex::new(slices.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
+            let count = |gpu| self.count_bands(gpu, &bands, &loaded, crew, sink, spent);
+            if self.fit.holds_two_tiles {
+                on_every_gpu(gpus, crew.halt(), count, || {
+                    load_next(Some(&loaded), done_with.take()).map(|own| next = own)
+                })?;
+                done_with = Some(loaded);
+            } else {
+                on_every_gpu(gpus, crew.halt(), count, || Ok(()))?;
+                next = load_next(None, Some(loaded))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Counts the tasks, and hands each band to `sink` with its weighted count.
     pub(super) fn count_tasks(
         &self,
@@ -194,31 +227,12 @@ impl GpuJoin {
         sink: impl Fn(&Slice, u128) + Sync,
     ) -> Result<Spent, Error> {
         let spent = Mutex::new(Spent::default());
-        let mut tiles = self.fit.limits.tiles(&self.fit.routes, tasks, crew);
-        let mut load_next = |current: Option<&Loaded>, done_with| -> Result<_, Error> {
-            let Some(tile) = tiles.next().transpose()? else { return Ok(None) };
-            let loaded = self.load(&tile, current, done_with, crew, &spent)?;
-            Ok(Some((tile, loaded)))
-        };
-        let mut next = load_next(None, None)?;
-        let mut done_with = None;
-        while let Some((tile, loaded)) = next.take() {
-            let slices: Vec<Slice> = self.slices(&tile).collect();
-            // GPUs differ in speed, so each of several gets a few batches, however small the tile.
-            let batches = if self.gpus.len() > 1 { 4 * self.gpus.len() } else { 1 };
-            let bands =
-                Bands { left: Mutex::new(slices.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
-            let count = |gpu| self.count_bands(gpu, &bands, &loaded, crew, &sink, &spent);
-            if self.fit.holds_two_tiles {
-                on_every_gpu(self.gpus.len(), crew.halt(), count, || {
-                    load_next(Some(&loaded), done_with.take()).map(|own| next = own)
-                })?;
-                done_with = Some(loaded);
-            } else {
-                on_every_gpu(self.gpus.len(), crew.halt(), count, || Ok(()))?;
-                next = load_next(None, Some(loaded))?;
+        let built = |key: Key, took| {
+            if !key.1.is_shared() {
+                spent.lock().expect("no worker panics").building.add(took, self.fit.routes.building_cost(key));
             }
-        }
+        };
+        supply(&self.fit, tasks, crew, built, |supplied| self.count_tiles(supplied, crew, &sink, &spent))?;
         Ok(spent.into_inner().expect("no worker panics"))
     }
 }
@@ -248,7 +262,10 @@ impl Plan for GpuJoin {
         let building = self.building_costs.get().expect("the needs come first").of_task(routes, task);
         let sides = Sides {
             gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
-            host: spent.building.seconds_for(building) / crew.threads() as f64 + spent.copying.seconds_for(building),
+            host: f64::max(
+                spent.building.seconds_for(building) / crew.threads() as f64,
+                spent.copying.seconds_for(building),
+            ),
         };
         // The host loads lists while the GPUs count, if they have the room, so the slower of the two sets the pace.
         let seconds = if self.fit.holds_two_tiles { sides.gpus.max(sides.host) } else { sides.gpus + sides.host };
@@ -256,13 +273,15 @@ impl Plan for GpuJoin {
     }
 
     fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
-        let Fit { routes, limits, room, kept_for_tasks, .. } = &self.fit;
+        let Fit { routes, room, kept_for_tasks, .. } = &self.fit;
         let mut costs = BuildingCosts::default();
         let mut peak = 0;
-        for tile in limits.tiles(routes, &routes.all_tasks(), crew) {
-            let tile = tile?;
+        for delivery in deliveries(&self.fit, &routes.all_tasks(), crew) {
+            let Delivery { tile, rounds } = delivery?;
             costs.add(routes, &tile);
-            peak = peak.max(tile.peak(*room, crew));
+            for round in rounds {
+                peak = peak.max(round.footprint.peak(*room, crew) + round.beside.unwrap_or(0)).min(*room);
+            }
         }
         self.building_costs.get_or_init(|| costs);
         Ok(Needs { workers: self.gpus.len(), probes: 1, bytes: Budget::needed(kept_for_tasks + peak, crew.threads()) })

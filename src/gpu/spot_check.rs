@@ -99,7 +99,7 @@ impl SpotCheck<'_> {
         let list_bytes = lists.iter().map(|(_, list)| bytes_of(list)).sum();
         let _only_user = self.gpus_in_use.lock().expect("no worker panics");
         let mut loaded = Loaded::new(gpus, None, routes, list_bytes, band_bytes(level, tactics), halt)?;
-        loaded.add(lists.iter().map(|(key, list)| (*key, list)), halt)?;
+        loaded.add(&lists, halt)?;
         for (gpu, arena) in gpus.iter().zip(&loaded.arenas) {
             let mut batch = Batch::new(&loaded.directory);
             batch.add(&Piece { position, level, tactics, route, groups: groups.clone() });

@@ -152,7 +152,7 @@ fn queries_of_seven_to_twelve_queens_match_the_cpu() {
                 continue;
             }
             let tactics = vec![Tactics::new(&level, kernels.tuning(&level, Tuning::USUAL), |_| true)];
-            let routes = &Routes { layout: Layout::new(vec![level], &crew).unwrap(), tactics };
+            let routes = &Routes::new(Layout::new(vec![level], &crew).unwrap(), tactics);
             let check = SpotCheck { gpus: &gpus, kernels, routes, gpus_in_use: Mutex::new(()), halt: crew.halt() };
             let placements = |recipe, groups: &_| Ok(random_placements(recipe, groups, &routes.layout.levels[0]));
             assert!(check.compare(routes.layout.tasks.len() / 2, placements).unwrap() > 0, "N = {size}");

@@ -1,10 +1,13 @@
 //! Bundles: the units of a task that one route counts, in an order in which neighbours share lists.
 
+use std::collections::BTreeSet;
+
 use super::layout::Layout;
 use super::level::{Level, Unit};
 use super::list::{List, Recipe};
 use super::open::Fraction;
 use super::route::{Route, Tactics};
+use super::sweeps::Sweeps;
 use super::table::Band;
 use super::tile::Footprint;
 use crate::Error;
@@ -36,14 +39,30 @@ pub struct Slice<'a> {
     pub cost: f64,
 }
 
+/// The part of a square that one sweep takes.
+struct Visit {
+    level: usize,
+    sweep: usize,
+    /// Which square's worth of query lists it needs, where that decides the order.
+    queries: Option<u32>,
+    tasks: Vec<usize>,
+}
+
 /// A count's tasks, and how a CPU or a GPU will go about them.
 pub struct Routes {
     pub layout: Layout,
     /// By level.
     pub tactics: Vec<Tactics>,
+    /// Also by level.
+    pub sweeps: Vec<Sweeps>,
 }
 
 impl Routes {
+    /// With a sweep for each square's wide trees.
+    pub fn new(layout: Layout, tactics: Vec<Tactics>) -> Self {
+        Self { sweeps: tactics.iter().map(|_| Sweeps::default()).collect(), layout, tactics }
+    }
+
     pub fn levels(&self) -> impl Iterator<Item = (&Level, &Tactics)> {
         self.layout.levels.iter().zip(&self.tactics)
     }
@@ -52,22 +71,40 @@ impl Routes {
         (self.layout.level(task), &self.tactics[self.layout.level_of(task)])
     }
 
-    /// The tasks, gathered by their squares.
-    fn squares<'a>(&self, tasks: &'a [usize]) -> Vec<&'a [usize]> {
-        let mut squares: Vec<&[usize]> = tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)).collect();
-        squares.sort_by_cached_key(|tasks| {
-            let ((level, tactics), unit) = (self.level(tasks[0]), self.layout.units(tasks[0]).next());
-            (self.layout.level_of(tasks[0]), unit.and_then(|unit| tactics.wide_trees(level, unit)))
-        });
-        squares
+    /// The squares that these tasks are in, each once for every sweep that takes some of its units, in order.
+    fn visits(&self, tasks: &[usize]) -> Vec<Visit> {
+        let mut visits = Vec::new();
+        for tasks in tasks.chunk_by(|&a, &b| self.layout.share_a_square(a, b)) {
+            let position = self.layout.level_of(tasks[0]);
+            let (level, tactics) = self.level(tasks[0]);
+            let units = || tasks.iter().flat_map(|&task| self.layout.units(task));
+            let sweeps: BTreeSet<usize> = units().map(|unit| self.sweeps[position].of(level, tactics, unit)).collect();
+            // Where trees are held together, the squares that have the same queries follow each other.
+            let first = units().next().filter(|_| self.sweeps[position].holds_trees());
+            let queries = first.map(|unit| u32::from(tactics.key(level, unit).1) / level.square().0);
+            visits.extend(sweeps.into_iter().map(|sweep| Visit {
+                level: position,
+                sweep,
+                queries,
+                tasks: tasks.to_vec(),
+            }));
+        }
+        visits.sort_by_key(|visit| (visit.level, visit.sweep, visit.queries));
+        visits
     }
 
-    /// Those of some tasks of one square.
-    pub fn bundles_in(&self, tasks: &[usize]) -> Vec<Keyed> {
-        let (position, (level, tactics)) = (self.layout.level_of(tasks[0]), self.level(tasks[0]));
+    /// Those of some tasks of one square: all of them, or those of one sweep.
+    pub fn bundles_in(&self, tasks: &[usize], sweep: Option<usize>) -> Vec<Keyed> {
+        let position = self.layout.level_of(tasks[0]);
+        let (level, tactics) = self.level(tasks[0]);
         let keyed = |&task: &usize| self.layout.units(task).map(move |unit| ((tactics.key(level, unit), task), unit));
         let mut units: Vec<_> = tasks.iter().flat_map(keyed).collect();
+        units.retain(|&(_, unit)| sweep.is_none_or(|sweep| self.sweeps[position].of(level, tactics, unit) == sweep));
         units.sort_unstable();
+        if self.sweeps[position].holds_trees() {
+            // Each list of queries meets all the trees, and is then done with.
+            units.sort_by_key(|&(((_, queries), _), _)| queries);
+        }
         let windows: Vec<_> = match level.slides && !tactics.slides {
             true => (0..level.window_count()).map(Some).collect(),
             false => vec![None],
@@ -91,12 +128,12 @@ impl Routes {
         tasks: &[usize],
         crew: &'a Crew,
     ) -> impl Iterator<Item = Result<Keyed, Error>> + use<'a> {
-        let squares: Vec<Vec<usize>> = self.squares(tasks).into_iter().map(Vec::from).collect();
+        let visits = self.visits(tasks);
         let at_once = SQUARES_PER_THREAD * crew.threads();
-        (0..squares.len()).step_by(at_once).flat_map(move |first| {
-            let squares = &squares[first..squares.len().min(first + at_once)];
-            let (bundles, failure) = match crew.map(squares.len(), crew.threads(), |i| Ok(self.bundles_in(&squares[i])))
-            {
+        (0..visits.len()).step_by(at_once).flat_map(move |first| {
+            let visits = &visits[first..visits.len().min(first + at_once)];
+            let bundles_of = |i: usize| Ok(self.bundles_in(&visits[i].tasks, Some(visits[i].sweep)));
+            let (bundles, failure) = match crew.map(visits.len(), crew.threads(), bundles_of) {
                 Ok(bundles) => (bundles, None),
                 Err(error) => (Vec::new(), Some(error)),
             };
@@ -122,6 +159,14 @@ impl Routes {
     pub fn measure(&self, bundle: &Bundle) -> (usize, usize) {
         let windows = self.layout.level(bundle.task).window_count() / self.siblings(bundle);
         (self.layout.level_of(bundle.task), bundle.units.len() * windows)
+    }
+
+    /// A bundle's level and sweep, if that sweep's trees stay in memory throughout.
+    pub fn holding_sweep(&self, bundle: &Bundle) -> Option<(usize, usize)> {
+        let position = self.layout.level_of(bundle.task);
+        let (level, tactics) = self.level(bundle.task);
+        let sweeps = &self.sweeps[position];
+        sweeps.holds_trees().then(|| (position, sweeps.of(level, tactics, bundle.units[0])))
     }
 
     /// In the units of a task's cost.
@@ -153,7 +198,8 @@ impl Routes {
     }
 
     pub fn footprint(&self, (level, recipe): Key) -> Footprint {
-        recipe.footprint(&self.layout.levels[level], &self.tactics[level].tuning)
+        let sampled = self.sweeps[level].footprint(recipe);
+        sampled.unwrap_or_else(|| recipe.footprint(&self.layout.levels[level], &self.tactics[level].tuning))
     }
 
     pub fn build(&self, (level, recipe): Key, crew: &Crew) -> Result<List, Stopped> {

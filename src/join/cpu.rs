@@ -73,7 +73,8 @@ impl CpuJoin {
             }
             tactics
         };
-        let routes = Routes { tactics: layout.levels.iter().map(choose).collect(), layout };
+        let tactics = layout.levels.iter().map(choose).collect();
+        let routes = Routes::new(layout, tactics);
         let bytes = routes.levels().map(|(level, tactics)| needs(level, tactics));
         let limits = TileLimits {
             bytes: bytes.map(|(lists, worker)| lists.for_lists(room, worker, crew.threads())).collect(),
@@ -164,7 +165,7 @@ impl Plan for CpuJoin {
     }
 
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let ((level, tactics), bundles) = (self.routes.level(task), self.routes.bundles_in(&[task]));
+        let ((level, tactics), bundles) = (self.routes.level(task), self.routes.bundles_in(&[task], None));
         let route = self.routes.route(&bundles[rng.usize(..bundles.len())].0);
         let Sample { count, seconds, building_pace } = sample(route, level, tactics, rng, self.isa, crew.halt())?;
         let costs = self.building_costs.get().expect("the needs come first");
@@ -181,7 +182,7 @@ impl Plan for CpuJoin {
             let next = tiles.peek().and_then(|next| next.as_ref().ok());
             costs.add(&self.routes, &tile);
             workers = workers.min(self.workers(&tile, crew).0);
-            peak = peak.max(tile.peak(self.room, crew)).max(self.head_start(&tile, next, crew).1);
+            peak = peak.max(tile.footprint.peak(self.room, crew)).max(self.head_start(&tile, next, crew).1);
         }
         self.building_costs.get_or_init(|| costs);
         Ok(Needs {

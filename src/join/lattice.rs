@@ -93,17 +93,9 @@ impl Lattice {
         self.row_set(level).indices().map(move |index| parity.line(index))
     }
 
-    /// Appends the placements whose column set is among the first `column_sets` of the frame's.
-    pub fn add_placements(
-        self,
-        level: &Level,
-        frame: &Frame,
-        column_sets: usize,
-        found: &mut Vec<Placement>,
-        helpers: Helpers,
-        halt: &Halt,
-    ) -> Result<(), Stopped> {
-        let &Columns { first, width, ref sets, .. } = frame.columns(self.colour, self.columns);
+    /// For each set of columns, its number among the first `column_sets` of the frame's; and the rows.
+    fn prepare(self, level: &Level, columns: &Columns, column_sets: usize) -> (Vec<u16>, Vec<LatticeRow>) {
+        let &Columns { first, width, ref sets, .. } = columns;
         let mut index_of = vec![UNCOUNTED; 1 << width];
         (0..).zip(&sets[..column_sets]).for_each(|(index, set)| index_of[set.0 as usize] = index);
 
@@ -118,9 +110,45 @@ impl Lattice {
             }
             LatticeRow { queens, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
         });
-        let rows: Vec<LatticeRow> = rows.collect();
+        (index_of, rows.collect())
+    }
 
-        let all = low_bits(width);
+    /// Knuth's estimates of how many placements [`add_placements`](Self::add_placements) would find. Each puts the
+    /// queens on random free squares, and multiplies the choices that it had.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn guesses(self, level: &Level, frame: &Frame, column_sets: usize) -> impl Iterator<Item = f64> {
+        let columns = frame.columns(self.colour, self.columns);
+        let (index_of, rows) = self.prepare(level, columns, column_sets);
+        let mut rng = fastrand::Rng::with_seed(self.rows.into());
+        std::iter::repeat_with(move || {
+            let mut partial = Partial::default();
+            let mut ways = 1.0;
+            for row in &rows {
+                let free = partial.free(low_bits(columns.width));
+                let Some(column) = crate::board::set_bits(free).nth(rng.usize(..free.count_ones().max(1) as usize))
+                else {
+                    return 0.0;
+                };
+                ways *= f64::from(free.count_ones());
+                partial = partial.with_lowest(1 << column, row);
+            }
+            if index_of[partial.columns as usize] == UNCOUNTED { 0.0 } else { ways }
+        })
+    }
+
+    /// Appends the placements whose column set is among the first `column_sets` of the frame's.
+    pub fn add_placements(
+        self,
+        level: &Level,
+        frame: &Frame,
+        column_sets: usize,
+        found: &mut Vec<Placement>,
+        helpers: Helpers,
+        halt: &Halt,
+    ) -> Result<(), Stopped> {
+        let columns = frame.columns(self.colour, self.columns);
+        let (index_of, rows) = self.prepare(level, columns, column_sets);
+        let all = low_bits(columns.width);
         let place = |first_columns: u32, found: &mut Vec<Placement>| {
             let mut placer = Placer { all, index_of: &index_of, found, halt };
             if rows.is_empty() {
@@ -132,7 +160,7 @@ impl Lattice {
         if !helpers.are_there() || rows.is_empty() {
             return place(all, found);
         }
-        let by_first_column = helpers.map((0..width).collect(), |column| {
+        let by_first_column = helpers.map((0..columns.width).collect(), |column| {
             let mut own = Vec::new();
             place(1 << column, &mut own).map(|()| own)
         });

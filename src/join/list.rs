@@ -63,6 +63,16 @@ impl Recipe {
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
+    /// On an even board, the rows of a wide tree decide how many column sets their units count.
+    fn column_sets_of(self, member: Lattice, level: &Level) -> usize {
+        if self.width > 1 && level.size.is_multiple_of(2) {
+            let cells = level.cells(Unit { even: member.rows, odd: member.rows });
+            level.frame(self.is_folded).table_rows(member.colour, cells)
+        } else {
+            self.column_sets.into()
+        }
+    }
+
     pub fn placements(
         self,
         level: &Level,
@@ -70,14 +80,10 @@ impl Recipe {
         helpers: Helpers,
         halt: &Halt,
     ) -> Result<Vec<Placement>, Stopped> {
-        let (most, frame) = (self.most_placements(level), level.frame(self.is_folded));
-        let (mut all, column_sets) = (Vec::with_capacity(most as usize), usize::from(self.column_sets));
+        let frame = level.frame(self.is_folded);
+        let mut all = Vec::with_capacity(self.most_placements(level) as usize);
         for (member, lattice) in (0..).zip(self.lattices(level)) {
-            // On an even board, the rows of a wide tree decide how many column sets their units count.
-            let own = match self.width > 1 && level.size.is_multiple_of(2) {
-                true => frame.table_rows(lattice.colour, level.cells(Unit { even: lattice.rows, odd: lattice.rows })),
-                false => column_sets,
-            };
+            let own = self.column_sets_of(lattice, level);
             let first = all.len();
             lattice.add_placements(level, frame, own, &mut all, helpers, halt)?;
             if member > 0 {
@@ -131,7 +137,31 @@ impl Recipe {
     }
 
     pub fn footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
-        let mut placements = self.most_placements(level);
+        self.footprint_of(self.most_placements(level), level, tuning)
+    }
+
+    /// A closer bound, from a sample of the placements that takes a fraction of a millisecond for each set of rows.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn sampled_footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
+        const GUESSES: usize = 3000;
+        const STANDARD_ERRORS: f64 = 6.0;
+        /// Of the other bound, for column sets so rare that the sample missed them.
+        const UNSEEN: f64 = 0.01;
+        let mut mean = 0.0;
+        let mut variance = 0.0;
+        for lattice in self.lattices(level) {
+            let guesses = lattice.guesses(level, level.frame(self.is_folded), self.column_sets_of(lattice, level));
+            for share in guesses.take(GUESSES).map(|guess| guess / GUESSES as f64) {
+                mean += share;
+                // About zero rather than about the mean, which errs high.
+                variance += share * share;
+            }
+        }
+        let most = self.most_placements(level);
+        self.footprint_of(most.min(mean + STANDARD_ERRORS * variance.sqrt() + UNSEEN * most), level, tuning)
+    }
+
+    fn footprint_of(self, mut placements: f64, level: &Level, tuning: &Tuning) -> Footprint {
         let kept = if self.lattice.columns == Parity::Odd {
             let blocks = match self.technique {
                 Technique::Lanes => {

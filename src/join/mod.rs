@@ -19,7 +19,7 @@
 //! | `queries`, `steps`, `bunches`, `cluster`, `tree`, `list` | The lists that are made of them. |
 //! | `sieve`, `pairs`, `counters`, `flush`, `scan`, `table` | The inner loops of a join. |
 //! | `tuning`, `route`, `workbench`, `alone` | The joins that count some units, band by band. |
-//! | `bundle`, `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
+//! | `sweeps`, `bundle`, `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
 
 mod alone;
 pub mod block;
@@ -51,6 +51,7 @@ pub mod shelf;
 mod sieve;
 mod sort;
 pub mod steps;
+pub mod sweeps;
 pub mod table;
 #[cfg(test)]
 mod tests;

@@ -53,8 +53,6 @@ pub struct Tactics {
     pub heavy: Technique,
     /// The row sets in a heavy tree.
     pub width: usize,
-    /// How many squares' wide trees are held together, so that a list of queries meets them all once it is built.
-    pub squares_held: usize,
     /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
     pub slides: bool,
     pub is_folded: bool,
@@ -111,7 +109,6 @@ impl Tactics {
             light,
             heavy,
             width: widest,
-            squares_held: 1,
             slides: level.slides,
             is_folded: tuning.folds,
             bands: FULL_BANDS,
@@ -152,10 +149,13 @@ impl Tactics {
         (usize::from(blocks.rows) / self.width, queries.rows)
     }
 
-    /// Which squares have wide trees that are held together with this unit's. Such a tree takes as long to build as
-    /// a hundred lists of queries, so those squares are counted in one go.
-    pub fn wide_trees(&self, level: &Level, unit: Unit) -> Option<usize> {
-        (self.width > 1).then(|| self.key(level, unit).0 * self.width / level.square().0 as usize / self.squares_held)
+    /// All of the level's, in the order of their [keys](Self::key).
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn wide_trees(&self, level: &Level) -> Vec<Recipe> {
+        let [queries, blocks] = level.lattices(level.heavy, Unit { even: 0, odd: 0 }, false);
+        let row_sets = if self.width > 1 { level.family(blocks.row_parity()).len() } else { 0 };
+        let tree = |rows| self.join(level, [queries, Lattice { rows, ..blocks }], level.column_sets(Parity::Odd)).tree;
+        (0..row_sets as Rank).step_by(self.width).map(tree).collect()
     }
 
     /// `column_sets` is how many odd ones the join needs.

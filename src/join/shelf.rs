@@ -29,25 +29,7 @@ impl Shelf {
         self.0 = tile.lists.iter().filter_map(|key| old.remove_entry(key)).collect();
         Self(old).clear(crew)?;
         let missing: Vec<Key> = tile.fresh.iter().copied().filter(|key| !self.0.contains_key(key)).collect();
-        self.build(routes, &missing, room - tile.footprint.kept, crew, built)
-    }
-
-    /// Adds some lists, building as many at once as `spare` bytes allow. It tells `built` how long each took.
-    pub fn build(
-        &mut self,
-        routes: &Routes,
-        keys: &[Key],
-        spare: u64,
-        crew: &Crew,
-        built: impl Fn(Key, Duration) + Sync,
-    ) -> Result<(), Error> {
-        let building = keys.iter().map(|&key| routes.footprint(key).building).fold(1, u64::max);
-        self.add(crew.map(keys.len(), (spare / building) as usize, |i| {
-            let began = Instant::now();
-            let list = routes.build(keys[i], crew)?;
-            built(keys[i], began.elapsed());
-            Ok((keys[i], list))
-        })?);
+        self.add(build_lists(routes, &missing, room - tile.footprint.kept, crew, built)?);
         Ok(())
     }
 
@@ -67,4 +49,21 @@ impl Shelf {
     pub fn list(&self, key: Key) -> &List {
         &self.0[&key]
     }
+}
+
+/// Builds as many at once as `spare` bytes allow. It tells `built` how long each took.
+pub fn build_lists(
+    routes: &Routes,
+    keys: &[Key],
+    spare: u64,
+    crew: &Crew,
+    built: impl Fn(Key, Duration) + Sync,
+) -> Result<Vec<(Key, List)>, Error> {
+    let building = keys.iter().map(|&key| routes.footprint(key).building).fold(1, u64::max);
+    crew.map(keys.len(), (spare / building) as usize, |i| {
+        let began = Instant::now();
+        let list = routes.build(keys[i], crew)?;
+        built(keys[i], began.elapsed());
+        Ok((keys[i], list))
+    })
 }

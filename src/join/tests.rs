@@ -12,6 +12,7 @@ use super::lines::{Parity, Rank};
 use super::list::{List, Recipe};
 use super::queries::central;
 use super::route::Tactics;
+use super::sweeps::Sweeps;
 use super::tile::Tile;
 use super::tree::Tree;
 use super::tuning::{QueryForm, Technique};
@@ -317,6 +318,49 @@ fn footprints_bound_the_lists() {
             };
             assert!(bytes as u64 <= recipe.footprint(&level, &tuning).kept, "N = {}, {recipe:?}", level.size);
         }
+    }
+}
+
+#[test]
+fn sampled_footprints_bound_wide_trees_closely() {
+    for (size, k) in [(20, 7), (21, 7), (21, 3), (22, 7), (22, 8)] {
+        let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
+        let tuning = Tuning { widest: 2, ..Tuning::USUAL };
+        let [mut built, mut bounds] = [0, 0];
+        for tree in Tactics::new(&level, tuning, |_| true).wide_trees(&level).into_iter().step_by(5) {
+            let bytes = size_of_val(&tree.placements(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()[..]);
+            let bound = tree.sampled_footprint(&level, &tuning).kept;
+            // A placement takes 16 bytes, and in a tree a little over 10.
+            let in_blocks = bytes.div_ceil(16 * 512) * size_of::<super::block::Block>();
+            assert!(in_blocks as u64 <= bound, "N = {size}: {tree:?}");
+            built += in_blocks as u64;
+            bounds += bound;
+        }
+        assert!(built > 0 && bounds < built / 5 * 7, "N = {size}, k = {k}: {bounds} for {built}");
+    }
+}
+
+#[test]
+fn a_sweep_builds_each_of_its_trees_once_and_changes_no_count() {
+    for (size, k) in [(18, 6), (17, 6)] {
+        let crew = crew(2);
+        let levels = Level::new(size, k, Pass::First, Scheme::Sliding).into_iter().collect();
+        let tuning = Tuning { widest: 2, ..Tuning::USUAL };
+        let mut join = CpuJoin::new(levels, tuning, fastest(), Budget(Some(1 << 30)), &crew).unwrap();
+        let expected = task_counts(&join, &crew);
+        let (level, tactics) = join.routes.level(0);
+        let bytes = 2 * tactics.route_footprint(level).kept;
+        join.routes.sweeps = vec![Sweeps::holding(bytes / 4 * 3, level, tactics, &crew).unwrap()];
+        join.limits.bytes = vec![bytes];
+
+        let tiles = tiles(&join);
+        let sweeps: HashSet<_> =
+            tiles.iter().map(|tile| join.routes.holding_sweep(&tile.bundles[0]).unwrap()).collect();
+        let trees: Vec<_> = tiles.iter().flat_map(|tile| &tile.fresh).filter(|key| key.1.is_shared()).collect();
+        assert!(tiles.iter().all(|tile| tile.footprint.kept <= bytes));
+        assert!(sweeps.len() > 2 && trees.len() > 2 * sweeps.len() && tiles.len() > 2 * sweeps.len(), "N = {size}");
+        assert_eq!(trees.iter().collect::<HashSet<_>>().len(), trees.len(), "N = {size}");
+        assert_eq!(task_counts(&join, &crew), expected);
     }
 }
 

@@ -28,6 +28,11 @@ impl Footprint {
         Self { kept: self.kept + other.kept, building: self.building.max(other.building) }
     }
 
+    /// The most that these lists take while they are built.
+    pub fn peak(self, room: u64, crew: &Crew) -> u64 {
+        room.min(self.kept + self.building * crew.threads() as u64)
+    }
+
     /// The part of `room` that lists get, when this is the footprint of one bundle and each thread can
     /// use `worker` bytes. The threads get what they can use of half the slack, and one always fits.
     pub fn for_lists(self, room: u64, worker: u64, threads: usize) -> u64 {
@@ -50,11 +55,6 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The most that the tile takes while it is built.
-    pub fn peak(&self, room: u64, crew: &Crew) -> u64 {
-        room.min(self.footprint.kept + self.footprint.building * crew.threads() as u64)
-    }
-
     /// The fresh lists that would keep the other workers waiting, as far as building them all at once fits
     /// in `spare` bytes; and the bytes that it takes.
     pub fn stragglers(&self, routes: &Routes, workers: usize, spare: u64) -> (Vec<Key>, u64) {
@@ -94,6 +94,8 @@ impl TileLimits {
             routes,
             bundles: routes.bundles(tasks, crew).peekable(),
             earlier: FxHashSet::default(),
+            sweep: None,
+            sweep_trees: Vec::new(),
             most_building: self.first_building,
         };
         std::iter::from_fn(move || cutter.next_tile().transpose())
@@ -106,6 +108,9 @@ struct Cutter<'a, Bundles: Iterator> {
     bundles: Peekable<Bundles>,
     /// The lists of the tile before.
     earlier: FxHashSet<Key>,
+    /// The sweep that it ended in, if that holds its trees, and those so far.
+    sweep: Option<(usize, usize)>,
+    sweep_trees: Vec<Key>,
     most_building: f64,
 }
 
@@ -119,7 +124,10 @@ impl<Bundles: Iterator<Item = Result<Keyed, Error>>> Cutter<'_, Bundles> {
         while let Some(next) = self.bundles.peek() {
             if let Ok((bundle, keys)) = next {
                 let (level, own_units) = routes.measure(bundle);
-                let added: Vec<Key> = keys.iter().copied().filter(|&key| held.insert(key)).collect();
+                let sweep = routes.holding_sweep(bundle);
+                // A tile takes over its sweep's trees even if it will not reach them all, since later tiles will.
+                let carried = if units == 0 && sweep == self.sweep { &self.sweep_trees[..] } else { &[] };
+                let added: Vec<Key> = keys.iter().chain(carried).copied().filter(|&key| held.insert(key)).collect();
                 let footprint = added.iter().fold(tile.footprint, |sum, &key| sum.and(routes.footprint(key)));
                 let fresh = added.iter().filter(|key| !self.earlier.contains(key));
                 let building = tile.building + fresh.map(|&key| routes.building_cost(key)).sum::<f64>();
@@ -134,6 +142,17 @@ impl<Bundles: Iterator<Item = Result<Keyed, Error>>> Cutter<'_, Bundles> {
                     added.iter().for_each(|key| _ = held.remove(key));
                     break;
                 }
+                if footprint.kept > most_bytes && !carried.is_empty() {
+                    // They would leave no room for the bundle's other lists.
+                    self.sweep_trees.clear();
+                    held.clear();
+                    continue;
+                }
+                if sweep != self.sweep || units == 0 {
+                    self.sweep = sweep;
+                    self.sweep_trees.clear();
+                }
+                self.sweep_trees.extend(added.iter().filter(|key| sweep.is_some() && key.1.is_shared()));
                 tile.lists.extend(added);
                 tile.footprint = footprint;
                 tile.building = building;
