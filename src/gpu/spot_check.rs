@@ -14,11 +14,11 @@ use super::layout::QUEUE;
 use super::loaded::{Loaded, bytes_of};
 use super::{GpuJoin, KernelSet};
 use crate::Error;
-use crate::join::bundle::Routes;
+use crate::join::bundle::{Key, Routes};
 use crate::join::lattice::{Diagonals, Placement};
 use crate::join::level::Level;
 use crate::join::lines::Parity;
-use crate::join::list::Recipe;
+use crate::join::list::{List, Recipe};
 use crate::join::route::{Route, Tactics};
 use crate::join::{QueryForm, Tuning, count_alone};
 use crate::run::{Crew, Halt, Helpers, Stopped};
@@ -80,7 +80,7 @@ impl SpotCheck<'_> {
         task: usize,
         placements: impl Fn(Recipe, &Range<usize>) -> Result<Vec<Placement>, Stopped>,
     ) -> Result<u128, Error> {
-        let Self { gpus, kernels, routes, halt, .. } = *self;
+        let Self { gpus, routes, halt, .. } = *self;
         let position = routes.layout.level_of(task);
         let level = routes.layout.level(task);
         let tactics = &routes.tactics[position].single();
@@ -90,28 +90,40 @@ impl SpotCheck<'_> {
         let build =
             |recipe: Recipe, tuning| recipe.arrange(placements(recipe, &groups)?, level, tuning, Helpers::NONE, halt);
 
-        let on_cpu = Tuning { query_form: QueryForm::Vectors, ..tactics.tuning };
-        let isa = Isa::new(Kernel::Auto)?;
-        let expected = count_alone(route, groups.clone(), level, &on_cpu, |recipe| build(recipe, &on_cpu), isa, halt)?;
-
         let lists = route.recipes().map(|recipe| Ok(((position, recipe), build(recipe, &tactics.tuning)?)));
-        let lists = lists.collect::<Result<Vec<_>, Stopped>>()?;
+        let mut lists = lists.collect::<Result<Vec<_>, Stopped>>()?;
+        let found = self.count_on_gpus(&Piece { position, level, tactics, route, groups: groups.clone() }, &lists)?;
+
+        // The CPU has the same trees, which are slow to build, but its own form of queries.
+        lists.retain(|(_, list)| matches!(list, List::Tree(_)));
+        let on_cpu = Tuning { query_form: QueryForm::Vectors, ..tactics.tuning };
+        let list = |recipe| match lists.iter().position(|&(key, _)| key == (position, recipe)) {
+            Some(tree) => Ok(lists.swap_remove(tree).1),
+            None => build(recipe, &on_cpu),
+        };
+        let expected = count_alone(route, groups.clone(), level, &on_cpu, list, Isa::new(Kernel::Auto)?, halt)?;
+        match gpus.iter().zip(found).find(|&(_, found)| found != expected) {
+            None => Ok(expected),
+            Some((gpu, found)) => Err(Error::WrongCount(format!(
+                "GPU {} gave {found} for a part of level {}, but the CPU gave {expected}",
+                gpu.limits.ordinal, level.k
+            ))),
+        }
+    }
+
+    /// Each one's count.
+    fn count_on_gpus(&self, piece: &Piece, lists: &[(Key, List)]) -> Result<Vec<u128>, Error> {
+        let Self { gpus, kernels, routes, halt, .. } = *self;
         let list_bytes = lists.iter().map(|(_, list)| bytes_of(list)).sum();
         let _only_user = self.gpus_in_use.lock().expect("no worker panics");
-        let mut loaded = Loaded::new(gpus, None, routes, list_bytes, band_bytes(level, tactics), halt)?;
-        loaded.add(&lists, halt)?;
-        for (gpu, arena) in gpus.iter().zip(&loaded.arenas) {
+        let mut loaded = Loaded::new(gpus, None, routes, list_bytes, band_bytes(piece.level, piece.tactics), halt)?;
+        loaded.add(lists, halt)?;
+        let count = |(gpu, arena)| {
             let mut batch = Batch::new(&loaded.directory);
-            batch.add(&Piece { position, level, tactics, route, groups: groups.clone() });
-            let found = Launcher::new(gpu, arena, kernels, halt).count(batch, || ())?[0];
-            if found != expected {
-                return Err(Error::WrongCount(format!(
-                    "GPU {} gave {found} for a part of level {}, but the CPU gave {expected}",
-                    gpu.limits.ordinal, level.k
-                )));
-            }
-        }
-        Ok(expected)
+            batch.add(piece);
+            Ok(Launcher::new(gpu, arena, kernels, halt).count(batch, || ())?[0])
+        };
+        gpus.iter().zip(&loaded.arenas).map(count).collect()
     }
 }
 

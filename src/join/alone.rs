@@ -34,7 +34,7 @@ impl<'a> Alone<'a> {
         route: &Route,
         level: &'a Level,
         tuning: &'a Tuning,
-        build: impl Fn(Recipe) -> Result<List, Stopped>,
+        mut build: impl FnMut(Recipe) -> Result<List, Stopped>,
         isa: Isa,
         halt: &'a Halt,
     ) -> Result<Self, Stopped> {
@@ -62,7 +62,7 @@ pub fn count_alone(
     groups: std::ops::Range<usize>,
     level: &Level,
     tuning: &Tuning,
-    build: impl Fn(Recipe) -> Result<List, Stopped>,
+    build: impl FnMut(Recipe) -> Result<List, Stopped>,
     isa: Isa,
     halt: &Halt,
 ) -> Result<u128, Stopped> {

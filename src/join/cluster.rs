@@ -127,14 +127,33 @@ fn sample(placements: &[Placement], spent: u32) -> impl ExactSizeIterator<Item =
     placements.iter().step_by(placements.len().div_ceil(SAMPLE)).map(move |own| central(own.diagonals) & !spent)
 }
 
-/// Of the central diagonals that `least` of these masks have, the one that should skip the most queries.
-pub fn best_diagonal(masks: impl Iterator<Item = u32>, least: usize, size: usize) -> Option<u32> {
-    let mut takers = [0u32; 32];
-    for mask in masks {
-        for (bit, takers) in takers.iter_mut().enumerate() {
-            *takers += u32::from(mask & 1 << bit != 0);
+/// By bit, how many of these masks have it. It counts eight bits at once, in the bytes of a word.
+fn count_takers(mut masks: impl ExactSizeIterator<Item = u32>) -> [u32; 32] {
+    /// Byte i of an entry is bit i of its index.
+    const SPREAD: [u64; 256] = {
+        let mut table = [0; 256];
+        let mut index = 1;
+        while index < 256 {
+            table[index] = table[index / 2] << 8 | index as u64 & 1;
+            index += 1;
         }
+        table
+    };
+    let mut takers = [0; 32];
+    while masks.len() > 0 {
+        let mut counts = [0u64; 4];
+        // No more than a byte can count.
+        for mask in masks.by_ref().take(u8::MAX.into()) {
+            counts.iter_mut().zip(mask.to_le_bytes()).for_each(|(counts, byte)| *counts += SPREAD[usize::from(byte)]);
+        }
+        takers.iter_mut().zip(bytemuck::cast::<_, [u8; 32]>(counts)).for_each(|(sum, count)| *sum += u32::from(count));
     }
+    takers
+}
+
+/// Of the central diagonals that `least` of these masks have, the one that should skip the most queries.
+pub fn best_diagonal(masks: impl ExactSizeIterator<Item = u32>, least: usize, size: usize) -> Option<u32> {
+    let takers = count_takers(masks);
     // Queries take a diagonal about in proportion to its length, which is N less half its place from the top.
     let length = |bit: usize| (2 * size + bit).saturating_sub(32).max(1);
     let common = (32 - CENTRAL as usize..32).filter(|&bit| takers[bit] as usize >= least);

@@ -150,12 +150,15 @@ impl Lattice {
         let (index_of, rows) = self.prepare(level, columns, column_sets);
         let all = low_bits(columns.width);
         let place = |first_columns: u32, found: &mut Vec<Placement>| {
-            let mut placer = Placer { all, index_of: &index_of, found, halt };
+            let waiting = [Placement::default(); WAITING];
+            let mut placer = Placer { all, index_of: &index_of, waiting, kept: 0, found, halt };
             if rows.is_empty() {
                 placer.keep(Placement::default(), 0);
-                return Ok(());
+            } else {
+                placer.extend(&rows, Partial::default(), first_columns)?;
             }
-            placer.extend(&rows, Partial::default(), first_columns)
+            placer.pass_on();
+            Ok(())
         };
         if !helpers.are_there() || rows.is_empty() {
             return place(all, found);
@@ -172,6 +175,8 @@ impl Lattice {
 }
 
 const UNCOUNTED: u16 = u16::MAX;
+
+const WAITING: usize = 128;
 
 struct LatticeRow {
     /// A lone queen in each column.
@@ -213,6 +218,9 @@ struct Placer<'a> {
     all: u32,
     /// By set of columns.
     index_of: &'a [u16],
+    /// Every placement is written here, and the next overwrites one that is not kept. A branch would be mispredicted.
+    waiting: [Placement; WAITING],
+    kept: usize,
     found: &'a mut Vec<Placement>,
     halt: &'a Halt,
 }
@@ -243,8 +251,14 @@ impl Placer<'_> {
     #[inline(always)]
     fn keep(&mut self, mut placement: Placement, columns: u32) {
         placement.column_set = self.index_of[columns as usize];
-        if placement.column_set != UNCOUNTED {
-            self.found.push(placement);
+        self.waiting[self.kept] = placement;
+        self.kept += usize::from(placement.column_set != UNCOUNTED);
+        if self.kept == WAITING {
+            self.pass_on();
         }
+    }
+
+    fn pass_on(&mut self) {
+        self.found.extend_from_slice(&self.waiting[..std::mem::take(&mut self.kept)]);
     }
 }

@@ -12,7 +12,7 @@ use super::queries::{PADDING, Queries};
 use super::scan::MOST_SCANNED_GROUPS;
 use super::table::{Band, STRIP};
 use super::tile::Footprint;
-use super::tuning::{Technique, Tuning};
+use super::tuning::{QueryForm, Technique, Tuning};
 
 /// What limits a band, besides the cache.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,10 @@ const SMALL_BANDS: BandLimits = BandLimits { queries: (1 << 16) as f64, uncached
 
 /// The light trees of fixed rows serve many limits on the column sets, so they are built for one of so many.
 const LIMITS: usize = 16;
+
+/// A circle's light trees would be built again for each class, which is most of a GPU host's work. So there they too
+/// have few limits. Those are at most so many column sets apart, which at N = 28 adds about 1% to a tree.
+const LIMIT_STEP_ON_GPUS: usize = 58;
 
 /// A colour's queries and its tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -167,6 +171,9 @@ impl Tactics {
         let column_sets = match technique {
             // Lanes are in order, so a join stops where it has enough.
             Technique::Lanes => all,
+            _ if level.slides && !is_heavy && self.tuning.query_form != QueryForm::Vectors => {
+                column_sets.next_multiple_of(all.div_ceil(LIMITS).min(LIMIT_STEP_ON_GPUS)).min(all)
+            }
             _ if level.slides || level.size % 2 == 1 => column_sets,
             _ if is_heavy => level.cells(Unit { even: last, odd: last }).odd,
             _ => column_sets.next_multiple_of(all.div_ceil(LIMITS)).min(all),
