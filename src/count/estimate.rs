@@ -154,7 +154,7 @@ impl Counter {
             tasks.iter().scan(0.0, |sum, task| Some(*sum + task.cost).inspect(|end| *sum = *end)).collect();
         let start = fastrand::Rng::with_seed(seed).f64();
         let samples = Mutex::new(Vec::new());
-        let sampled = crew.share(PLENTY, needs.probes, |(): &mut (), draw| {
+        let take_sample = |draw: usize| {
             let time = if draw < FEW { longest_time } else { USUAL_TIME };
             let spent = began.elapsed().div_duration_f64(time);
             if spent >= 1.0 && draw >= 2 {
@@ -177,7 +177,13 @@ impl Counter {
             let taken = |wanted: usize| samples.len() as f64 / wanted as f64;
             self.control.set_progress(usual.min(taken(FEW)).max(longest).max(taken(PLENTY)));
             Ok(())
-        });
+        };
+        let sampled = if self.device == Device::Cpu {
+            crew.share(PLENTY, needs.probes, |(): &mut (), draw| take_sample(draw))
+        } else {
+            // A probe on GPUs needs every worker for its lists, so none of them may be the one that waits for it.
+            (0..PLENTY).try_for_each(|draw| crew.halt().check().map_err(Error::from).and_then(|()| take_sample(draw)))
+        };
         let samples = samples.into_inner().expect("no worker panics");
         if !matches!(sampled, Err(Error::Cancelled)) || samples.len() < 2 {
             sampled?;
