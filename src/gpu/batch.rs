@@ -22,6 +22,9 @@ use crate::join::{QueryForm, Technique};
 /// The most orders in a launch, less those that one more band could add.
 const MOST_ORDERS: usize = 65_535 - 128;
 
+/// A batch ends once the host has written so many bytes for it. It holds two for each GPU, in the margin of its budget.
+const ENOUGH_WRITTEN: usize = 2 << 20;
+
 /// A band of a route, with its level and that level's position.
 pub struct Piece<'a> {
     pub position: usize,
@@ -89,10 +92,11 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Whether it is sure to fit with another `bytes`.
+    /// Whether it may take another band, which needs at most `bytes`.
     pub fn has_room(&self, bytes: u64) -> bool {
         let tables = (self.tabulate.len() + self.multiply.len() + self.scan.len()) as u64;
-        self.written_end() + tables * Self::ORDER_BYTES + bytes <= self.zeros_start && self.weigh.len() <= MOST_ORDERS
+        let fits = self.written_end() + tables * Self::ORDER_BYTES + bytes <= self.zeros_start;
+        fits && self.weigh.len() <= MOST_ORDERS && self.written.len() < ENOUGH_WRITTEN
     }
 
     fn written_end(&self) -> u64 {
