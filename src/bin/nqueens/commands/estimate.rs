@@ -85,15 +85,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
     let known = estimate.ratio_to_published().map(|ratio| format!("That is {ratio:.2} times the published count."));
     let sides = estimate.gpu_seconds().zip(estimate.host_seconds());
-    let paced_by = sides.map(|(gpus, host)| if gpus >= host { "gpus" } else { "host" });
-    let pace = sides.map(|(gpus, host)| {
-        let verdict = if gpus >= host { "The GPUs set the pace" } else { "The host sets the pace" };
-        format!(
-            "{verdict}: the GPUs would count for {}, and the host build and copy lists for {}.",
-            time(gpus),
-            time(host)
-        )
-    });
+    let (paced_by, pace) = sides.map(|(gpus, host)| pace(gpus, host)).unzip();
     let advice = format!(
         "Suggested: {}, of about {} each here.",
         plural(shards, "shard"),
@@ -121,6 +113,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(if stop.was_signalled() { Exit::Incomplete } else { Exit::Done })
 }
 
+/// Which side sets it, given the seconds of each: as a field, and as a sentence.
+fn pace(gpus: f64, host: f64) -> (&'static str, String) {
+    let (side, verdict) = if gpus >= host { ("gpus", "The GPUs set") } else { ("host", "The host sets") };
+    let times =
+        format!("the GPUs would count for {}, and the host build and copy lists for {}", time(gpus), time(host));
+    (side, format!("{verdict} the pace: {times}."))
+}
+
 /// Shards of an hour are easy to hand out, and leave no machine working long alone at the end.
 fn suggested_shards(seconds: f64, tasks: usize) -> usize {
     ((seconds / HOUR).ceil() as usize).min(tasks / TASKS_PER_SHARD).max(1)
@@ -129,6 +129,14 @@ fn suggested_shards(seconds: f64, tasks: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_slower_side_sets_the_pace() {
+        let [slow_gpus, slow_host] = [pace(30.0, 20.0), pace(20.0, 30.0)];
+        assert_eq!([slow_gpus.0, slow_host.0], ["gpus", "host"]);
+        assert!(slow_gpus.1.starts_with("The GPUs set the pace: the GPUs would count for 30.0 s"));
+        assert!(slow_host.1.starts_with("The host sets the pace") && slow_host.1.ends_with("lists for 30.0 s."));
+    }
 
     #[test]
     fn shards_take_an_hour_unless_that_leaves_them_few_tasks() {
