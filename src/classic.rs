@@ -49,9 +49,10 @@ impl Classic {
             let other = if depth < 2 { depth + 1 } else { depth - 1 };
             let rows = classic.rows(pass, &[]);
             let first_rows = &rows[..rows.len().min(if pass == Pass::First { depth } else { other })];
-            let tasks = classic.tasks.len() + count_placements(first_rows)?;
+            let tasks = classic.tasks.len() + count_placements(first_rows, crew.halt())?;
             budget.room(board.size(), tasks as u64 * TASK_BYTES, crew.threads())?;
-            for (index, placement) in (0..).zip(list_placements(first_rows)) {
+            for (index, placement) in (0..).zip(list_placements(first_rows, crew.halt())?) {
+                crew.halt().check()?;
                 classic.tasks.push(Task {
                     name: TaskName { pass, level: 0, index },
                     parts: 1,
@@ -75,23 +76,25 @@ impl Classic {
     }
 }
 
-fn list_placements(rows: &[u32]) -> Vec<Vec<u8>> {
+fn list_placements(rows: &[u32], halt: &Halt) -> Result<Vec<Vec<u8>>, Stopped> {
     let mut placements = Vec::new();
     let _ = bitmask::solve(rows, &mut |columns: &[u8]| {
         placements.push(columns.to_vec());
-        ControlFlow::Continue(())
+        if halt.check().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    placements
+    halt.check().map(|()| placements)
 }
 
 /// Counts them without storing them, so that a depth far too large is soon refused.
-fn count_placements(rows: &[u32]) -> Result<usize, Error> {
+fn count_placements(rows: &[u32], halt: &Halt) -> Result<usize, Error> {
     let mut met = 0;
     let too_many = || {
         met += 1;
-        met > MOST_PLACEMENTS
+        met > MOST_PLACEMENTS || halt.check().is_err()
     };
-    bitmask::count(rows, too_many).map(|placements| placements as usize).ok_or_else(|| {
+    let placements = bitmask::count(rows, too_many);
+    halt.check()?;
+    placements.map(|placements| placements as usize).ok_or_else(|| {
         let limit = format!("more than {MOST_PLACEMENTS} placements");
         Error::Unsupported(format!("splitting {} rows meets {limit}: choose a smaller depth", rows.len()))
     })
@@ -123,7 +126,7 @@ impl Plan for Classic {
         const PROBED_ROWS: usize = 13;
         let (pass, mut placement, mut scale) = (self.tasks[task].name.pass, self.placements[task].clone(), 1.0);
         while self.allowed.len() - placement.len() > PROBED_ROWS {
-            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()]);
+            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], crew.halt())?;
             scale *= longer.len() as f64;
             let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
             placement = chosen;

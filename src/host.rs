@@ -14,7 +14,7 @@ use sysinfo::{CpuRefreshKind, System};
 
 pub use crate::gpu::{GpuInfo, visible_gpus as gpus};
 pub use crate::run::cpus::logical_cpus;
-pub use crate::run::limits::{default_threads, usable_cpus, usable_memory};
+pub use crate::run::limits::{default_memory, default_threads, usable_cpus, usable_memory};
 
 /// The name that the CPU gives itself, or `unknown`.
 pub fn cpu_name() -> String {

@@ -49,7 +49,7 @@ mod search;
 mod simd;
 mod textbook;
 
-pub use board::published::Agreement;
+pub use board::published::{Agreement, Source};
 pub use board::{Board, Fault, Solution, Square};
 pub use count::{
     Checkpoint, Conflict, Counter, Estimate, Gap, Interval, Job, Merged, Method, Outcome, Setup, Total, count,

@@ -89,9 +89,14 @@ impl Board {
         self.queens.iter().chain(&self.blocked).any(|&row| row != 0)
     }
 
-    /// Whether its count is in the encyclopedia, and so will be compared with that.
+    /// Whether its count is published, and so will be compared with that.
     pub fn has_published_count(&self) -> bool {
-        !self.is_constrained() && published::TOTAL.get(self.size()).is_some()
+        self.published_source().is_some()
+    }
+
+    /// Who published its count.
+    pub fn published_source(&self) -> Option<published::Source> {
+        published::total(self.size()).filter(|_| !self.is_constrained()).map(|(_, source)| source)
     }
 
     /// The fixed queens, row by row.

@@ -1,5 +1,5 @@
-//! Counts from the On-Line Encyclopedia of Integer Sequences (<https://oeis.org>, CC BY-SA 4.0).
-//! Results are compared with them; no result ever comes from them.
+//! Counts from the On-Line Encyclopedia of Integer Sequences (<https://oeis.org>, CC BY-SA 4.0), and two totals that
+//! it does not have yet. Results are compared with them; no result ever comes from them.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ pub struct Sequence {
     terms: &'static [u64],
 }
 
-/// All solutions.
+/// All solutions. [`total`] goes further.
 pub const TOTAL: Sequence = Sequence {
     id: "A000170",
     first_size: 0,
@@ -134,6 +134,31 @@ pub const QUARTER_TURN: Sequence = Sequence {
     ],
 };
 
+/// Who published a total. It displays as words that fit after "matches".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[non_exhaustive]
+pub enum Source {
+    /// The On-Line Encyclopedia of Integer Sequences, up to N = 27.
+    #[strum(to_string = "OEIS A000170")]
+    Oeis,
+    /// Two programs that agree, for N = 28.
+    #[strum(to_string = "the count by pnqueens and ColorSplit")]
+    TwoPrograms,
+    /// One computation, for N = 29. If a count differs from it, either may be wrong.
+    #[strum(to_string = "the only earlier count, by pnqueens")]
+    OneProgram,
+}
+
+/// The total for boards of this size, and who published it. The last two are from the READMEs of
+/// <https://github.com/peterallenwebb/pnqueens> and <https://github.com/SergeyChere/colorsplit-nqueens>.
+pub fn total(size: usize) -> Option<(u128, Source)> {
+    match size {
+        28 => Some((2_564_269_152_506_723_832, Source::TwoPrograms)),
+        29 => Some((28_898_919_943_828_158_328, Source::OneProgram)),
+        _ => TOTAL.get(size).map(|count| (count, Source::Oeis)),
+    }
+}
+
 impl Sequence {
     /// The published count for boards of this size, if there is one.
     pub fn get(&self, size: usize) -> Option<u128> {
@@ -177,6 +202,14 @@ mod tests {
             let [total, classes, half, quarter] =
                 [TOTAL, CLASSES, HALF_TURN, QUARTER_TURN].map(|s| s.get(size).unwrap());
             assert_eq!(total + half + 2 * quarter, 8 * classes, "N = {size}");
+        }
+    }
+
+    #[test]
+    fn the_later_totals_divide_into_classes() {
+        for (size, classes) in [(28, 320_533_644_219_711_383), (29, 3_612_364_993_428_540_121)] {
+            let symmetric = HALF_TURN.get(size).unwrap() + 2 * QUARTER_TURN.get(size).unwrap();
+            assert_eq!(total(size).unwrap().0 + symmetric, 8 * classes, "N = {size}");
         }
     }
 }

@@ -1,20 +1,56 @@
-//! Which tasks an audit counts again, and what it could have missed.
+//! Which tasks an audit counts again, how, and what it could have missed.
+
+use std::sync::mpsc;
+use std::thread;
 
 use sha2::{Digest, Sha256};
 
-use crate::run::Task;
+use super::recorded::{Conflict, Recorded};
+use crate::Error;
+use crate::run::{Crew, Halt, Ledger, Plan, Stopped, Task};
 
 /// The chance with which an audit is said to catch a fault.
 const CONFIDENCE: f64 = 0.95;
 
 /// So many of the `done` tasks, in ascending order. They depend on the seed and the names alone, so
 /// anyone can see that they were not picked, and a larger audit takes in a smaller one.
-pub(super) fn sample(tasks: &[Task], done: &[usize], count: usize, seed: u64) -> Vec<usize> {
-    let mut chosen = if count == 0 { Vec::new() } else { done.to_vec() };
-    chosen.sort_by_cached_key(|&task| Sha256::digest(format!("{seed} {}", tasks[task].name)));
-    chosen.truncate(count);
+pub(super) fn sample(
+    tasks: &[Task],
+    done: &[usize],
+    count: usize,
+    seed: u64,
+    halt: &Halt,
+) -> Result<Vec<usize>, Stopped> {
+    if count == 0 || count >= done.len() {
+        return Ok(done[..count.min(done.len())].to_vec());
+    }
+    let lot = |&task: &usize| halt.check().map(|()| (Sha256::digest(format!("{seed} {}", tasks[task].name)), task));
+    let mut lots = done.iter().map(lot).collect::<Result<Vec<_>, _>>()?;
+    lots.select_nth_unstable(count);
+    let mut chosen: Vec<usize> = lots[..count].iter().map(|&(_, task)| task).collect();
     chosen.sort_unstable();
-    chosen
+    Ok(chosen)
+}
+
+/// Counts the tasks, and compares each with its record as soon as it is finished.
+pub(super) fn recount(
+    plan: &dyn Plan,
+    tasks: &[usize],
+    crew: &Crew,
+    recorded: &mut Recorded,
+    mut report: impl FnMut(&Conflict) + Send,
+) -> Result<(), Error> {
+    let cost = tasks.iter().map(|&task| plan.tasks()[task].cost).sum();
+    let (sender, records) = mpsc::channel();
+    let compare = move || {
+        for record in records {
+            recorded.audit(record).map(&mut report);
+        }
+    };
+    thread::scope(|scope| {
+        thread::Builder::new().spawn_scoped(scope, compare).map_err(|cause| Error::Threads(cause.to_string()))?;
+        plan.count(tasks, crew, &Ledger::new(crew, cost, Some(sender)))
+    })
 }
 
 /// The fewest wrong tasks of which such a sample holds one, 19 times in 20.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::work::Work;
 use crate::Error;
+use crate::run::Control;
 use crate::run::journal::{Contents, Header, is_checkpoint};
 
 /// What a checkpoint held when it was read. [`Counter::merge`](crate::Counter::merge) has an example.
@@ -18,10 +19,14 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Reads a file, which a run may be writing to.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::open_until(path.as_ref(), &Control::new())
+    }
+
+    /// The same, but it fails once the control is cancelled.
+    pub(super) fn open_until(path: &Path, control: &Control) -> Result<Self, Error> {
         let file =
             File::open(path).map_err(|cause| Error::Checkpoint { path: path.into(), problem: cause.to_string() });
-        Self::read(path, file?)
+        Self::read(path, control.watching(file?))
     }
 
     /// Reads any source. The name is for messages.

@@ -122,6 +122,9 @@ impl Counter {
     }
 
     /// The most bytes to use. The default is half of what this process may.
+    ///
+    /// A fifth is left for what the allocator keeps after it is freed. With many threads glibc keeps more, unless the
+    /// program sets `MALLOC_ARENA_MAX=1` or trims its heaps, as the command does.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
     }

@@ -89,7 +89,8 @@ impl Estimate {
 
     /// That estimate over the published count, if there is one above zero.
     pub fn ratio_to_published(&self) -> Option<f64> {
-        published::TOTAL.get(self.size).filter(|&count| count > 0).map(|count| self.solutions.estimate / count as f64)
+        let (count, _) = published::total(self.size)?;
+        (count > 0).then(|| self.solutions.estimate / count as f64)
     }
 
     /// The wall time.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Checkpoint;
-use crate::run::Plan;
 use crate::run::shard::{Shard, deal};
+use crate::run::{Halt, Plan, Stopped};
 
 /// A run that would count some of the tasks that a merge lacks. It names the merged checkpoints by
 /// their positions.
@@ -33,9 +33,9 @@ impl Gap {
 }
 
 /// The runs that would do the missing tasks, in the division into shards that most files use.
-pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], files: &[Checkpoint]) -> Vec<Gap> {
+pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], files: &[Checkpoint], halt: &Halt) -> Result<Vec<Gap>, Stopped> {
     if missing.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let shards =
         files.iter().enumerate().flat_map(|(i, file)| file.contents.shards.iter().map(move |&shard| (shard, i)));
@@ -52,14 +52,19 @@ pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], files: &[Checkpoint]) -> 
         };
         (index, Gap { shard, begun_in, holders: BTreeSet::new() })
     };
-    let unfinished: BTreeSet<u32> = missing.iter().map(|&task| owners[task]).collect();
+    let mut unfinished = BTreeSet::new();
+    for &task in missing {
+        halt.check()?;
+        unfinished.insert(owners[task]);
+    }
     let mut gaps: BTreeMap<u32, Gap> = unfinished.into_iter().map(gap).collect();
     for (i, Checkpoint { contents, .. }) in files.iter().enumerate() {
         for task in
             contents.records.iter().flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name))
         {
+            halt.check()?;
             gaps.entry(owners[task]).and_modify(|gap| gap.holders.extend([i]));
         }
     }
-    gaps.into_values().collect()
+    Ok(gaps.into_values().collect())
 }

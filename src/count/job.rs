@@ -1,6 +1,5 @@
 //! One count, from its checkpoint to its outcome.
 
-use std::collections::BTreeSet;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::recorded::Recorded;
@@ -11,7 +10,6 @@ use crate::gpu::Device;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
 use crate::run::{Crew, Ledger, Pass, Plan, Tally, Timeline};
-use crate::search::symmetric::Classes;
 use crate::{Error, host};
 
 /// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
@@ -39,8 +37,8 @@ struct Share {
     /// Of all of them, done or left.
     cost: f64,
     recorded: Tally,
-    /// With a second pass, the levels that will be too incomplete to compare.
-    open_levels: Option<BTreeSet<u8>>,
+    /// Whether the plan has a second pass, which other runs may have begun.
+    has_second: bool,
     timeline: Option<Timeline>,
 }
 
@@ -110,13 +108,14 @@ impl Counter {
         self.control.set_progress(0.0);
         let (mut files, mut journal) = (Vec::new(), None);
         if let Some(path) = &self.checkpoint {
-            let (opened, contents) = Journal::open(path)?;
+            let (opened, contents) =
+                Journal::open(path, &self.control).map_err(|error| self.control.or_cancelled(error))?;
             files.push(Checkpoint { name: path.clone(), contents });
             journal = Some(opened);
         }
         let own = files.first().map(|file| (file.contents.elapsed, file.contents.damaged.clone()));
         for path in &self.skip {
-            files.push(Checkpoint::open(path)?);
+            files.push(Checkpoint::open_until(path, &self.control).map_err(|error| self.control.or_cancelled(error))?);
         }
         let share = (!method.is_textbook()).then(|| self.share(board, method, &files, journal)).transpose()?;
         let setup = share.as_ref().map_or_else(|| self.setup(board), |share| self.setup_of(&share.work))?;
@@ -138,11 +137,12 @@ impl Counter {
         let has_second = self.double_check || files.iter().any(|file| file.contents.has_double_check());
         let crew = self.crew()?;
         let plan = self.plan(&work, Pass::all(has_second), &crew)?;
-        let header = (!files.is_empty()).then(|| work.header(Some(&*plan)));
+        let fingerprint = (!files.is_empty()).then(|| plan.fingerprint(crew.halt())).transpose()?;
+        let header = fingerprint.map(|fingerprint| work.header(Some(fingerprint)));
         header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
         self.prove_kernel(&work, &crew)?;
 
-        let (recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
+        let (recorded, tasks) = (Recorded::new(&*plan, files, crew.halt())?, plan.tasks());
         if let Some(conflict) = recorded.conflicts.first() {
             return Err(Error::WrongCount(conflict.to_string()));
         }
@@ -156,9 +156,9 @@ impl Counter {
         let [done_cost, left_cost] = [&done, &left].map(|some| some.iter().map(|&task| tasks[task].cost).sum::<f64>());
         let (len, cost) = (done.len() + left.len(), done_cost + left_cost);
         self.control.set_progress(done_cost / cost);
-        let (open_levels, recorded) = (has_second.then(|| recorded.open_levels(&left)), recorded.tally());
+        let recorded = recorded.tally();
         let journal = journal.zip(header);
-        Ok(Share { work, crew, plan, journal, len, left, cost, recorded, open_levels, timeline: None })
+        Ok(Share { work, crew, plan, journal, len, left, cost, recorded, has_second, timeline: None })
     }
 
     fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
@@ -242,34 +242,40 @@ impl Job {
         if counter.shard.is_some() {
             return Ok(None);
         }
-        let classes = counter.classes.then(|| match share {
-            Some(share) => Classes::count(board.size(), found, &share.crew),
-            None => Classes::count(board.size(), found, &Crew::new(1, &[], counter.control.clone())?),
-        });
         let blamed = format!("{} with kernel {}", setup.method(), setup.kernel());
-        Ok(Some(Total::new(board, found, classes.transpose()?, twice, &blamed)))
+        let total = Total::new(board, found, None, twice, &blamed);
+        Ok(Some(match share {
+            _ if !counter.classes => total,
+            Some(share) => total.with_classes(board, &blamed, &share.crew)?,
+            None => total.with_classes(board, &blamed, &Crew::new(1, &[], counter.control.clone())?)?,
+        }))
     }
 }
 
 impl Share {
     /// The sum of the first pass, and whether the second confirms all of it.
     fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(u128, bool), Error> {
-        let Self { crew, plan, journal, left, cost, recorded, open_levels, timeline, .. } = self;
+        let Self { crew, plan, journal, left, cost, recorded, has_second, timeline, .. } = self;
         let mut count = |records| {
             let ledger = Ledger::new(crew, *cost, records);
             let count = || plan.count(left, crew, &ledger);
             let counted;
             (counted, *timeline) = if counter.timeline { crew.with_timeline(count) } else { (count(), None) };
-            counted.map(|()| ledger.close(recorded.clone()))
+            Ok((counted, ledger.close(recorded.clone())))
         };
-        let tally = match journal {
+        let (counted, tally) = match journal {
             Some((journal, header)) => {
                 let run = counter.provenance(setup)?;
                 journal.record(header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
             }
             None => count(None)?,
         };
-        open_levels.iter().try_for_each(|open| tally.compare_passes(open))?;
-        Ok((tally.total(&[Pass::First])?, open_levels.as_ref().is_some_and(BTreeSet::is_empty)))
+        let open_levels = tally.open_levels(plan.tasks());
+        // Before a stop is reported, since that must not hide what the finished levels show.
+        if *has_second {
+            tally.compare_passes(&open_levels)?;
+        }
+        counted?;
+        Ok((tally.total(&[Pass::First])?, *has_second && open_levels.is_empty()))
     }
 }

@@ -1,7 +1,6 @@
 //! Adding up checkpoints: any number of files, in any order, from any shards.
 
 use std::collections::HashMap;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use super::gap::gaps;
@@ -10,8 +9,7 @@ use super::{Checkpoint, Conflict, Counter, Gap, Setup, Total, audit};
 use crate::Error;
 use crate::board::Board;
 use crate::run::journal::Provenance;
-use crate::run::{Ledger, Pass, Tally, TaskName};
-use crate::search::symmetric::Classes;
+use crate::run::{Pass, Tally, TaskName};
 
 /// What some checkpoints come to. [`Counter::merge`] makes one.
 #[derive(Clone, Debug)]
@@ -36,6 +34,8 @@ impl Counter {
     /// Adds up the checkpoints of one count, which may overlap. They decide the board and the method;
     /// this counter only asks for an [audit](Self::audit) or the [classes](Self::classes), and says what they run on.
     ///
+    /// If an audit is cancelled or fails once something is known to be wrong, the error is that finding.
+    ///
     /// ```
     /// use nqueens::{Board, Checkpoint, Counter, Shard};
     ///
@@ -53,6 +53,15 @@ impl Counter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn merge(&self, files: &[Checkpoint]) -> Result<Merged, Error> {
+        self.merge_reporting(files, |_| ())
+    }
+
+    /// The same, but it hands each conflict to `report` when it is found, since an audit can take hours.
+    pub fn merge_reporting(
+        &self,
+        files: &[Checkpoint],
+        mut report: impl FnMut(&Conflict) + Send,
+    ) -> Result<Merged, Error> {
         let work = Checkpoint::first_work(files)?;
         let work = work.ok_or_else(|| Error::Unsupported("every checkpoint is empty".to_owned()))?;
         Checkpoint::all_fit(files, &work.header(None))?;
@@ -61,31 +70,41 @@ impl Counter {
         let counter = if self.audit == 0 { self.clone().memory(u64::MAX) } else { self.clone() };
         let crew = counter.crew()?;
         let plan = counter.plan(&work, Pass::all(has_double_check), &crew)?;
-        Checkpoint::all_fit(files, &work.header(Some(&*plan)))?;
+        Checkpoint::all_fit(files, &work.header(Some(plan.fingerprint(crew.halt())?)))?;
 
-        let (mut recorded, tasks) = (Recorded::new(&*plan, files)?, plan.tasks());
+        let tasks = plan.tasks();
+        let mut recorded = Recorded::new(&*plan, files, crew.halt())?;
+        recorded.conflicts.iter().for_each(&mut report);
+        let tally = recorded.tally();
         let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.has(task));
-        let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
-        let audited =
-            audit::sample(tasks, &done, self.audit, self.seed.unwrap_or_else(|| fastrand::Rng::new().u64(..)));
-        if !audited.is_empty() {
-            counter.prove_kernel(&work, &crew)?;
-            let (sender, records) = mpsc::channel();
-            plan.count(&audited, &crew, &Ledger::new(&crew, cost(&audited), Some(sender)))?;
-            records.into_iter().for_each(|record| recorded.audit(record));
+        let seed = self.seed.unwrap_or_else(|| fastrand::Rng::new().u64(..));
+        let audit = || {
+            let chosen = audit::sample(tasks, &done, self.audit, seed, crew.halt())?;
+            if !chosen.is_empty() {
+                counter.prove_kernel(&work, &crew)?;
+                audit::recount(&*plan, &chosen, &crew, &mut recorded, report)?;
+            }
+            Ok(chosen)
+        };
+        let audited: Result<Vec<usize>, Error> = audit();
+
+        // Whatever is known to be wrong outranks a stop, or any other end of the audit.
+        let is_sound = recorded.conflicts.is_empty();
+        if is_sound && has_double_check {
+            tally.compare_passes(&tally.open_levels(tasks))?;
+        }
+        let blamed = "these checkpoints";
+        let mut total = Total::new(&work.board, tally.total(&[Pass::First])?, None, has_double_check, blamed);
+        let has_total = is_sound && missing.is_empty();
+        let audited = audited.map_err(|cause| match recorded.conflicts.first() {
+            Some(conflict) => Error::WrongCount(format!("{conflict}; the audit did not finish: {cause}")),
+            None => total.solutions().err().filter(|_| has_total).unwrap_or(cause),
+        })?;
+        if has_total && self.classes && !work.board.is_constrained() {
+            total = total.with_classes(&work.board, blamed, &crew)?;
         }
 
-        let (tally, is_sound) = (recorded.tally(), recorded.conflicts.is_empty());
-        if is_sound && has_double_check {
-            tally.compare_passes(&recorded.open_levels(&[]))?;
-        }
-        let found = tally.total(&[Pass::First])?;
-        let total = (is_sound && missing.is_empty()).then(|| {
-            let total = |classes| Total::new(&work.board, found, classes, has_double_check, "these checkpoints");
-            let has_classes = self.classes && !work.board.is_constrained() && total(None).solutions().is_ok();
-            has_classes.then(|| Classes::count(work.board.size(), found, &crew)).transpose().map(total)
-        });
-        let total = total.transpose()?;
+        let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
         let mut runs: HashMap<&Provenance, usize> = HashMap::new();
         recorded.records().filter_map(|(_, run)| run).for_each(|run| *runs.entry(run).or_default() += 1);
         let mut runs: Vec<_> = runs.into_iter().map(|(run, tasks)| (run.clone(), tasks)).collect();
@@ -93,10 +112,10 @@ impl Counter {
         Ok(Merged {
             setup: counter.setup_of(&work)?,
             board: work.board,
-            total,
+            total: has_total.then_some(total),
             has_double_check,
             conflicts: recorded.conflicts,
-            gaps: gaps(&*plan, &missing, files),
+            gaps: gaps(&*plan, &missing, files, crew.halt())?,
             runs,
             times: times(files),
             audited: audited.iter().map(|&task| tasks[task].name).collect(),

@@ -1,12 +1,11 @@
 //! What some checkpoints say about each task of a plan, and where they disagree.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use super::Checkpoint;
 use crate::Error;
 use crate::run::journal::Provenance;
-use crate::run::{Plan, Record, Tally, Task};
+use crate::run::{Halt, Plan, Record, Tally, Task};
 
 /// The conflicts that are kept. One is enough to spoil a count.
 const MOST_CONFLICTS: usize = 20;
@@ -34,11 +33,12 @@ pub(super) struct Recorded<'a> {
 }
 
 impl<'a> Recorded<'a> {
-    pub fn new(plan: &'a dyn Plan, files: &'a [Checkpoint]) -> Result<Self, Error> {
+    pub fn new(plan: &'a dyn Plan, files: &'a [Checkpoint], halt: &Halt) -> Result<Self, Error> {
         let (tasks, mut conflicts) = (plan.tasks(), Vec::new());
         let mut sources = vec![None; if files.is_empty() { 0 } else { tasks.len() }];
         for (i, file) in files.iter().enumerate() {
             for (j, &Record { name, count }) in file.contents.records.iter().enumerate() {
+                halt.check()?;
                 let task = tasks.binary_search_by_key(&name, |task| task.name);
                 let unknown = |_| file.refusal(format!("it records task {name}, which this work does not have"));
                 let Source(first_file, first) = *sources[task.map_err(unknown)?].get_or_insert(Source(i, j));
@@ -75,25 +75,21 @@ impl<'a> Recorded<'a> {
         tally
     }
 
-    /// The levels that will still lack a task once those `to_come`, in ascending order, are counted.
-    pub fn open_levels(&self, to_come: &[usize]) -> BTreeSet<u8> {
-        let open = (0..self.tasks.len()).filter(|task| !self.has(*task) && to_come.binary_search(task).is_err());
-        open.map(|task| self.tasks[task].name.level).collect()
-    }
-
-    /// Compares a recorded task with a new count of it.
-    pub fn audit(&mut self, Record { name, count }: Record) {
+    /// Compares a recorded task with a new count of it, and gives any conflict that this adds.
+    pub fn audit(&mut self, Record { name, count }: Record) -> Option<&Conflict> {
         let task = self.tasks.binary_search_by_key(&name, |task| task.name).expect("one of the plan's");
         let Source(file, record) = self.sources[task].expect("only recorded tasks are audited");
         let Checkpoint { name: file, contents } = &self.files[file];
         let recorded = contents.records[record].count;
-        if recorded != count {
-            self.conflicts.push(Conflict(format!(
-                "audit failed: task {name} has {count} solutions, but {} records {recorded}, counted by {}",
-                file.display(),
-                describe(contents.run_of(record)),
-            )));
+        if recorded == count {
+            return None;
         }
+        self.conflicts.push(Conflict(format!(
+            "audit failed: task {name} has {count} solutions, but {} records {recorded}, counted by {}",
+            file.display(),
+            describe(contents.run_of(record)),
+        )));
+        self.conflicts.last()
     }
 }
 

@@ -92,7 +92,7 @@ fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
     let (folder, crew) = (scratch(), Counter::new().threads(1).crew().unwrap());
     let (path, records) = (folder.path().join("q"), records(&*plan(Method::Join, 12, false)));
     let header = Header { work: "work".to_owned(), scheme: 1, fingerprint: Some(0), double_check: false };
-    let result = Journal::open(&path).unwrap().0.record(
+    let result = Journal::open(&path, crew.halt().control()).unwrap().0.record(
         &header,
         Provenance::default(),
         None,

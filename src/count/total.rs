@@ -2,7 +2,8 @@
 
 use crate::Error;
 use crate::board::Board;
-use crate::board::published::{self, Agreement};
+use crate::board::published::{self, Agreement, Source};
+use crate::run::Crew;
 use crate::search::symmetric::Classes;
 
 /// The result of a complete count.
@@ -20,29 +21,24 @@ pub struct Total {
 impl Total {
     /// `counter` is what to blame for a mismatch.
     pub(super) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
-        let mut counts = vec![(published::TOTAL, found)];
-        if let Some(Classes { classes, half_turn, quarter_turn }) = classes {
-            counts.extend([
-                (published::CLASSES, classes),
-                (published::HALF_TURN, half_turn),
-                (published::QUARTER_TURN, quarter_turn),
-            ]);
-        }
-        counts.retain(|_| !board.is_constrained());
         let is_divisible = is_divisible(board, found);
-        let mismatch = counts.iter().find_map(|(sequence, count)| sequence.mismatch(board.size(), *count, counter));
-        let mismatch = mismatch.or_else(|| {
-            let (size, tables) = (board.size(), [published::HALF_TURN.id, published::QUARTER_TURN.id].join(" and "));
-            (is_divisible == Some(false)).then(|| {
-                format!("{counter} gave {found} for N = {size}, which by OEIS {tables} does not divide into classes")
-            })
-        });
+        let mismatch = if board.is_constrained() { None } else { mismatch(board, found, classes, counter) };
         let published = match mismatch {
             Some(_) => Agreement::Mismatch,
             None if board.has_published_count() => Agreement::Match,
             None => Agreement::Unknown,
         };
         Self { found, classes, is_double_checked: twice, is_divisible, published, mismatch }
+    }
+
+    /// Adds the solutions by symmetry, unless it is known to be wrong. They take long, and a stop among them must not
+    /// hide a mismatch.
+    pub(super) fn with_classes(self, board: &Board, counter: &str, crew: &Crew) -> Result<Self, Error> {
+        if self.mismatch.is_some() {
+            return Ok(self);
+        }
+        let classes = Classes::count(board.size(), self.found, crew)?;
+        Ok(Self::new(board, self.found, Some(classes), self.is_double_checked, counter))
     }
 
     /// The number of solutions. If it, or a count of classes, differs from the published one, the
@@ -56,12 +52,12 @@ impl Total {
         self.found
     }
 
-    /// How it stands against the On-Line Encyclopedia of Integer Sequences.
+    /// How it stands against the [published](Board::published_source) count.
     pub fn published(&self) -> Agreement {
         self.published
     }
 
-    /// The solutions by symmetry, if they were asked for.
+    /// The solutions by symmetry, if they were asked for and the total is not known to be wrong.
     pub fn classes(&self) -> Option<Classes> {
         self.classes
     }
@@ -76,6 +72,32 @@ impl Total {
     /// a board with constraints, or below N = 2.
     pub fn is_divisible(&self) -> Option<bool> {
         self.is_divisible
+    }
+}
+
+/// How the counts of an empty board differ from the published ones.
+fn mismatch(board: &Board, found: u128, classes: Option<Classes>, counter: &str) -> Option<String> {
+    let size = board.size();
+    let gave = format!("{counter} gave {found} for N = {size}");
+    let is_indivisible = is_divisible(board, found) == Some(false);
+    match published::total(size).filter(|&(count, _)| count != found) {
+        Some((count, Source::Oeis)) => Some(format!("{gave}, but {} has {count}", Source::Oeis)),
+        // This settles which side is wrong, so it comes before the totals that are less sure.
+        _ if is_indivisible => {
+            let tables = [published::HALF_TURN.id, published::QUARTER_TURN.id].join(" and ");
+            Some(format!("{gave}, which by OEIS {tables} does not divide into classes"))
+        }
+        Some((count, source @ Source::TwoPrograms)) => Some(format!("{gave}, but {source} is {count}")),
+        Some((count, source @ Source::OneProgram)) => {
+            Some(format!("{gave}, but {source}, is {count}: either may be wrong"))
+        }
+        None => {
+            let Classes { classes, half_turn, quarter_turn } = classes?;
+            published::CLASSES
+                .mismatch(size, classes, counter)
+                .or_else(|| published::HALF_TURN.mismatch(size, half_turn, counter))
+                .or_else(|| published::QUARTER_TURN.mismatch(size, quarter_turn, counter))
+        }
     }
 }
 
@@ -94,12 +116,23 @@ mod tests {
         let total = |size, found, classes| Total::new(&Board::new(size).unwrap(), found, classes, false, "it");
         let classes = |half_turn| Some(Classes { classes: 12, half_turn, quarter_turn: 0 });
         assert_eq!(total(8, 92, classes(4)).published(), Agreement::Match);
-        assert_eq!(total(28, 800, None).published(), Agreement::Unknown);
+        assert_eq!(total(30, 800, None).published(), Agreement::Unknown);
         assert_eq!([total(1, 1, None), total(8, 92, None)].map(|total| total.is_divisible()), [None, Some(true)]);
         for wrong in
-            [total(28, 804, None), total(8, 93, None), total(8, 92 + (1 << 64), None), total(8, 92, classes(12))]
+            [total(30, 804, None), total(8, 93, None), total(8, 92 + (1 << 64), None), total(8, 92, classes(12))]
         {
             assert!(wrong.published() == Agreement::Mismatch && matches!(wrong.solutions(), Err(Error::WrongCount(_))));
         }
+    }
+
+    #[test]
+    fn only_a_divisible_count_that_differs_from_a_lone_computation_may_be_the_right_one() {
+        let total = |size, found| Total::new(&Board::new(size).unwrap(), found, None, false, "it");
+        let complaint = |size, found| total(size, found).solutions().unwrap_err().to_string();
+        let [q28, q29] = [2_564_269_152_506_723_832, 28_898_919_943_828_158_328];
+        assert_eq!([total(28, q28), total(29, q29)].map(|total| total.published()), [Agreement::Match; 2]);
+        assert!(complaint(28, q28 + 8).ends_with("pnqueens and ColorSplit is 2564269152506723832"));
+        assert!(complaint(29, q29 + 8).ends_with("is 28898919943828158328: either may be wrong"));
+        assert!(complaint(29, q29 + 1).ends_with("does not divide into classes"));
     }
 }

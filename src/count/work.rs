@@ -6,8 +6,8 @@ use super::{Counter, Method};
 use crate::board::{Board, Square};
 use crate::classic;
 use crate::gpu::Device;
+use crate::run::Scheme;
 use crate::run::journal::Header;
-use crate::run::{Plan, Scheme};
 use crate::search::{Branching, Split};
 
 /// A board, and how its count is cut into tasks.
@@ -77,8 +77,7 @@ impl Work {
     }
 
     /// Without its plan, it has no fingerprint.
-    pub fn header(&self, plan: Option<&dyn Plan>) -> Header {
-        let fingerprint = plan.map(Plan::fingerprint);
+    pub fn header(&self, fingerprint: Option<u32>) -> Header {
         Header { work: self.to_string(), scheme: self.scheme.number(), fingerprint, double_check: false }
     }
 

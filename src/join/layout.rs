@@ -95,7 +95,14 @@ impl Layout {
             let tasks = indices.iter().filter_map(|&index| Self::task(&levels[i], index));
             Ok(tasks.map(|(task, units)| (task, (i, units))).collect::<Vec<_>>())
         })?;
-        let (tasks, contents) = found.into_iter().flatten().unzip();
+        let len = found.iter().map(Vec::len).sum();
+        let mut all = (Vec::with_capacity(len), Vec::with_capacity(len));
+        // The largest boards have tens of millions of tasks.
+        for some in found {
+            crew.halt().check()?;
+            all.extend(some);
+        }
+        let (tasks, contents) = all;
         Ok(Self { levels, tasks, contents })
     }
 

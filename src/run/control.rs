@@ -1,8 +1,11 @@
 //! Watching a count from another thread, and stopping it.
 
+use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::Error;
 
 /// Progress is an integer so that workers can add to it atomically. This much is all of it.
 const WHOLE: f64 = (1u64 << 52) as f64;
@@ -28,7 +31,7 @@ impl Control {
         Self::default()
     }
 
-    /// Makes the count, and any later one given this handle, return [`Error::Cancelled`](crate::Error::Cancelled).
+    /// Makes the count, and any later one given this handle, return [`Error::Cancelled`].
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
@@ -43,12 +46,33 @@ impl Control {
         (self.0.done.0.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
+    /// The source, but it fails once this is cancelled. The checkpoints of the largest boards take seconds to read.
+    pub(crate) fn watching<R: Read>(&self, source: R) -> Watched<'_, R> {
+        Watched { source, control: self }
+    }
+
+    /// The stop, if there has been one, since that is what made some work fail.
+    pub(crate) fn or_cancelled(&self, error: Error) -> Error {
+        if self.is_cancelled() { Error::Cancelled } else { error }
+    }
+
     pub(crate) fn set_progress(&self, share: f64) {
         self.0.done.0.store((share * WHOLE) as u64, Relaxed);
     }
 
     pub(crate) fn advance(&self, share: f64) {
         self.0.done.0.fetch_add((share * WHOLE) as u64, Relaxed);
+    }
+}
+
+pub(crate) struct Watched<'a, R> {
+    source: R,
+    control: &'a Control,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.control.is_cancelled() { Err(io::Error::other("stopped")) } else { self.source.read(buffer) }
     }
 }
 

@@ -5,23 +5,35 @@ use std::sync::Mutex;
 use std::sync::mpsc::Sender;
 
 use super::pools::current_worker;
-use super::{Control, Crew, Pass, Plan, Record};
+use super::{Control, Crew, Pass, Plan, Record, Task};
 use crate::Error;
 
 /// Solutions by level and pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally(BTreeMap<u8, [u128; 2]>);
+pub struct Tally(BTreeMap<u8, LevelTally>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct LevelTally {
+    /// By pass.
+    solutions: [u128; 2],
+    /// Of both passes.
+    tasks: usize,
+}
 
 impl Tally {
     /// Q(32) is near 2^76, so real counts stay far below the point where this saturates.
     pub fn add(&mut self, record: Record) {
-        let sum = &mut self.0.entry(record.name.level).or_default()[record.name.pass as usize - 1];
+        let level = self.0.entry(record.name.level).or_default();
+        level.tasks += 1;
+        let sum = &mut level.solutions[record.name.pass as usize - 1];
         *sum = sum.saturating_add(record.count);
     }
 
     fn absorb(&mut self, other: Self) {
-        for (level, sums) in other.0 {
-            for (own, sum) in self.0.entry(level).or_default().iter_mut().zip(sums) {
+        for (level, other) in other.0 {
+            let level = self.0.entry(level).or_default();
+            level.tasks += other.tasks;
+            for (own, sum) in level.solutions.iter_mut().zip(other.solutions) {
                 *own = own.saturating_add(sum);
             }
         }
@@ -29,13 +41,24 @@ impl Tally {
 
     /// The first pass's solutions in each level.
     pub fn levels(&self) -> impl Iterator<Item = (u8, u128)> {
-        self.0.iter().map(|(&level, &[first, _])| (level, first))
+        self.0.iter().map(|(&level, own)| (level, own.solutions[0]))
+    }
+
+    /// The levels that lack some of these tasks. No task may have been added twice.
+    pub fn open_levels(&self, tasks: &[Task]) -> BTreeSet<u8> {
+        let mut wanted = BTreeMap::<u8, usize>::new();
+        tasks.iter().for_each(|task| *wanted.entry(task.name.level).or_default() += 1);
+        wanted.retain(|level, tasks| self.0.get(level).is_none_or(|own| own.tasks < *tasks));
+        wanted.into_keys().collect()
     }
 
     /// Fails if the passes differ in a level, other than those that are still `open`.
     pub fn compare_passes(&self, open: &BTreeSet<u8>) -> Result<(), Error> {
-        match self.0.iter().find(|(level, [first, second])| first != second && !open.contains(level)) {
-            Some((&level, &[first, second])) => Err(Error::PassesDisagree { level, first, second }),
+        let mut finished = self.0.iter().filter(|(level, _)| !open.contains(level));
+        match finished.find(|(_, own)| own.solutions[0] != own.solutions[1]) {
+            Some((&level, &LevelTally { solutions: [first, second], .. })) => {
+                Err(Error::PassesDisagree { level, first, second })
+            }
             None => Ok(()),
         }
     }

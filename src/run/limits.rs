@@ -30,6 +30,11 @@ pub fn usable_memory() -> u64 {
     limits.into_iter().flatten().fold(system.total_memory(), u64::min)
 }
 
+/// The budget of a count that is given none: half of the [usable memory](usable_memory).
+pub fn default_memory() -> u64 {
+    usable_memory() / 2
+}
+
 /// The limit that `ulimit -v` or `-d` sets. It counts what is reserved, such as whole stacks.
 pub fn address_space() -> Option<u64> {
     #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! The memory that a count may take.
 
-use super::limits::usable_memory;
+use super::limits::default_memory;
 use crate::Error;
 
 /// The program itself.
@@ -32,7 +32,7 @@ impl Budget {
         let budget = match self.0 {
             Some(budget) => budget,
             None if least < NEGLIGIBLE => Self::needed(64 * NEGLIGIBLE, threads),
-            None => usable_memory() / 2,
+            None => default_memory(),
         };
         if budget < needed {
             return Err(Error::TooLittleMemory { size, needed, budget });

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Crew, Ledger};
+use super::{Crew, Halt, Ledger, Stopped};
 use crate::Error;
 
 /// A double check counts everything twice, over different work.
@@ -132,12 +132,13 @@ pub trait Plan: Send + Sync {
     fn tasks(&self) -> &[Task];
 
     /// A checksum of the first pass's tasks. Checkpoints hold it, so it may never change within a scheme.
-    fn fingerprint(&self) -> u32 {
+    fn fingerprint(&self, halt: &Halt) -> Result<u32, Stopped> {
         let mut crc = crc32fast::Hasher::new();
         for Task { name, parts, .. } in self.tasks().iter().filter(|task| task.name.pass == Pass::First) {
+            halt.check()?;
             crc.update(format!("{name} {parts}\n").as_bytes());
         }
-        crc.finalize()
+        Ok(crc.finalize())
     }
 
     /// Counts the chosen tasks, given in ascending order, and enters each in the ledger.

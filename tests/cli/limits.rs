@@ -35,6 +35,15 @@ fn the_join_keeps_to_its_budget_and_to_the_figure_that_estimate_gives() {
 }
 
 #[test]
+fn many_threads_keep_to_the_budget_however_many_heaps_they_have() {
+    for (size, threads, mebibytes) in [(21, 16, 100), (23, 64, 300), (23, 256, 500)] {
+        let line = format!("MALLOC_ARENA_MAX=512 {size} -j {threads} --memory {mebibytes}MiB --time-limit 6s");
+        let (ran, used) = peak(&Desk::new(), &line);
+        assert!(matches!(ran.code, Some(0 | 3)) && used <= mebibytes << 20, "{line}: {used} bytes; {ran:?}");
+    }
+}
+
+#[test]
 fn the_search_keeps_to_the_least_budget_that_it_names_and_to_one_that_it_refuses() {
     let desk = Desk::new();
     for work in ["24 --split-depth 9", "32 --double-check", "26 --block a1 --branching fewest"] {

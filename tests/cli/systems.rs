@@ -13,6 +13,36 @@ fn a_running_checkpoint_can_be_merged_but_not_run_twice() {
     second.refused("another run is writing to it");
 }
 
+/// As on CIFS, where nobody could read a locked file.
+#[test]
+#[cfg(unix)]
+fn a_running_checkpoint_is_not_itself_locked_but_one_that_an_earlier_release_holds_is_refused() {
+    let desk = Desk::new();
+    let job = nqueens::Counter::new().checkpoint(desk.path("c")).job(&nqueens::Board::new(8).unwrap()).unwrap();
+    let held = std::fs::File::open(desk.path("c")).unwrap();
+    // A process that another test is starting has a copy of every open file, for a moment.
+    assert!(crate::eventually(|| held.try_lock().is_ok()));
+    drop(job);
+    desk.run("8 --checkpoint c").refused("another run");
+    held.unlock().unwrap();
+    assert_eq!(desk.run("8 --checkpoint c").ok(), "92\n");
+    assert_eq!(std::fs::read_dir(&desk.0).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_unreadable_file_in_a_folder_is_named_and_its_tasks_are_missing() {
+    let desk = Desk::new();
+    // Even for root, the first cannot be read, and the second cannot be opened.
+    desk.shell("mkdir d; ln -s /proc/self/mem d/failing; ln -s nowhere d/gone").ok();
+    desk.run("14 --shard 1/2 --checkpoint d/1").ok();
+    let partial = desk.run("merge d").ends(3, "cannot read d/failing").ends(3, "cannot read d/gone");
+    assert_eq!(partial.out, "");
+    assert_eq!(desk.run("14 --skip d --checkpoint d/2").ends(0, "cannot read d/failing").out, "365596\n");
+    assert_eq!(desk.run("merge d").ends(0, "cannot read d/gone").out, "365596\n");
+    desk.run("merge d/1 d/2 d/failing").refused("d/failing");
+}
+
 #[test]
 fn suggested_commands_work_in_this_systems_shell() {
     let desk = Desk::new();

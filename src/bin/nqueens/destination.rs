@@ -14,6 +14,7 @@ use nqueens::Checkpoint;
 use crate::files::{draft, is_descriptor, is_standard, resolve};
 use crate::show::note;
 use crate::stop::DraftGuard;
+use crate::system;
 
 /// The longest that streamed output waits in a buffer.
 const FLUSH_EVERY: Duration = Duration::from_millis(50);
@@ -129,7 +130,10 @@ impl Destination {
             Self::File(path) => {
                 let mut draft = guard.map_or_else(|| draft(path), |guard| guard.draft(path))?;
                 fill(draft.as_file_mut())?;
-                draft.as_file().sync_data()?;
+                draft
+                    .as_file()
+                    .sync_data()
+                    .or_else(|error| if system::is_unsupported(&error) { Ok(()) } else { Err(error) })?;
                 self.spare_checkpoint()?;
                 draft.persist(path).map(drop).map_err(|failure| failure.error)
             }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -28,21 +28,46 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
 }
 
+/// What some files and folders come to.
+#[derive(Default)]
+pub struct Checkpoints {
+    /// A file that was named itself is among these. Whoever opens it will say if that fails.
+    pub readable: Vec<PathBuf>,
+    /// The files in folders that may be checkpoints, and why there is no telling.
+    pub unreadable: Vec<(PathBuf, io::Error)>,
+}
+
 /// The checkpoints in a folder, by name. Other files and folders in it are passed over.
-pub fn checkpoints_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let list = || {
-        let mut found = Vec::new();
-        for entry in folder.read_dir()? {
-            let path = entry?.path();
-            // An unreadable file may be one, and whoever opens it will say so.
-            if path.is_file() && File::open(&path).map_or(true, Checkpoint::is_in) {
-                found.push(path);
-            }
+pub fn checkpoints_in(folder: &Path) -> Result<Checkpoints> {
+    let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.sort();
+    let mut found = Checkpoints::default();
+    for path in paths {
+        match is_whole_checkpoint(&path) {
+            Ok(true) => found.readable.push(path),
+            Ok(false) => {}
+            Err(cause) => found.unreadable.push((path, cause)),
         }
-        found.sort();
-        io::Result::Ok(found)
-    };
-    list().with_context(|| format!("cannot read {}", folder.display()))
+    }
+    Ok(found)
+}
+
+/// Whether it is a checkpoint, and an error if it may be one but cannot be read to its end.
+fn is_whole_checkpoint(path: &Path) -> io::Result<bool> {
+    if !path.metadata()?.is_file() || is_lock(path) {
+        return Ok(false);
+    }
+    let mut file = File::open(path)?;
+    // Asking whether it is one would take a failure to read for a no.
+    file.by_ref().take(1).read_to_end(&mut Vec::new())?;
+    file.rewind()?;
+    Ok(Checkpoint::is_in(&file) && io::copy(&mut file, &mut io::sink()).map(|_| true)?)
+}
+
+/// A running count keeps one beside its checkpoint. Where locks are mandatory, it cannot be read.
+fn is_lock(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "nqueens-lock")
 }
 
 /// The shells of Windows leave `*` and `?` to the program, and no file's name there has them. Brackets are no wildcards.
@@ -56,11 +81,18 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// These paths, with each folder replaced by its checkpoints.
-pub fn checkpoints(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let files = |path: &PathBuf| {
-        if !is_standard(path) && path.is_dir() { checkpoints_in(path) } else { Ok(vec![path.clone()]) }
-    };
-    Ok(expand(paths).iter().map(files).collect::<Result<Vec<_>>>()?.concat())
+pub fn checkpoints(paths: &[PathBuf]) -> Result<Checkpoints> {
+    let mut all = Checkpoints::default();
+    for path in expand(paths) {
+        if !is_standard(&path) && path.is_dir() {
+            let own = checkpoints_in(&path)?;
+            all.readable.extend(own.readable);
+            all.unreadable.extend(own.unreadable);
+        } else {
+            all.readable.push(path);
+        }
+    }
+    Ok(all)
 }
 
 /// A name that starts with a dash would be read as an option.

@@ -1,8 +1,9 @@
 //! The `nqueens` command. Results go to standard output, and everything else to standard error.
 //!
 //! Each module uses only those before it in this list: `files`, `measure`, `reader`, `show`, `exit`,
-//! `system`, `stop`, `destination`, `options`, `commands`.
+//! `allocator`, `system`, `stop`, `destination`, `options`, `commands`.
 
+mod allocator;
 mod commands;
 mod destination;
 mod exit;
@@ -75,7 +76,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    system::fit_address_space();
+    allocator::fit_address_space();
+    stop::survive_file_size_limit();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return exit::of_usage(&error).into(),

@@ -54,6 +54,13 @@ impl Stop {
     }
 }
 
+/// Makes a limit on the size of files an error of the write that passes it. As a signal, it would end the process, and
+/// leave a draft behind.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, Arc::default()).ok();
+}
+
 /// Any signal that would end the process first removes the unfinished file.
 pub struct DraftGuard(Arc<Mutex<Option<PathBuf>>>);
 
@@ -87,9 +94,6 @@ fn watch(
     for &signal in signals {
         flag::register(signal, signalled.clone())?;
     }
-    // Caught, a file size limit becomes a write error that can be reported.
-    #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     let seen = signalled.clone();
     let wait = move || {
         while !seen.load(Relaxed) && time_limit.is_none_or(|limit| began.elapsed() < limit) {

@@ -1,59 +1,17 @@
-//! What only the C library can do: the allocator, and some signals.
+//! What only the C library knows: which signals are ignored, and the numbers of errors.
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
-use std::io::Write;
+use std::io::{self, ErrorKind};
 
-use crate::exit::Exit;
-
-/// The system's allocator, but running out ends the process with a message instead of an abort.
-struct Allocator;
-
-#[global_allocator]
-static ALLOCATOR: Allocator = Allocator;
-
-fn granted(memory: *mut u8) -> *mut u8 {
-    if memory.is_null() {
-        // Nothing here allocates.
-        let message = b"error: out of memory: give a smaller --memory or fewer --threads; any checkpoint is sound\n";
-        std::io::stderr().write_all(message).ok();
-        signal_hook::low_level::exit(Exit::Refused as c_int);
+/// Whether a file system has said that it cannot do such a thing at all.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    // On macOS this has a number of its own, which Rust gives no kind.
+    #[cfg(unix)]
+    if error.raw_os_error() == Some(libc::ENOTSUP) {
+        return true;
     }
-    memory
-}
-
-// SAFETY: every call goes to the system's allocator unchanged, and returns what that did.
-unsafe impl GlobalAlloc for Allocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller keeps the same contract.
-        granted(unsafe { System.alloc(layout) })
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as above.
-        granted(unsafe { System.alloc_zeroed(layout) })
-    }
-
-    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: as above.
-        granted(unsafe { System.realloc(memory, layout, size) })
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-/// glibc reserves 64 MiB of address space for each thread's heap, which a limit on that space
-/// counts in full. Under one, the threads share a heap. Call this before there are any.
-pub fn fit_address_space() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
-        // SAFETY: it takes two numbers, and no other thread is allocating.
-        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
-    }
+    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
 }
 
 /// The signals besides SIGINT and SIGTERM that are sent to end a process, less any that it was

@@ -9,58 +9,90 @@
 
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
 use super::header::MAGIC;
+use super::lock::{Lock, Taken};
 use super::{Contents, Header};
+use crate::run::Control;
 
 pub struct JournalFile {
     path: PathBuf,
-    handle: Handle,
+    /// `None` from [`close`](Self::close) until it is next written to.
+    handle: Option<Handle>,
+    /// `None` on a file system that has no locks.
+    lock: Option<Lock>,
     /// The file's length, as this process left it.
     len: u64,
     /// Every line that the file has had, whole.
     text: Vec<u8>,
+    /// Whether some of those came while it could not be opened.
+    is_behind: bool,
     /// Whether records had to be put back.
     pub was_restored: bool,
-    /// False on a file system that has no locks.
-    pub is_locked: bool,
 }
 
 impl JournalFile {
     /// Opens or creates the file, and changes nothing in it.
-    pub fn open(path: &Path) -> Result<(Self, Contents), String> {
-        let (handle, is_locked) = lock(path)?;
-        let (contents, text) = read(handle.as_file())?;
-        Ok((Self { path: path.to_owned(), handle, len: 0, text, was_restored: false, is_locked }, contents))
+    pub fn open(path: &Path, control: &Control) -> Result<(Self, Contents), String> {
+        let handle = open(path).map_err(refusal)?;
+        let lock = Lock::take(path).map_err(|Taken| refusal(TryLockError::WouldBlock))?;
+        // Releases up to 0.2.0 lock the journal itself.
+        if matches!(handle.as_file().try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(refusal(TryLockError::WouldBlock));
+        }
+        handle.as_file().unlock().ok();
+        let (contents, text) = read(handle.as_file(), control)?;
+        let path = path.to_owned();
+        Ok((Self { path, handle: Some(handle), lock, len: 0, text, is_behind: false, was_restored: false }, contents))
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.lock.is_some()
     }
 
     /// Adds whole lines. If that fails, they are still kept for [`rescue`](Self::rescue).
     pub fn append(&mut self, lines: &str, header: &Header) -> Result<(), String> {
         self.text.extend(lines.as_bytes());
-        if !self.is_in_place() || self.handle.as_file().metadata().map_err(unwritable)?.len() != self.len {
-            return self.complete(header);
+        if self.handle.is_none() {
+            match open(&self.path) {
+                // On Windows, whatever is uploading it may hold it for a while.
+                Err(TryLockError::WouldBlock) => {
+                    self.is_behind = true;
+                    return Ok(());
+                }
+                opened => self.handle = opened.ok(),
+            }
         }
-        self.write(lines.as_bytes())
+        match self.in_place() {
+            Some(file) if !self.is_behind && file.metadata().map_err(unwritable)?.len() == self.len => {
+                self.write(lines.as_bytes())
+            }
+            _ => self.complete(header),
+        }
     }
 
     /// Reads what has the name now, drops a torn last line, and adds the lines that it lacks.
     pub fn complete(&mut self, header: &Header) -> Result<(), String> {
         let lost =
             |problem: String| format!("it was moved or changed during the run, and cannot be put back: {problem}");
-        let is_in_place = self.is_in_place();
-        let fresh = (!is_in_place).then(|| lock(&self.path).map(|(handle, _)| handle)).transpose().map_err(lost)?;
-        let (contents, present) = read(fresh.as_ref().unwrap_or(&self.handle).as_file()).map_err(lost)?;
-        contents.fits(header).map_err(lost)?;
-        if let Some(fresh) = fresh {
-            self.handle = fresh;
+        if self.in_place().is_none() {
+            self.was_restored |= self.handle.is_some();
+            self.handle = Some(open(&self.path).map_err(refusal).map_err(lost)?);
         }
-        self.was_restored |= !is_in_place || contents.intact_len < self.len;
+        // It is nearly always as it was left, and parsing it would hold up a stop.
+        if !self.text.is_empty() && holds_only(self.file(), &self.text).unwrap_or(false) {
+            self.len = self.text.len() as u64;
+            return Ok(());
+        }
+        let (contents, present) = read(self.file(), &Control::new()).map_err(lost)?;
+        contents.fits(header).map_err(lost)?;
+        self.was_restored |= contents.intact_len < self.len;
         self.len = contents.intact_len;
-        self.handle.as_file().set_len(self.len).map_err(unwritable)?;
+        self.file().set_len(self.len).map_err(unwritable)?;
 
         let mut missing = Vec::from(if contents.unterminated { "\n" } else { "" });
         missing.extend(missing_lines(&self.text, &present));
@@ -68,29 +100,46 @@ impl JournalFile {
             // A new file survives a power cut only once its folder is synced. Not every system can.
             File::open(self.folder()).and_then(|folder| folder.sync_all()).ok();
         }
+        self.is_behind = false;
         self.write(&missing)
     }
 
     pub fn sync(&self) -> Result<(), String> {
-        self.handle.as_file().sync_data().map_err(unwritable)
+        self.handle.iter().try_for_each(|handle| sync(handle.as_file())).map_err(unwritable)
+    }
+
+    /// Lets a folder that syncs to the cloud upload it, which some do only when a file is closed. The lock stays.
+    pub fn close(&mut self) -> Result<(), String> {
+        self.sync()?;
+        self.handle = None;
+        Ok(())
     }
 
     /// Saves the text under a new name, if the old one no longer leads to this journal.
     pub fn rescue(&self, header: &Header) -> Option<PathBuf> {
-        if self.is_in_place() && read(self.handle.as_file()).is_ok_and(|(own, _)| own.fits(header).is_ok()) {
+        if self
+            .in_place()
+            .is_some_and(|file| read(file, &Control::new()).is_ok_and(|(own, _)| own.fits(header).is_ok()))
+        {
             return None;
         }
         [self.folder(), Path::new("."), &std::env::temp_dir()].into_iter().find_map(|folder| {
             let mut copy =
                 tempfile::Builder::new().prefix("nqueens-rescued-").suffix(".txt").tempfile_in(folder).ok()?;
-            copy.write_all(&self.text).and_then(|()| copy.as_file().sync_data()).ok()?;
+            copy.write_all(&self.text).and_then(|()| sync(copy.as_file())).ok()?;
             Some(copy.keep().ok()?.1)
         })
     }
 
-    fn is_in_place(&self) -> bool {
+    /// The open file, if the name still leads to it.
+    fn in_place(&self) -> Option<&File> {
         // Opening a pipe of that name would never return.
-        self.path.is_file() && Handle::from_path(&self.path).is_ok_and(|named| named == self.handle)
+        let is_named = |own: &&Handle| self.path.is_file() && Handle::from_path(&self.path).is_ok_and(|it| it == **own);
+        self.handle.as_ref().filter(is_named).map(Handle::as_file)
+    }
+
+    fn file(&self) -> &File {
+        self.handle.as_ref().expect("it is opened before it is used").as_file()
     }
 
     fn folder(&self) -> &Path {
@@ -98,10 +147,21 @@ impl JournalFile {
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let mut file = self.handle.as_file();
+        let mut file = self.file();
         file.seek(SeekFrom::Start(self.len)).and_then(|_| file.write_all(bytes)).map_err(unwritable)?;
         self.len += bytes.len() as u64;
         Ok(())
+    }
+}
+
+/// Some file systems cannot, such as SMB shares on macOS. Closing the file then sends it on its way.
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        Err(cause) if matches!(cause.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput) => Ok(()),
+        // On macOS this has a number of its own, which Rust gives no kind.
+        #[cfg(unix)]
+        Err(cause) if cause.raw_os_error() == Some(rustix::io::Errno::NOTSUP.raw_os_error()) => Ok(()),
+        synced => synced,
     }
 }
 
@@ -136,51 +196,91 @@ fn missing_lines(text: &[u8], present: &[u8]) -> Vec<u8> {
     missing
 }
 
-/// The file, and whether it could be locked.
-fn lock(path: &Path) -> Result<(Handle, bool), String> {
+fn open(path: &Path) -> Result<Handle, TryLockError> {
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return Err("this is not a regular file".to_owned());
+        return Err(TryLockError::Error(io::Error::other("this is not a regular file")));
     }
-    let (file, is_locked) = open_alone(File::options().read(true).create(true), path).map_err(|cause| match cause {
+    Handle::from_file(open_to_add(File::options().read(true).create(true), path)?).map_err(TryLockError::Error)
+}
+
+fn refusal(cause: TryLockError) -> String {
+    match cause {
         TryLockError::WouldBlock if cfg!(windows) => "another run is writing to it, or a program holds it".to_owned(),
         TryLockError::WouldBlock => "another run is writing to it".to_owned(),
         TryLockError::Error(cause) => cause.to_string(),
-    })?;
-    Ok((Handle::from_file(file).map_err(|cause| cause.to_string())?, is_locked))
-}
-
-#[cfg(not(windows))]
-fn open_alone(options: &mut OpenOptions, path: &Path) -> Result<(File, bool), TryLockError> {
-    let file = options.append(true).open(path).map_err(TryLockError::Error)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(TryLockError::WouldBlock),
-        locked => Ok((file, locked.is_ok())),
     }
 }
 
-/// A lock of Windows would keep out readers too, such as `merge`. So the file is shared with all but
-/// writers. In append mode, a torn line could not be cut off.
+#[cfg(not(windows))]
+fn open_to_add(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+    options.append(true).open(path).map_err(TryLockError::Error)
+}
+
+/// The file is shared with all but writers. In append mode, a torn line could not be cut off.
 #[cfg(windows)]
-fn open_alone(options: &mut OpenOptions, path: &Path) -> Result<(File, bool), TryLockError> {
+fn open_to_add(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
     use std::os::windows::fs::OpenOptionsExt;
 
     use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
     use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_DELETE, FILE_SHARE_READ};
 
-    match options.write(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path) {
-        Ok(file) => Ok((file, true)),
-        Err(cause) if cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32) => Err(TryLockError::WouldBlock),
-        Err(cause) => Err(TryLockError::Error(cause)),
+    options.write(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path).map_err(|cause| {
+        let is_held = cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32);
+        if is_held { TryLockError::WouldBlock } else { TryLockError::Error(cause) }
+    })
+}
+
+fn holds_only(mut file: &File, text: &[u8]) -> io::Result<bool> {
+    let mut buffer = vec![0; 1 << 16];
+    file.rewind()?;
+    for part in text.chunks(buffer.len()) {
+        file.read_exact(&mut buffer[..part.len()])?;
+        if buffer[..part.len()] != *part {
+            return Ok(false);
+        }
     }
+    Ok(file.read(&mut buffer)? == 0)
 }
 
 /// What a file holds, and its whole lines.
-fn read(mut file: &File) -> Result<(Contents, Vec<u8>), String> {
+fn read(mut file: &File, control: &Control) -> Result<(Contents, Vec<u8>), String> {
     file.rewind().map_err(|cause| cause.to_string())?;
-    let (contents, mut text) = (Contents::read(file)?, Vec::new());
+    let (contents, mut text) = (Contents::read(control.watching(file))?, Vec::new());
     file.rewind()
         .and_then(|()| file.take(contents.intact_len).read_to_end(&mut text))
         .map_err(|cause| cause.to_string())?;
     text.extend(contents.unterminated.then_some(b'\n'));
     Ok((contents, text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closed_journal_stays_locked_and_goes_on_where_it_ended() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("q");
+        let whole = include_str!("../../../tests/fixtures/checkpoint-1/join-12.txt");
+        let lines: Vec<&str> = whole.split_inclusive('\n').collect();
+        std::fs::write(&path, lines[..2].concat()).unwrap();
+        let (mut file, contents) = JournalFile::open(&path, &Control::new()).unwrap();
+        let header = &contents.headers[0];
+        file.complete(header).unwrap();
+
+        for (index, line) in lines.iter().enumerate().skip(2) {
+            file.close().unwrap();
+            if cfg!(target_os = "linux") {
+                let open = std::fs::read_dir("/proc/self/fd").unwrap().flat_map(|entry| entry?.path().read_link());
+                assert!(!open.collect::<Vec<_>>().contains(&path.canonicalize().unwrap()));
+            }
+            assert!(JournalFile::open(&path, &Control::new()).err().unwrap().contains("another run"));
+            assert_eq!(file.was_restored, index > 5);
+            if index == 5 {
+                std::fs::remove_file(&path).unwrap();
+            }
+            file.append(line, header).unwrap();
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), lines[..=index].concat());
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod contents;
 mod file;
 mod header;
 mod line;
+mod lock;
 mod provenance;
 mod writer;
 

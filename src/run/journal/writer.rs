@@ -10,10 +10,11 @@ use super::line::{JournalLine, Seal};
 use super::{Contents, Header, Provenance};
 use crate::Error;
 use crate::run::shard::Shard;
-use crate::run::{Halt, Record};
+use crate::run::{Control, Halt, Record};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
 const SYNC_EVERY: Duration = Duration::from_secs(3);
+const CLOSE_EVERY: Duration = Duration::from_secs(120);
 
 /// A journal that this process has locked. Opening one changes nothing in it.
 pub struct Journal {
@@ -26,9 +27,9 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn open(path: &Path) -> Result<(Self, Contents), Error> {
+    pub fn open(path: &Path, control: &Control) -> Result<(Self, Contents), Error> {
         let (file, contents) =
-            JournalFile::open(path).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
+            JournalFile::open(path, control).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
         let (header, earlier) = (contents.headers.last().cloned(), contents.elapsed_in_part);
         Ok((Self { path: path.to_owned(), file, header, earlier, shards: contents.shards.clone() }, contents))
     }
@@ -43,7 +44,7 @@ impl Journal {
     }
 
     pub fn is_locked(&self) -> bool {
-        self.file.is_locked
+        self.file.is_locked()
     }
 
     /// Runs `count`, and appends the records that it sends. If the disk fails, the count is halted.
@@ -96,7 +97,9 @@ impl Journal {
         seal: Seal,
         began: Instant,
     ) -> Result<(), String> {
-        let (mut synced, mut unsynced) = (Instant::now(), true);
+        let mut synced = Instant::now();
+        let mut unsynced = true;
+        let mut closed = Instant::now();
         loop {
             let (time, mut text) = (self.earlier.saturating_add(began.elapsed()), String::new());
             let ended = loop {
@@ -117,6 +120,10 @@ impl Journal {
             if unsynced && synced.elapsed() >= SYNC_EVERY {
                 self.file.sync()?;
                 (synced, unsynced) = (Instant::now(), false);
+            }
+            if closed.elapsed() >= CLOSE_EVERY {
+                self.file.close()?;
+                closed = Instant::now();
             }
             thread::park_timeout(FLUSH_EVERY);
         }

@@ -8,16 +8,15 @@ use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Control, Counter, Error, Outcome, Shard, Timeline, Total};
 
 use super::counted::{Counted, table, verdict};
-use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::files;
+use crate::files::{self, Checkpoints};
 use crate::measure::Entry;
 use crate::options::values::{self, Numbers};
 use crate::options::{self, Constraints, Engine, Ignored, OneMethod, Results, Threads};
 use crate::show::export::Format;
 use crate::show::progress::Progress;
 use crate::show::{describe_board, describe_entry, describe_run, export, plot};
-use crate::show::{note, percent, plural, shell, summary, time, warn_of_damage};
+use crate::show::{note, percent, plural, shell, summary, time, warn_of_damage, warn_of_unreadable};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -72,10 +71,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         "a checkpoint must be a file, to be read again"
     );
     ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");
-    let mut skipped = files::checkpoints(&args.skip)?;
+    let Checkpoints { readable: mut skipped, unreadable } = files::checkpoints(&args.skip)?;
+    warn_of_unreadable(&unreadable);
     skipped.retain(|path| !args.checkpoint.iter().any(|own| same_file::is_same_file(own, path).unwrap_or(false)));
     let inputs = args.checkpoint.iter().chain(&skipped).chain(&args.constraints.board);
-    let (destination, picture) = Destination::with_picture(&args.results.to.output, &args.timeline, inputs)?;
+    let inputs = inputs.chain(unreadable.iter().map(|(path, _)| path));
+    let (destination, picture) = args.results.open_with_picture(&args.timeline, inputs)?;
     let stop = Stop::watch(args.time_limit)?;
     let counter = args.engine.counter(args.method.method, args.threads.threads, &stop.control);
     let counter = counter.double_check(args.double_check).classes(args.classes).timeline(picture.is_some());
@@ -94,7 +95,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         // Of several sizes, the quick ones are left to the table.
         if !args.results.to.quiet && (boards.len() == 1 || result.entry.seconds >= 1.0) {
-            sum_up(args, &result, outcome.total());
+            sum_up(args, board, &result, outcome.total());
         }
         counted.push(result);
         Ok(())
@@ -102,35 +103,34 @@ pub fn run(args: &Args) -> Result<Exit> {
     if ended.is_err() && !counted.is_empty() {
         note!("the sizes that were finished:\n{}", table(&counted).text());
     }
-    let mut exit = match ended {
+    let is_wrong = counted.iter().any(|result| result.entry.published == Agreement::Mismatch);
+    let exit = match ended {
         Ok(()) => Exit::Done,
         Err(Error::Cancelled) => {
             explain_stop(args, &stop, &boards[counted.len()]);
             Exit::Incomplete
         }
+        Err(error) if is_wrong => {
+            note!("error: {error}");
+            return Ok(Exit::Wrong);
+        }
         Err(error) => return Err(error.into()),
     };
 
     let is_whole = exit == Exit::Done && args.shard.is_none();
-    if counted.iter().any(|result| result.entry.published == Agreement::Mismatch) {
-        exit = Exit::Wrong;
-    }
-    match (args.results.format, &counted[..]) {
-        (Format::Text | Format::Markdown, _) if !is_whole => {}
-        (_, []) => {}
-        (Format::Text, [Counted { entry: Entry { solutions: Some(total), .. }, classes: None, .. }]) => {
-            destination.write_text(&format!("{total}\n"))?
-        }
-        (format, _) => destination.write_text(&export::render(
-            format,
-            &table(&counted),
-            export::document("count", counted.iter().collect()),
-        )?)?,
+    let format = args.results.format;
+    let bare = match &counted[..] {
+        [only] if format == Format::Text => only.bare(),
+        _ => None,
+    };
+    if !counted.is_empty() && (is_whole || matches!(format, Format::Json | Format::Csv)) {
+        let in_full = || export::render(format, &table(&counted), export::document("count", counted.iter().collect()));
+        destination.write_text(&bare.map_or_else(in_full, Ok)?)?;
     }
     if let Some((picture, svg)) = picture.zip(drawn) {
         picture.write_bytes(svg?.as_bytes())?;
     }
-    Ok(exit)
+    Ok(if is_wrong { Exit::Wrong } else { exit })
 }
 
 fn title(args: &Args, size: usize) -> String {
@@ -177,7 +177,7 @@ fn count(
     Ok((Counted { shard: args.shard.map(|shard| shard.to_string()), ..counted }, outcome))
 }
 
-fn sum_up(args: &Args, Counted { entry, tasks, .. }: &Counted, total: Option<&Total>) {
+fn sum_up(args: &Args, board: &Board, Counted { entry, tasks, .. }: &Counted, total: Option<&Total>) {
     let title = title(args, entry.n);
     let how = format!("in {} ({})", time(entry.seconds), describe_run(&entry.method, &entry.kernel, entry.threads));
     let Some(total) = total else {
@@ -186,7 +186,7 @@ fn sum_up(args: &Args, Counted { entry, tasks, .. }: &Counted, total: Option<&To
     };
     let twice = if total.is_double_checked() { "; the double check agrees" } else { "" };
     let noun = if total.found() == 1 { "solution" } else { "solutions" };
-    summary!("{title}: {} {noun} {how}{twice}; {}", total.found(), verdict(total.published()));
+    summary!("{title}: {} {noun} {how}{twice}; {}", total.found(), verdict(board, total));
 }
 
 fn draw(entry: &Entry, timeline: &Timeline) -> Result<String> {

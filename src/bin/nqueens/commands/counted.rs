@@ -1,7 +1,7 @@
 //! A finished count, as it is shown. `count`, `verify` and `merge` share it.
 
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Outcome, Setup, Total};
+use nqueens::{Agreement, Board, Outcome, Setup, Source, Total};
 use serde::Serialize;
 
 use crate::measure::Entry;
@@ -50,15 +50,32 @@ impl Counted {
         });
         Self { entry: entry.solved(total), classes, ..Self::default() }
     }
+
+    /// The total alone, if that says all. A script would take a wrong one for the answer, so that needs the table.
+    pub fn bare(&self) -> Option<String> {
+        let says_all = self.classes.is_none() && self.entry.published != Agreement::Mismatch;
+        self.entry.solutions.as_ref().filter(|_| says_all).map(|total| format!("{total}\n"))
+    }
 }
 
-/// The words of a summary for how a count stands against OEIS.
-pub fn verdict(agreement: Agreement) -> &'static str {
-    match agreement {
-        Agreement::Match => "matches OEIS A000170",
-        Agreement::Mismatch => "DOES NOT MATCH OEIS",
-        _ => "no published count to compare with",
+/// The words of a summary for how a board's count stands against the published one.
+pub fn verdict(board: &Board, total: &Total) -> String {
+    match (total.published(), board.published_source()) {
+        (Agreement::Match, Some(source)) => format!("matches {source}"),
+        (Agreement::Mismatch, _) if is_disputed(board, total) => {
+            format!("DIFFERS from {}; either may be wrong", Source::OneProgram)
+        }
+        (Agreement::Mismatch, Some(source)) => format!("DOES NOT MATCH {source}"),
+        (Agreement::Mismatch, None) => "IS WRONG".to_owned(),
+        _ => "no published count to compare with".to_owned(),
     }
+}
+
+/// Whether it differs from a count that was made only once, and nothing shows which of them is wrong.
+pub fn is_disputed(board: &Board, total: &Total) -> bool {
+    total.published() == Agreement::Mismatch
+        && board.published_source() == Some(Source::OneProgram)
+        && total.is_divisible() == Some(true)
 }
 
 pub fn table(counted: &[Counted]) -> Table {

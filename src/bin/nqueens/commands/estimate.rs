@@ -7,9 +7,8 @@ use bytesize::ByteSize;
 use nqueens::Error;
 use serde_json::json;
 
-use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::options::{Engine, Ignored, OneMethod, Results, Threads, values};
+use crate::options::{Engine, Ignored, OneMethod, Results, Threads, methods, values};
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -22,6 +21,7 @@ const HOUR: f64 = 3600.0;
 const TASKS_PER_SHARD: usize = 200;
 
 #[derive(clap::Args)]
+#[command(mut_arg("method", methods::in_parallel))]
 pub struct Args {
     /// The board's size
     #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let destination = Destination::open(args.results.to.output.as_deref(), [])?;
+    let destination = args.results.open([])?;
     let (stop, size) = (Stop::watch(args.time_limit)?, args.size);
     let method = args.method.method;
     ensure!(!method.is_textbook(), "{method} has no tasks to sample: use --method join, search or classic");
@@ -91,8 +91,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         plural(shards, "shard"),
         time(seconds.estimate() / shards as f64)
     );
+    let cut_short = stop.control.is_cancelled().then(|| format!("The sampling was stopped by {}.", stop.cause()));
     let table = Table::new([Words("quantity"), Figures("estimate"), Words("95% interval")], rows)
-        .with_notes([basis].into_iter().chain(known).chain(pace).chain([advice]));
+        .with_notes([basis].into_iter().chain(cut_short).chain(known).chain(pace).chain([advice]));
     let whole = |count: f64| format!("{count:.0}");
     let result = json!({
         "n": size, "method": setup.method().to_string(), "kernel": setup.kernel(), "threads": setup.threads(),

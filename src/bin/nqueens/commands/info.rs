@@ -6,7 +6,6 @@ use nqueens::host::{self, GpuInfo, default_threads};
 use nqueens::{Board, Counter};
 use serde_json::json;
 
-use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::measure::{Document, Machine};
 use crate::options::Results;
@@ -21,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let destination = Destination::open(args.results.to.output.as_deref(), [])?;
+    let destination = args.results.open([])?;
     let machine = Machine::detect();
     let choices = (0..=Board::MAX_SIZE).map(|size| Ok((size, Counter::new().setup(&Board::new(size)?)?.method())));
     let choices: Vec<_> = choices.collect::<Result<_>>()?;

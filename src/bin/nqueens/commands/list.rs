@@ -9,7 +9,7 @@ use nqueens::{Board, Error, Method, Solution};
 
 use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::options::{Constraints, Ignored, OneMethod, Output, Threads, values};
+use crate::options::{Constraints, Ignored, OneMethod, Output, Threads, extension, methods, values};
 use crate::show::boards::{BoardFormat, BoardWriter};
 use crate::show::{note, plural};
 
@@ -20,6 +20,7 @@ const SHEET_BOARDS: usize = 1000;
 const MOST_SHEET_BOARDS: usize = 1_000_000;
 
 #[derive(clap::Args)]
+#[command(mut_arg("method", methods::that_list))]
 pub struct Args {
     /// The board's size
     #[arg(value_name = "N", required_unless_present = "board", allow_negative_numbers = true, value_parser = values::size)]
@@ -57,6 +58,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         Ignored::default().add(args.method.method, "--threads").tell();
     }
     let destination = Destination::open(args.to.output.as_deref(), &args.constraints.board)?;
+    extension::warn(args.to.output.as_deref(), &args.format);
     if args.format == BoardFormat::Svg {
         let most = if args.limit.is_some() { MOST_SHEET_BOARDS } else { SHEET_BOARDS };
         let mut found = 0;

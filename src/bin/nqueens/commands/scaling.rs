@@ -7,7 +7,7 @@ use super::timing::{Measurement, Setting, Sitting, cells};
 use crate::exit::Exit;
 use crate::measure::Scaling;
 use crate::options::values::{self, Numbers};
-use crate::options::{Engine, OneMethod};
+use crate::options::{Engine, OneMethod, methods};
 use crate::show::plot::{self, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
@@ -15,6 +15,7 @@ use crate::show::table::Table;
 use crate::show::{describe_method, percent, plural, three_figures};
 
 #[derive(clap::Args)]
+#[command(mut_arg("method", methods::in_parallel))]
 pub struct Args {
     /// The board's size
     #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]

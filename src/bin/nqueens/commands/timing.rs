@@ -57,7 +57,7 @@ pub struct Drawn {
 impl Drawn {
     /// The output and the plot, checked before any work.
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, Option<Destination>)> {
-        Destination::with_picture(&self.results.to.output, &self.plot, inputs)
+        self.results.open_with_picture(&self.plot, inputs)
     }
 }
 
@@ -179,7 +179,7 @@ impl<'a> Sitting<'a> {
             return Ok(self.exit);
         }
         let checked = if results.iter().all(|entry| entry.published == Agreement::Match) {
-            "Every count matches OEIS A000170."
+            "Every count matches the published one."
         } else {
             "Each count agrees with its other runs, but some are not published."
         };

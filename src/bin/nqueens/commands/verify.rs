@@ -5,13 +5,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use nqueens::host::default_threads;
-use nqueens::{Agreement, Board, Counter, Error, Job, Kernel, Method};
+use nqueens::{Agreement, Board, Counter, Error, Job, Kernel, Method, Source};
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::ballast::Ballast;
 use super::counted::Counted;
-use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::options::values::{self, Numbers};
 use crate::options::{self, Engine, Ignored, Results, Threads};
@@ -78,8 +77,9 @@ fn reach(method: Method, kernel: Kernel, asked: bool) -> usize {
     quick + if asked { 2 } else { 0 }
 }
 
-fn is_published(size: usize) -> bool {
-    Board::new(size).is_ok_and(|board| board.has_published_count())
+/// Only there are the classes published too.
+fn is_in_oeis(size: usize) -> bool {
+    Board::new(size).is_ok_and(|board| board.published_source() == Some(Source::Oeis))
 }
 
 fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
@@ -103,7 +103,7 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
             let counter = base.clone().kernel(kernel);
             let reasons: [(&dyn Fn(usize) -> bool, _); 3] = [
                 (&|_| !kernel.is_available(), "this CPU lacks the kernel"),
-                (&|size| !is_published(size), "no count is published"),
+                (&|size| !is_in_oeis(size), "no count is published in OEIS"),
                 (&|size| !unlimited && size > reach(method, kernel, args.sizes.is_some()), "too slow"),
             ];
             let (mut sizes, mut skipped) = (sizes.clone(), Vec::new());
@@ -119,10 +119,10 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
             trials.push(Trial { counter, method, kernel, sizes, skipped, counted: Vec::new(), broken: None });
         }
     }
-    let reason = if sizes.into_iter().any(is_published) {
+    let reason = if sizes.into_iter().any(is_in_oeis) {
         "those sizes are slow here, so name a --method to count them"
     } else {
-        "counts are published for N = 0 to 27"
+        "OEIS has N = 0 to 27; `nqueens count` compares N = 28 and 29 with other programs"
     };
     ensure!(trials.iter().any(|trial| !trial.sizes.is_empty()), "nothing to verify: {reason}");
     ignored.tell();
@@ -159,7 +159,7 @@ fn round(trials: &mut [Trial], ballast: &Ballast, mut show: impl FnMut(f64)) -> 
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let destination = Destination::open(args.results.to.output.as_deref(), [])?;
+    let destination = args.results.open([])?;
     let (stop, began) = (Stop::watch(args.time_limit)?, std::time::Instant::now());
     let mut trials = trials(args, &stop)?;
     let largest = trials.iter().flat_map(|trial| &trial.sizes).max();
@@ -185,9 +185,12 @@ pub fn run(args: &Args) -> Result<Exit> {
             note!("error: {wrong}");
             None
         }
-        (_, Err(error)) => return Err(error.into()),
         (Ok(()) | Err(Error::Cancelled), Ok(counts)) => Some(counts),
-        (Err(error), _) => return Err(error.into()),
+        (_, Err(error)) | (Err(error), _) if !failed(&trials) => return Err(error.into()),
+        (_, Err(error)) | (Err(error), _) => {
+            note!("error: {error}");
+            None
+        }
     };
 
     let (exit, verdict) = match beside.filter(|_| !failed(&trials)) {

@@ -2,12 +2,15 @@
 
 mod constraints;
 mod engine;
+pub mod extension;
 mod ignored;
+pub mod methods;
 pub mod values;
 
 pub use constraints::Constraints;
 pub use engine::{Engine, Engines};
 pub use ignored::Ignored;
+pub use methods::OneMethod;
 
 use std::path::PathBuf;
 
@@ -15,6 +18,7 @@ use anyhow::anyhow;
 use clap::Args;
 use nqueens::{Board, Counter, Method, Setup};
 
+use crate::destination::Destination;
 use crate::show::export::Format;
 
 /// How a count would run. If the options do not go together, the error names any method that would do.
@@ -32,13 +36,6 @@ pub struct Threads {
     /// Worker threads, 1 to 4096 [default: RAYON_NUM_THREADS, else the usable CPUs]
     #[arg(short = 'j', long, value_name = "T", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<usize>,
-}
-
-#[derive(Args)]
-pub struct OneMethod {
-    /// join and search are fast; bitmask, sets and scan are the textbook solvers; classic is bitmask in parallel. Not every command takes them all
-    #[arg(long, default_value = "auto", value_parser = values::name::<Method>(), ignore_case = true)]
-    pub method: Method,
 }
 
 /// Where results go.
@@ -60,4 +57,23 @@ pub struct Results {
     pub format: Format,
     #[command(flatten)]
     pub to: Output,
+}
+
+impl Results {
+    /// Checks the output, which must be none of the `inputs`.
+    pub fn open<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf> + Clone) -> anyhow::Result<Destination> {
+        Ok(self.open_with_picture(&None, inputs)?.0)
+    }
+
+    /// The same, and where any picture goes.
+    pub fn open_with_picture<'a>(
+        &self,
+        picture: &'a Option<PathBuf>,
+        inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+    ) -> anyhow::Result<(Destination, Option<Destination>)> {
+        let destinations = Destination::with_picture(&self.to.output, picture, inputs)?;
+        extension::warn(self.to.output.as_deref(), &self.format);
+        extension::warn_unless(picture.as_deref(), "svg");
+        Ok(destinations)
+    }
 }

@@ -174,6 +174,12 @@ pub fn warn_of_damage(path: &std::path::Path, lines: &[usize]) {
     }
 }
 
+pub fn warn_of_unreadable(files: &[(std::path::PathBuf, std::io::Error)]) {
+    for (path, cause) in files {
+        note!("warning: cannot read {}, so any tasks in it are missing: {cause}", one_line(&crate::files::name(path)));
+    }
+}
+
 pub fn describe_fault(fault: Fault, size: usize) -> String {
     let name = |square: Square| match ('a'..='z').nth(square.column) {
         Some(file) => format!("{file}{} ({square})", size - square.row),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use nqueens::Control;
 
-use super::{note, percent, summary, time};
+use super::{COLUMNS, note, percent, summary, time};
 
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
 const LINE_EVERY: Duration = Duration::from_secs(30);
@@ -17,6 +17,12 @@ const BAR_STEPS: f64 = 10_000.0;
 /// By now the rate says something. If nothing is done by then, the work is very long.
 const SETTLED: Duration = Duration::from_secs(4);
 const LONG_RUN_SECONDS: f64 = 600.0;
+
+/// A line that comes while a bar may be showing. On a terminal it takes the bar's place, and the bar follows it.
+pub fn interject(line: &str) {
+    let blanks = if std::io::stderr().is_terminal() { format!("\r{:COLUMNS$}\r", "") } else { String::new() };
+    note!("{blanks}{line}");
+}
 
 /// It draws only when it is told to, so nothing happens while a benchmark's clock runs.
 pub struct Progress {

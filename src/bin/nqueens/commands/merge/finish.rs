@@ -60,7 +60,7 @@ fn by_folder<'a>(skipped: BTreeSet<&'a Path>, inputs: &[PathBuf]) -> BTreeSet<&'
     let merged: HashSet<PathBuf> = inputs.iter().flat_map(|path| path.canonicalize()).collect();
     let is_merged = |path: &PathBuf| path.canonicalize().is_ok_and(|path| merged.contains(&path));
     let mut whole: BTreeSet<&Path> = skipped.iter().map(|path| folder(path)).collect();
-    whole.retain(|folder| files::checkpoints_in(folder).is_ok_and(|all| all.iter().all(is_merged)));
+    whole.retain(|folder| files::checkpoints_in(folder).is_ok_and(|all| all.readable.iter().all(is_merged)));
     skipped.into_iter().map(|path| if whole.contains(folder(path)) { folder(path) } else { path }).collect()
 }
 

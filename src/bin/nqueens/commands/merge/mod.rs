@@ -9,18 +9,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use nqueens::{Agreement, Control, Counter, Merged, Method, Provenance};
+use nqueens::{Agreement, Conflict, Control, Counter, Merged, Method, Provenance};
 use serde::Serialize;
 
 use super::counted::{ClassCounts, Counted, table};
-use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::files;
+use crate::files::{self, Checkpoints};
 use crate::measure::Entry;
 use crate::options::{Engine, Ignored, Results, Threads, values};
 use crate::show::export::{self, Format};
-use crate::show::progress::Progress;
-use crate::show::{note, one_line, summary};
+use crate::show::progress::{self, Progress};
+use crate::show::{note, one_line, summary, warn_of_unreadable};
 use crate::stop::Stop;
 use input::Inputs;
 
@@ -90,16 +89,17 @@ struct RunShare<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let paths = files::checkpoints(&args.files)?;
+    let Checkpoints { readable: paths, unreadable } = files::checkpoints(&args.files)?;
+    warn_of_unreadable(&unreadable);
     ensure!(!paths.is_empty(), "{} holds no checkpoint", args.files[0].display());
-    let destination = Destination::open(args.results.to.output.as_deref(), &paths)?;
+    let destination = args.results.open(paths.iter().chain(unreadable.iter().map(|(path, _)| path)))?;
     let (inputs, stop, quiet) = (Inputs::read(paths)?, Stop::watch(None)?, args.results.to.quiet);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let counter = args.counter(&stop.control).audit(args.audit).seed(seed).classes(args.classes);
     let progress = Progress::new("audit".to_owned(), quiet || args.audit == 0);
-    let merged = progress.follow(&stop.control, || counter.merge(&inputs.checkpoints))?;
+    let report = |conflict: &Conflict| progress::interject(&format!("conflict: {}", one_line(&conflict.to_string())));
+    let merged = progress.follow(&stop.control, || counter.merge_reporting(&inputs.checkpoints, report))?;
     if !merged.conflicts().is_empty() {
-        merged.conflicts().iter().for_each(|conflict| note!("conflict: {}", one_line(&conflict.to_string())));
         return Ok(Exit::Wrong);
     }
     ensure!(
@@ -112,21 +112,27 @@ pub fn run(args: &Args) -> Result<Exit> {
     let counted = Counted::new(entry, merged.total());
     let findings = Findings { inputs: &inputs, merged: &merged, counted: &counted, seed };
     status::tell(&findings, quiet);
-    let text = match (args.results.format, merged.total()) {
-        (Format::Text | Format::Markdown, None) => return Ok(Exit::Incomplete),
-        (Format::Text, Some(total)) if !args.classes => format!("{}\n", total.found()),
-        (Format::Markdown, Some(total)) => publication::write(args, &findings, total, &stop.control),
-        (format, _) => {
+    let exit = match merged.total() {
+        None => Exit::Incomplete,
+        Some(total) if total.published() == Agreement::Mismatch => Exit::Wrong,
+        Some(_) => Exit::Done,
+    };
+    let text = match (args.results.format, merged.total(), counted.bare()) {
+        (Format::Text | Format::Markdown, None, _) => return Ok(exit),
+        (Format::Text, _, Some(bare)) => bare,
+        (Format::Markdown, Some(total), _) => publication::write(args, &findings, total, &stop.control),
+        (format, ..) => {
             let document = export::document("merge", vec![findings.summary()]);
             export::render(format, &table(std::slice::from_ref(&counted)), document)?
         }
     };
+    // The report's last check samples for minutes, and one that was cut short proves little.
+    if stop.was_signalled() {
+        note!("stopped by a signal: nothing was written");
+        return Ok(if exit == Exit::Wrong { exit } else { Exit::Incomplete });
+    }
     destination.write_text(&text)?;
-    Ok(match merged.total() {
-        None => Exit::Incomplete,
-        Some(total) if total.published() == Agreement::Mismatch => Exit::Wrong,
-        Some(_) => Exit::Done,
-    })
+    Ok(exit)
 }
 
 impl Args {

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use nqueens::{Agreement, Control, Counter, Merged, Total};
+use nqueens::{Agreement, Control, Counter, Error, Merged, Source, Total};
 
 use super::status::{contributions, describe_audit, uncredited};
 use super::{Args, Findings};
+use crate::commands::counted::{is_disputed, verdict};
 use crate::files;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
@@ -22,8 +23,13 @@ const NOT_MADE: &str = "not made";
 pub fn write(args: &Args, findings: &Findings, total: &Total, control: &Control) -> String {
     let Findings { inputs, merged, counted, .. } = *findings;
     let files = inputs.paths.iter().zip(&inputs.digests).map(|(path, digest)| [files::name(path), digest.clone()]);
+    let board = describe_board(&counted.entry);
+    let title = match total.published() {
+        Agreement::Mismatch => format!("# {board}: {}, which {}", total.found(), verdict(merged.board(), total)),
+        _ => format!("# {board}: {} solutions", total.found()),
+    };
     let sections = [
-        (format!("# {}: {} solutions", describe_board(&counted.entry), total.found()), introduction(findings, total)),
+        (title, introduction(findings, total)),
         ("## Checks".to_owned(), checks(args, findings, total, control).markdown()),
         ("## Subtotals by level".to_owned(), levels(merged, total).markdown()),
         ("## Machines".to_owned(), machines(merged).markdown()),
@@ -60,10 +66,13 @@ fn introduction(&Findings { merged, counted, .. }: &Findings, total: &Total) -> 
 
 /// A failed second pass or audit leaves no total, and so no report.
 fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) -> Table {
-    let published = match total.published() {
-        Agreement::Match => (PASSED, "It is the count in OEIS A000170.".to_owned()),
-        Agreement::Mismatch => (FAILED, total.solutions().err().map(|wrong| wrong.to_string()).unwrap_or_default()),
-        _ => (NOT_MADE, "No count is published for this board.".to_owned()),
+    let board = findings.merged.board();
+    let published = match (total.solutions(), board.published_source()) {
+        (Err(Error::WrongCount(dispute)), _) if is_disputed(board, total) => ("DIFFERS", dispute),
+        (Err(wrong), _) => (FAILED, wrong.to_string()),
+        (Ok(_), Some(Source::Oeis)) => (PASSED, "It is the count in OEIS A000170.".to_owned()),
+        (Ok(_), Some(source)) => (PASSED, format!("It equals {source}.")),
+        (Ok(_), None) => (NOT_MADE, "No count is published for this board.".to_owned()),
     };
     let second = match total.is_double_checked() {
         true => (PASSED, "Other tasks gave the same subtotal in every level."),

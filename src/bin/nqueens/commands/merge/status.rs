@@ -68,7 +68,7 @@ pub fn tell(findings: &Findings, quiet: bool) {
             summary!(
                 "N = {size}: {} solutions from {basis}; {how}{twice}; {}",
                 total.found(),
-                verdict(total.published())
+                verdict(merged.board(), total)
             );
         }
         None => {
