@@ -112,6 +112,53 @@ fn boards_as_other_programs_print_them_get_the_right_verdict() {
     assert_eq!(desk.pipe("--board -", &board_file("x-queen")).ends(0, "X marks a blocked square").out, "37\n");
 }
 
+#[test]
+fn a_wrong_board_in_a_form_that_is_not_read_is_refused_and_never_skipped() {
+    let desk = Desk::new();
+    for (form, line) in [("algebraic", 2), ("atoms", 2), ("digits", 2), ("numpy", 2), ("fen", 6)] {
+        let refusal = format!("line {line}: this could be part of a board");
+        desk.pipe("check -", &board_file(&format!("skipped-{form}"))).refused(&refusal);
+    }
+    assert_eq!(desk.pipe("check -", &board_file("pairs-valid")).ok(), "2 boards: all are solutions\n");
+    assert_eq!(desk.pipe("check -", &board_file("coloured-valid")).ok(), "1 board: it is a solution\n");
+    let empty = desk.pipe("check -", r#"{"n": 8, "queens": []}"#).ends(1, "").out;
+    assert_eq!(empty, "board 1, line 1: row 1 has no queen\n1 board: 1 failed\n");
+}
+
+#[test]
+fn the_summary_counts_the_lines_that_were_skipped() {
+    let text = "My boards\n\n# by hand\n----\n4\n2 4 1 3\n\na b c d\n.Q..\n...Q\nQ...\n..Q.\n====\nTotal: 2\n";
+    assert_eq!(Desk::new().pipe("check -", text).ok(), "2 boards: all are solutions; 7 lines skipped\n");
+}
+
+#[test]
+fn a_partial_board_is_taken_as_people_type_it() {
+    let desk = Desk::new();
+    let completions = "5 1 8 4 2 7 3 6\n5 7 1 4 2 8 6 3\n";
+    for (size, text, note) in [
+        ("8", "b4 d5", ""),
+        ("8", "B4, D5", ""),
+        ("", "N = 8\nb4 d5", ""),
+        ("", r#"{"n": 8, "queens": ["b4", "d5"]}"#, ""),
+        ("8", "(5,2) (4,4)", "count from 1, so that its first queen is on 4,4"),
+        ("", "[-1, -1, -1, 3, 1, -1, -1, -1]", "count from 0, so that its first queen is on 4,4"),
+        ("8", "[None, None, None, 3, 1, None, None, None]", "count from 0"),
+        ("", "null null null 3 1 null null null", "count from 0"),
+    ] {
+        assert_eq!(desk.pipe(&format!("list {size} --board - --format columns"), text).ends(0, note).out, completions);
+    }
+    assert_eq!(desk.run("list 8 --board 'b4 d5' --format columns").ok(), completions);
+    // A 0 or an N shows how a list counts.
+    for text in ["4 None 0 None None None None None", "5 -1 8 -1 -1 -1 -1 -1"] {
+        let ran = desk.pipe("--board - --quiet", text);
+        let square = if text.contains('0') { "3,1" } else { "3,8" };
+        assert_eq!([ran.out, ran.err], [desk.run(&format!("8 --queen 1,5 --queen {square}")).ok(), String::new()]);
+    }
+    desk.pipe("--board -", "b4 d5").refused("unless N is given");
+    desk.pipe("9 --board -", "-1 -1 -1 3 1 -1 -1 -1").refused("N is 9, but the board is 8 x 8");
+    desk.run("8 --board 'my puzzle'").refused("not a file");
+}
+
 fn board_file(name: &str) -> String {
     std::fs::read_to_string(crate::fixture(&format!("boards/{name}.txt"))).unwrap()
 }

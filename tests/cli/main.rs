@@ -12,6 +12,7 @@ mod lost_work;
 mod measure;
 mod pictures;
 mod score;
+mod stops;
 mod systems;
 
 use std::path::{Path, PathBuf};

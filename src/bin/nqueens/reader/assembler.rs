@@ -1,11 +1,11 @@
 //! Pieces, gathered into boards.
 
-use nqueens::{Board, Square};
+use nqueens::{Board, Error, Square};
 
 use super::line::Line;
-use super::{ReadError, at};
+use super::{ReadError, Remarks, at, list, title};
 
-const ONE_CELL: &str = "one cell to a line is no board: write . or 0 for the empty squares";
+const ONE_CELL: &str = "one cell to a line is no board, nor is an empty list: write . or 0 for the empty squares";
 const COLUMN_NUMBERS: &str = "this may number a grid's columns: remove it, or set it off by a blank line";
 const TWO_MARKS: &str = "this grid has two marks for empty squares: Q is a queen, and x a blocked square";
 
@@ -32,42 +32,91 @@ impl Grid {
 
 /// `- - - -` is a rule, except among rows whose empty squares are dashes. `- * - -` is none.
 fn may_be_rule(row: &[char]) -> bool {
-    let has_piece = row.iter().filter(|mark| "*#@oO".contains(**mark)).count() == 1 && row[0] != '#' && row.len() > 3;
-    !has_piece && !row.contains(&'Q') && !row.contains(&'.') && row.iter().any(|&mark| mark != 'x')
+    let is_piece = |mark: &char| !matches!(mark, '+' | '-' | '/' | '\\' | '<' | '>' | '─'..='╿');
+    let is_alone = |mark: &char| row.iter().filter(|other| *other == mark).count() == 1;
+    let has_piece =
+        || row.len() > 3 && row[0] != '#' && row.iter().take(Board::MAX_SIZE).any(|c| is_piece(c) && is_alone(c));
+    !row.contains(&'.') && !row.contains(&'Q') && row.iter().any(|&mark| mark != 'x') && !has_piece()
 }
 
-pub struct Assembler<'a> {
-    sink: &'a mut dyn FnMut(usize, Board) -> Result<(), String>,
-    grid: Grid,
-    /// `8`, `8 8` or `1 2 3 4`, until what follows shows whether it heads a board.
-    heading: Option<(usize, Vec<usize>)>,
+#[derive(Default)]
+pub struct Assembler {
+    /// Those that are whole, each with its line.
+    pub boards: Vec<(usize, Board)>,
+    pub remarks: Remarks,
+    /// The N that is given or stated, and that of the last board.
+    pub size: Option<usize>,
     pub last_size: Option<usize>,
-    pub bytes_since_board: usize,
+    boards_so_far: usize,
+    grid: Grid,
+    /// `8`, `8 8`, `1 2 3 4` or `a b c d`, until what follows shows whether it heads a board.
+    heading: Option<(usize, Line)>,
+    titles: title::Titles,
 }
 
-impl<'a> Assembler<'a> {
-    pub fn new(sink: &'a mut dyn FnMut(usize, Board) -> Result<(), String>) -> Self {
-        Self { sink, grid: Grid::default(), heading: None, last_size: None, bytes_since_board: 0 }
-    }
-
+impl Assembler {
     pub fn emit(&mut self, line: usize, board: Board) -> Result<(), ReadError> {
-        if self.last_size.replace(board.size()).is_some_and(|last| last <= 1 && last == board.size()) {
+        if self.last_size.replace(board.size()).is_some_and(|last| last * board.size() <= 1) {
             return Err(at(line)(ONE_CELL));
         }
-        self.bytes_since_board = 0;
-        (self.sink)(line, board).map_err(at(line))
+        self.boards_so_far += 1;
+        self.titles.0.clear();
+        self.check_size(line).map(|()| self.boards.push((line, board)))
+    }
+
+    fn check_size(&self, line: usize) -> Result<(), ReadError> {
+        match (self.size, self.last_size) {
+            (Some(n), Some(read)) if n != read => Err(at(line)(format!("N is {n}, but the board is {read} x {read}"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// If the text states a size, that holds from here on.
+    pub fn note_size(&mut self, line: usize, text: &str) -> Result<(), ReadError> {
+        let Some(size) = title::stated_size(text) else { return Ok(()) };
+        self.finish()?;
+        Board::new(size).map(|_| self.size = Some(size)).map_err(at(line))
+    }
+
+    /// Ends the board within some brackets. A size that was stated at their end was its own.
+    pub fn end_brackets(&mut self, line: usize, size_before: Option<usize>) -> Result<(), ReadError> {
+        self.finish()?;
+        if self.size != size_before {
+            self.check_size(line)?;
+        }
+        self.size = size_before;
+        Ok(())
+    }
+
+    /// Says whether it was a title or a comment.
+    pub fn push_text(&mut self, line: usize, text: &str) -> Result<bool, ReadError> {
+        // A title may give its board's number, however long that is.
+        let is_numbered = |serial: usize| serial > 999 && title::is_title(&text.replacen(&serial.to_string(), "1", 1));
+        let content = match Line::parse(text) {
+            Err(_) if is_numbered(self.boards_so_far) || is_numbered(self.boards_so_far + 1) => Line::Title,
+            parsed => parsed.map_err(at(line))?,
+        };
+        if content == Line::Title {
+            self.titles.add(text).map_err(at(line))?;
+            self.note_size(line, text)?;
+        }
+        let is_skipped = content.width() == 0 && !text.trim().is_empty();
+        self.push(line, content).map(|()| is_skipped)
     }
 
     pub fn push(&mut self, line: usize, content: Line) -> Result<(), ReadError> {
         let is_size = |all: &[usize]| all.len() <= 2 && all.iter().all(|&size| size == all[0] && size > all.len());
         let counts_up = |all: &[usize]| all.len() > 2 && all.is_sorted_by(|a, b| b.wrapping_sub(*a) == 1);
-        let (width, is_rule) = (content.width(), matches!(&content, Line::Row(row) if may_be_rule(row)));
+        let width = content.width();
+        let is_rule = matches!(&content, Line::Row(row) if may_be_rule(row));
         let is_bits = matches!(&content, Line::Numbers(all) if all.iter().all(|&number| number <= 1));
         let is_row = is_bits || matches!(content, Line::Row(_));
-        match self.heading.take_if(|(_, all)| !is_rule && (width > 0 || !is_size(all))) {
-            Some((_, size)) if is_size(&size) && size[0] == width => {}
-            Some((line, columns)) if is_row && columns.len() == width => return Err(at(line)(COLUMN_NUMBERS)),
-            Some((line, columns)) => self.push_columns(line, &columns)?,
+        let ends_columns = |own: &Line| width > 0 || matches!(own, Line::Numbers(all) if !is_size(all));
+        match self.heading.take_if(|(_, own)| !is_rule && ends_columns(own)) {
+            Some((_, Line::Numbers(size))) if is_size(&size) && size[0] == width => self.remarks.skipped_lines += 1,
+            Some((_, Line::Heading(columns))) if columns == width => self.remarks.skipped_lines += 1,
+            Some((line, own)) if is_row && own.width() == width => return Err(at(line)(COLUMN_NUMBERS)),
+            Some((line, own)) => self.push_list(line, own)?,
             None => {}
         }
         let is_under_grid = self.grid.is_certain && width == self.grid.width;
@@ -79,48 +128,56 @@ impl<'a> Assembler<'a> {
                 self.push_row(line, bits.iter().map(|&bit| ['.', 'Q'][bit]).collect(), Some(bits))?
             }
             Line::Numbers(all) if counts_up(&all) && is_under_grid => return Err(at(line)(COLUMN_NUMBERS)),
-            Line::Numbers(all) if is_size(&all) || counts_up(&all) => {
-                self.heading = self.end_grid().map(|()| Some((line, all)))?
+            Line::Heading(_) if is_under_grid => self.end_grid().map(|()| self.remarks.skipped_lines += 1)?,
+            Line::Numbers(ref all) if is_size(all) || counts_up(all) => {
+                self.heading = self.end_grid().map(|()| Some((line, content)))?
             }
-            Line::Numbers(columns) => self.end_grid().and_then(|()| self.push_columns(line, &columns))?,
-            Line::Queens(queens) => self.end_grid().and_then(|()| self.push_queens(line, queens.into_iter()))?,
+            Line::Heading(_) => self.heading = self.end_grid().map(|()| Some((line, content)))?,
+            list => self.end_grid().and_then(|()| self.push_list(line, list))?,
         }
         Ok(())
     }
 
     fn push_row(&mut self, line: usize, row: Vec<char>, numbers: Option<Vec<usize>>) -> Result<(), ReadError> {
         let Grid { width, ref rows, is_certain, is_loose, .. } = self.grid;
-        let (is_whole, is_rule) = (rows.len() == width, may_be_rule(&row));
-        let belongs = row.len() == width && row.iter().any(|mark| rows[0].contains(mark) && *mark != 'Q');
-        if is_rule && is_certain && (is_whole || !belongs) {
+        let is_whole = rows.len() == width;
+        let is_rule = may_be_rule(&row);
+        let belongs = || row.len() == width && row.iter().any(|mark| rows[0].contains(mark) && *mark != 'Q');
+        if is_rule && is_certain && (is_whole || !belongs()) {
+            self.remarks.skipped_lines += 1;
             return Ok(());
         } else if is_whole && is_certain && is_loose {
             // It has swallowed a rule, or the top of the next board.
             return Err(self.grid.not_square());
-        } else if is_whole || !is_certain && !belongs {
+        } else if is_whole || !is_certain && !belongs() {
             self.end_grid()?;
         } else if row.len() != width {
             return Err(at(line)(format!("this row has {} squares, but the first has {width}", row.len())));
         }
-        let (grid, side, queens) = (&mut self.grid, row.len().isqrt(), row.iter().filter(|&&mark| mark == 'Q').count());
-        grid.lone_numbers = numbers.filter(|_| grid.rows.is_empty() && (side < 3 || side * side != row.len()));
-        if grid.rows.is_empty() && side >= 4 && side * side == row.len() && queens == side {
-            return self.push_cells(line, side, &row);
-        } else if grid.rows.is_empty() {
-            (grid.line, grid.width) = (line, row.len());
+        if self.grid.rows.is_empty() {
+            let side = row.len().isqrt();
+            let is_flat = side >= 3 && side * side == row.len();
+            if is_flat && side >= 4 && row.iter().filter(|&&mark| mark == 'Q').count() == side {
+                return self.push_cells(line, side, &row);
+            }
+            self.grid = Grid { line, width: row.len(), lone_numbers: numbers.filter(|_| !is_flat), ..Grid::default() };
         }
-        Board::new(if is_rule { 0 } else { row.len() }).map_err(at(line))?;
-        (grid.is_certain, grid.is_loose) = (grid.is_certain || !is_rule, grid.is_loose || is_rule);
-        grid.rows.push(row);
+        if !is_rule && row.len() > Board::MAX_SIZE {
+            return Err(at(line)(Error::BoardTooLarge(row.len())));
+        }
+        self.grid.is_certain |= !is_rule;
+        self.grid.is_loose |= is_rule;
+        self.grid.rows.push(row);
         Ok(())
     }
 
     fn push_cells(&mut self, line: usize, size: usize, cells: &[char]) -> Result<(), ReadError> {
-        let (mut board, mut empty) = (Board::new(size).map_err(at(line))?, None);
-        for (square, &mark) in (0..).map(|i| Square { row: i / size, column: i % size }).zip(cells) {
+        let mut board = Board::new(size).map_err(at(line))?;
+        let mut empty = None;
+        for (index, &mark) in cells.iter().enumerate() {
             match mark {
-                'Q' => board.place(square).map_err(at(line))?,
-                'x' => board.block(square).map_err(at(line))?,
+                'Q' => board.place(Square { row: index / size, column: index % size }).map_err(at(line))?,
+                'x' => board.block(Square { row: index / size, column: index % size }).map_err(at(line))?,
                 _ if *empty.get_or_insert(mark) == mark => {}
                 _ => return Err(at(line)(TWO_MARKS)),
             }
@@ -128,40 +185,27 @@ impl<'a> Assembler<'a> {
         self.emit(line, board)
     }
 
-    /// Columns count from 1, or from 0 when there is a 0.
-    fn push_columns(&mut self, line: usize, columns: &[usize]) -> Result<(), ReadError> {
-        let (size, first) = (columns.len(), usize::from(!columns.contains(&0)));
-        if let Some(column) = columns.iter().find(|&&column| column - first >= size) {
-            let range = format!("a line of {size} has columns {first} to {}", size + first - 1);
-            return Err(at(line)(format!(
-                "column {column} is off the board: each line of numbers is one board, and {range}"
-            )));
-        }
-        self.push_queens(line, (0..size).map(|row| [row, columns[row] - first]))
-    }
-
-    fn push_queens(
-        &mut self,
-        line: usize,
-        mut all: impl ExactSizeIterator<Item = [usize; 2]>,
-    ) -> Result<(), ReadError> {
-        let mut board = Board::new(all.len()).map_err(at(line))?;
-        let placed = all.try_for_each(|[row, column]| board.place(Square { row, column }));
-        placed.map_err(|_| at(line)("a square is off the board: a list of N squares is a whole N x N board"))?;
+    fn push_list(&mut self, line: usize, list: Line) -> Result<(), ReadError> {
+        let board = list::board(list, self.size, &mut self.remarks).map_err(at(line))?;
         self.emit(line, board)
     }
 
     /// Ends whatever is being read.
     pub fn finish(&mut self) -> Result<(), ReadError> {
-        self.heading.take().map_or(Ok(()), |(line, columns)| self.push_columns(line, &columns))?;
+        self.heading.take().map_or(Ok(()), |(line, list)| self.push_list(line, list))?;
         self.end_grid()
     }
 
     fn end_grid(&mut self) -> Result<(), ReadError> {
         match std::mem::take(&mut self.grid) {
-            Grid { is_certain: false, rows, width, .. } if rows.len() != width || width < 3 => Ok(()),
+            Grid { is_certain: false, rows, width, .. } if rows.len() != width || width < 3 => {
+                self.remarks.skipped_lines += rows.len();
+                Ok(())
+            }
             Grid { line, rows, width, .. } if rows.len() == width => self.push_cells(line, width, &rows.concat()),
-            Grid { line, lone_numbers: Some(columns), .. } => self.push_columns(line, &columns),
+            Grid { line, rows, lone_numbers: Some(all), .. } if rows.len() == 1 => {
+                self.push_list(line, Line::Numbers(all))
+            }
             grid => Err(grid.not_square()),
         }
     }

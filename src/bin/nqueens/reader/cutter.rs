@@ -1,137 +1,144 @@
-//! Cuts the input into pieces: lines, and the contents of the innermost brackets, which may span lines.
+//! Cuts the input into pieces: lines, the contents of the innermost brackets, and the text beside those.
 
 use super::assembler::Assembler;
-use super::line::{Line, starts_comment};
-use super::{MAX_BOARD_BYTES, ReadError, TOO_LONG, at};
+use super::line::{Line, comment_start};
+use super::{CHUNK, ReadError, at, title};
 
-struct Bracket {
-    mark: u8,
-    line: usize,
-    /// Where its contents start in the text.
-    start: usize,
-    /// Whether rows or boards have been taken out of it.
-    is_outer: bool,
+#[derive(Default)]
+pub struct Cutter {
+    pub assembler: Assembler,
+    /// What has not been handed on yet: a line, or several while a bracket is open.
+    text: String,
+    pub lines_before: usize,
+    open_brackets: usize,
+    /// Whether lists have been taken out of the text.
+    is_cut: bool,
 }
 
-pub struct Cutter<'a> {
-    pub assembler: Assembler<'a>,
-    pub line: usize,
-    /// What has not been handed on yet.
-    text: Vec<u8>,
-    open: Vec<Bracket>,
-    in_comment: bool,
-    line_has_list: bool,
-    last: u8,
-}
-
-impl<'a> Cutter<'a> {
-    pub fn new(assembler: Assembler<'a>) -> Self {
-        Self { assembler, line: 1, text: vec![], open: vec![], in_comment: false, line_has_list: false, last: b'\n' }
+impl Cutter {
+    /// Takes a line with its end, or a part of a long one.
+    pub fn feed(&mut self, line: &str) -> Result<(), ReadError> {
+        let has_brackets = line.bytes().any(|byte| matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}'));
+        let starts_outside = has_brackets && self.text.is_empty() && self.open_brackets == 0;
+        let comment = starts_outside.then(|| comment_start(line).filter(|&start| left_open(0, &line[..start]) == 0));
+        let code = &line[..comment.flatten().unwrap_or(line.len())];
+        // A title's bracket need not close.
+        if has_brackets && !(starts_outside && pattern!(r"\(\pL[^)]*$").is_match(line) && title::is_title(line)) {
+            self.open_brackets = left_open(self.open_brackets, code);
+        }
+        let is_whole = self.open_brackets == 0 && line.ends_with('\n');
+        let has_grown = self.text.len() % CHUNK + line.len() >= CHUNK;
+        self.text.push_str(line);
+        if has_grown || is_whole && (has_brackets || self.text.len() > line.len()) {
+            self.cut_lists(self.text.len() - line.len() + code.len())?;
+        }
+        if is_whole { self.end_text() } else { Ok(()) }
     }
 
-    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
-        for (i, &byte) in bytes.iter().enumerate() {
-            self.assembler.bytes_since_board += 1;
-            match (std::mem::replace(&mut self.last, byte), byte) {
-                _ if self.assembler.bytes_since_board > MAX_BOARD_BYTES => return Err(at(self.line)(TOO_LONG)),
-                (b'\r', b'\n') => {}
-                (_, b'\r' | b'\n') => self.end_line()?,
-                (_, b'[' | b'(' | b'{') if !self.in_comment && self.open.len() < 16 => {
-                    self.text.push(byte);
-                    self.open.push(Bracket { mark: byte, line: self.line, start: self.text.len(), is_outer: false });
-                }
-                (_, b']' | b')' | b'}') if !self.open.is_empty() => self.close(byte)?,
-                (_, b',' | b';') if !self.open.is_empty() => self.end_item(byte)?,
-                (last, _) => {
-                    self.in_comment |= starts_comment(last, &bytes[i..]) && self.open.is_empty();
-                    self.text.push(byte);
-                }
-            }
+    fn end_text(&mut self) -> Result<(), ReadError> {
+        let mut text = std::mem::take(&mut self.text);
+        text.pop();
+        if std::mem::take(&mut self.is_cut) {
+            let comment = comment_start(&text).filter(|_| !text.contains('\n'));
+            self.push_beside(&text[..comment.unwrap_or(text.len())])?;
+        } else {
+            let is_skipped = self.assembler.push_text(self.lines_before + 1, &text)?;
+            self.assembler.remarks.skipped_lines += usize::from(is_skipped);
+            self.lines_before += line_ends(&text);
         }
+        self.lines_before += 1;
+        // Its room serves the next line.
+        text.clear();
+        self.text = text;
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<(), ReadError> {
-        self.end_line()?;
-        self.open.last().map_or(Ok(()), |open| Err(at(open.line)("a bracket opens here and never closes")))?;
+    pub fn finish(&mut self) -> Result<(), ReadError> {
+        self.feed("\n")?;
+        if self.open_brackets > 0 {
+            let line = self.lines_before + 1 + line_ends(&self.text[..self.text.rfind(['[', '(', '{']).unwrap_or(0)]);
+            return Err(at(line)("a bracket opens here or before, and never closes"));
+        }
         self.assembler.finish()
     }
 
-    /// The text from `start` on, and the line where it begins.
-    fn parse(&self, start: usize) -> (usize, Result<Line, String>) {
-        let text = String::from_utf8_lossy(self.text[start..].trim_ascii_start());
-        (self.line - text.matches('\n').count(), Line::parse(text.trim_end()))
-    }
-
-    fn end_line(&mut self) -> Result<(), ReadError> {
-        // A title's bracket need not close.
-        if self.open.last().is_some_and(|open| open.line == self.line && self.parse(open.start).1 == Ok(Line::Title)) {
-            self.open.pop();
-        }
-        if self.open.is_empty() {
-            let text = String::from_utf8_lossy(&self.text);
-            match std::mem::take(&mut self.line_has_list) {
-                true => self.push_beside()?,
-                false => self.assembler.push(self.line, Line::parse(&text).map_err(at(self.line))?)?,
+    /// Hands on the lists that end before `end`, each after what stands before it.
+    fn cut_lists(&mut self, end: usize) -> Result<(), ReadError> {
+        let text = std::mem::take(&mut self.text);
+        let mut done = 0;
+        // Brackets with none inside them, but for those of pairs.
+        let innermost =
+            pattern!(r#"[\[({](?:[^\[\](){}]|[\[(]\s*["']?[0-9][0-9."']*[\s,]+["']?[0-9][0-9."']*\s*[\])])*[\])}]"#);
+        for found in innermost.find_iter(&text[..end]) {
+            let contents = &text[found.start() + 1..found.end() - 1];
+            let is_empty_list = found.as_str() == "[]";
+            let first = Line::parse(items(contents).next().unwrap_or_default());
+            let has_items = first.is_ok_and(|first| first.width() > 1) || contents.contains("\":");
+            // A pair, one cell or a remark stays with its line.
+            let stays = |list: Line| list.width() <= 1 || list.width() == 2 && matches!(list, Line::Numbers(_));
+            if !has_items && !is_empty_list && Line::parse(contents).is_ok_and(stays) {
+                continue;
             }
-            self.text.clear();
-        } else {
-            self.text.push(b'\n');
-        }
-        (self.line, self.in_comment) = (self.line + 1, false);
-        Ok(())
-    }
-
-    /// An item with several cells, such as `".Q.."`, is a row by itself.
-    fn end_item(&mut self, separator: u8) -> Result<(), ReadError> {
-        let &Bracket { start, is_outer, .. } = self.open.last().expect("a bracket is open");
-        match self.text[start..].iter().rposition(|byte| b",;".contains(byte)).is_none().then(|| self.parse(start)) {
-            Some((_, Ok(Line::Blank))) if is_outer => self.text.truncate(start),
-            Some((line, Ok(row))) if row.width() > 1 => self.take(start, line, row)?,
-            _ => self.text.push(separator),
-        }
-        Ok(())
-    }
-
-    fn close(&mut self, mark: u8) -> Result<(), ReadError> {
-        let &Bracket { start, is_outer, .. } = self.open.last().expect("a bracket is open");
-        let (line, contents) = self.parse(start);
-        if is_outer {
-            self.push_beside()?;
-            self.open.pop();
-            return self.assembler.finish();
-        }
-        self.open.pop();
-        match contents.map_err(at(line))? {
-            _ if self.text.len() == start && !self.open.is_empty() => {
-                self.take(start, line, Line::Queens(Vec::new()))?
+            self.push_beside(&text[done..=found.start()])?;
+            if is_empty_list {
+                // By itself it is a list of no boards.
+                if text[..found.start()].ends_with('[') || self.assembler.size.or(self.assembler.last_size).is_some() {
+                    self.assembler.push(self.lines_before + 1, Line::Pairs(Vec::new()))?;
+                }
+            } else if has_items {
+                items(contents).try_for_each(|item| self.push_item(item, false))?;
+            } else {
+                self.push_item(contents, false)?;
             }
-            // A `(row, column)` pair, one cell or a remark stays with its line.
-            Line::Numbers(pair) if pair.len() == 2 && mark == b')' => self.text.push(mark),
-            contents if contents.width() <= 1 => self.text.push(mark),
-            contents => self.take(start, line, contents)?,
+            done = found.end();
+            self.is_cut = true;
+        }
+        self.text.push_str(&text[done..]);
+        Ok(())
+    }
+
+    /// Hands on the text around a list: labels and remarks, or further items.
+    fn push_beside(&mut self, text: &str) -> Result<(), ReadError> {
+        let is_label = text.bytes().all(|byte| b"[], \n".contains(&byte)) || title::is_label(text);
+        for item in items(text) {
+            let size_before = self.assembler.size;
+            self.push_item(item, is_label || item.ends_with(['[', '(', '{']) && title::is_label(item))?;
+            if item.contains([']', '}']) {
+                self.assembler.end_brackets(self.lines_before + 1, size_before)?;
+            }
         }
         Ok(())
     }
 
-    /// Hands on the contents that begin at `start`, after what stands before them.
-    fn take(&mut self, start: usize, line: usize, contents: Line) -> Result<(), ReadError> {
-        self.text.truncate(start);
-        self.push_beside()?;
-        self.open.iter_mut().for_each(|open| (open.start, open.is_outer) = (0, true));
-        self.line_has_list = true;
-        self.assembler.push(line, contents)
-    }
-
-    /// Hands on the text around a list: a label or a remark, or in an array one more item.
-    fn push_beside(&mut self) -> Result<(), ReadError> {
-        let in_array = self.open.last().is_some_and(|open| open.mark == b'[' && open.is_outer);
-        let ((line, item), text) =
-            (self.parse(0), String::from_utf8_lossy(&std::mem::take(&mut self.text)).into_owned());
-        match if in_array { item } else { Line::parse(&format!(":{text}")) }.map_err(at(line))? {
-            Line::Title if in_array => Err(at(line)(format!("{:.40} is not a row of a board", text.trim()))),
-            Line::Title | Line::Blank => Ok(()),
-            contents => self.assembler.push(line, contents),
+    fn push_item(&mut self, item: &str, is_label: bool) -> Result<(), ReadError> {
+        let line = self.lines_before + 1 + line_ends(&item[..item.len() - item.trim_ascii_start().len()]);
+        self.lines_before += line_ends(item);
+        match item.trim_matches(|c: char| c.is_ascii_whitespace() || c == ']') {
+            "" | "[" => Ok(()),
+            nothing @ ("null" | "None") => Err(at(line)(format!("{nothing} is not a row of a board"))),
+            label if is_label => self.assembler.note_size(line, label),
+            _ => self.assembler.push_text(line, item.trim()).map(drop),
         }
     }
+}
+
+fn left_open(brackets: usize, text: &str) -> usize {
+    text.bytes().fold(brackets, |open, byte| match byte {
+        b'[' | b'(' | b'{' => open + 1,
+        b']' | b')' | b'}' => open.saturating_sub(1),
+        _ => open,
+    })
+}
+
+fn line_ends(text: &str) -> usize {
+    text.bytes().filter(|&byte| byte == b'\n').count()
+}
+
+/// The parts between the commas or semicolons that are not in quotes.
+fn items(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    text.split(move |c| {
+        is_quoted ^= c == '"';
+        !is_quoted && (c == ',' || c == ';')
+    })
 }

@@ -1,56 +1,44 @@
 //! CSPLib's `.param` files: `letting n = 8`, then lists of `[row, column]` pairs. Those of `blocks`
 //! (problem 080) count from 1, and those of `init` (problem 079), the fixed queens, from 0.
 
-use std::io::Read;
-
 use nqueens::{Board, Square};
 
-use super::{MAX_BOARD_BYTES, ReadError, TOO_LONG, at};
-
-const LISTS: &str = "expected `letting blocks = [...]` or `letting init = [...]`, with its closing ]";
+use super::{ReadError, at};
 
 /// Whether a line is the first statement of such a file.
-pub fn starts(line: &[u8]) -> bool {
-    String::from_utf8_lossy(line).split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("letting"))
+pub fn starts(line: &str) -> bool {
+    pattern!(r"(?im)^\s*letting\s").is_match(line)
 }
 
-pub fn read(source: impl Read, first_line: usize) -> Result<Board, ReadError> {
-    let mut bytes = Vec::new();
-    if source.take(MAX_BOARD_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(at(first_line))? > MAX_BOARD_BYTES {
-        return Err(at(first_line)(TOO_LONG));
-    }
-    let text = String::from_utf8_lossy(&bytes).to_ascii_lowercase();
-    let text = text.replace("\r\n", "\n").replace('[', " [ ").replace(']', " ] ");
-    let lines = text.split(['\n', '\r']).map(|line| line.split(['$', '#']).next().unwrap_or_default());
-    let is_separator = |c: char| c.is_whitespace() || ",;=\u{1a}".contains(c);
-    let tokens = (first_line..).zip(lines).flat_map(|(i, line)| line.split(is_separator).map(move |token| (i, token)));
-    let tokens: Vec<(usize, &str)> = tokens.filter(|(_, token)| !matches!(*token, "" | "be")).collect();
-    let statements = tokens.chunk_by(|_, next| next.1 != "letting");
-    let (sizes, lists): (Vec<_>, Vec<_>) = statements.partition(|statement| matches!(statement, [_, (_, "n"), ..]));
-
-    let mut board = match sizes[..] {
-        [&[_, _, size]] => Board::new(number(size)?).map_err(at(size.0))?,
-        _ => return Err(at(sizes.last().map_or(first_line, |last| last[0].0))("expected one `letting n = SIZE`")),
-    };
-    for statement in lists {
-        let (first, mark, list): (usize, fn(&mut Board, Square) -> _, _) = match statement {
-            [_, (_, "blocks"), (_, "["), list @ .., (_, "]")] => (1, Board::block, list),
-            [_, (_, "init"), (_, "["), list @ .., (_, "]")] => (0, Board::place, list),
-            _ => return Err(at(statement[0].0)(LISTS)),
-        };
-        for pair in list.chunks(4) {
-            let &[(line, "["), row, column, (_, "]")] = pair else {
-                return Err(at(pair[0].0)("expected a pair, [row, column]"));
-            };
-            let (row, column) = (number(row)?, number(column)?);
-            let off = |_| at(line)(format!("[{row}, {column}] is off the board: this list counts from {first}"));
-            mark(&mut board, Square { row: row.wrapping_sub(first), column: column.wrapping_sub(first) })
-                .map_err(off)?;
+pub fn parse(text: &str, first_line: usize) -> Result<Board, ReadError> {
+    let text = pattern!(r"[$#].*|\bbe\b|[=,;\x1a]").replace_all(&text.to_ascii_lowercase(), " ").into_owned();
+    let blame = |place: usize, cause: String| at(first_line + text[..place].matches('\n').count())(cause);
+    let size = pattern!(r"letting\s+n\s+(\d+)").captures(&text).and_then(|found| found[1].parse().ok());
+    let mut board = Board::new(size.ok_or(at(first_line)("expected `letting n = SIZE`"))?).map_err(at(first_line))?;
+    // The lowest number of the list that is open.
+    let mut first = None;
+    for part in pattern!(r"letting\s+(?:n\s+(\d+)|(blocks|init)\s*\[)|\[\s*(\d+)\s+(\d+)\s*\]|\S").captures_iter(&text)
+    {
+        let place = part.get_match().start();
+        let number = |group| part.get(group).and_then(|digits| digits.as_str().parse::<usize>().ok());
+        match (first, part.get(2), number(3).zip(number(4))) {
+            (None, Some(name), _) => first = Some(usize::from(name.as_str() == "blocks")),
+            (None, ..) if number(1) == size => {}
+            (Some(_), ..) if &part[0] == "]" => first = None,
+            (Some(first), _, Some((row, column))) => {
+                let square = Square { row: row.wrapping_sub(first), column: column.wrapping_sub(first) };
+                let marked = if first == 1 { board.block(square) } else { board.place(square) };
+                marked.map_err(|_| {
+                    blame(place, format!("[{row}, {column}] is off the board: this list counts from {first}"))
+                })?;
+            }
+            _ => {
+                return Err(blame(
+                    place,
+                    "expected `letting blocks = [` or `letting init = [`, and then pairs".to_owned(),
+                ));
+            }
         }
     }
-    Ok(board)
-}
-
-fn number((line, token): (usize, &str)) -> Result<usize, ReadError> {
-    token.parse().map_err(|_| at(line)(format!("\"{token:.40}\" is not a whole number")))
+    first.map_or(Ok(board), |_| Err(blame(text.trim_end().len(), "expected a pair, or a closing ]".to_owned())))
 }

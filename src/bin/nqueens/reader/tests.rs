@@ -14,7 +14,14 @@ fn all(text: &str) -> Result<Vec<(usize, Board)>, ReadError> {
         boards.push((line, board));
         Ok(())
     };
-    read_boards(text.as_bytes(), keep).map(|()| boards)
+    read_boards(text.as_bytes(), None, keep).map(|_| boards)
+}
+
+/// The only board, if there is one.
+fn read_board(source: impl Read) -> Result<Option<Board>, ReadError> {
+    let mut only = None;
+    read_boards(source, None, |_, board| only.replace(board).map_or(Ok(()), |_| Err("a second".to_owned())))?;
+    Ok(only)
 }
 
 fn board(size: usize, queens: &[(usize, usize)], blocked: &[(usize, usize)]) -> Board {
@@ -28,7 +35,7 @@ fn solved() -> Board {
     board(4, &[(0, 1), (1, 3), (2, 0), (3, 2)], &[])
 }
 
-const FORMS: [&str; 23] = [
+const FORMS: [&str; 30] = [
     ".Q..\n...Q\nQ...\n..Q.\n",
     ". Q . .\n. . . Q\nQ . . .\n. . Q .\n",
     "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n",
@@ -52,6 +59,13 @@ const FORMS: [&str; 23] = [
     "a b c d\n4 . Q . . 4\n3 . . . Q 3\n2 Q . . . 2\n1 . . Q . 1\n",
     "[(0, 1), (1, 3), (2, 0), (3, 2)]\n",
     "0 1 0 0 0 0 0 1 1 0 0 0 0 0 1 0\n",
+    "[[0, 1], [1, 3], [2, 0], [3, 2]]\n",
+    "{\"queens\": [[1,2],\n[2,4], [3,1], [4,3]], \"seed\": 20261229, \"time\": 0.25, \"n\": 4}\n",
+    "{\"n\": 4, \"queens\": \"2,4,1,3\"}\n",
+    "Column 1,Column 2,Column 3,Column 4\n2,4,1,3\n",
+    "[[\"0\", \"1\"], [1.0, 3.0], [2, 0], [3, 2]]\n",
+    "array([1, 3, 0, 2], dtype=int64)\n",
+    "[# Q # #]\n[# # # Q]\n[Q # # #]\n[# # Q #] // 1 2 3 4\n",
 ];
 
 #[test]
@@ -107,7 +121,14 @@ fn titles_totals_and_rules_are_skipped() {
         "Solution 1 of 2 for 4 x 4",
         "Run of 2026-12-25 10:11:12",
         "[INFO] solving (this may take a while",
-        "Column 1,Column 2,Column 3,Column 4",
+        "Found 14200 solutions in 0.52 s",
+        "=== Solution 1 ===",
+        "Lösung Nr. 7",
+        "Solution 2680:",
+        "Sheet1",
+        "The 2nd solver, v1.0",
+        "|:--|:--|",
+        "+--+--+",
         "Q marks a queen.",
         "Loading...",
         "# [2,4,1,3]",
@@ -133,7 +154,9 @@ fn a_row_with_no_queen_is_a_row_whatever_marks_its_squares() {
 fn each_board_comes_with_its_line() {
     let lines = |text| all(text).unwrap().into_iter().map(|(line, _)| line).collect::<Vec<_>>();
     assert_eq!(lines("Solution 1:\n.Q\nQ.\n\nSolution 2:\nQ.\n.Q\n2 1\n"), [2, 6, 8]);
-    assert_eq!(lines("Title\n[\n[2,1],\n\n[1,2]\n]\n[2,1]\n"), [3, 5, 7]);
+    assert_eq!(lines("Title\n[\n[2,1,3],\n\n[1,2,3]\n]\n[2,1]\n"), [3, 5, 7]);
+    assert_eq!(lines("4 . Q . .\n3 . . . Q\n2 Q . . .\n1 . . Q .\n  a b c d\n"), [1]);
+    assert_eq!(lines("{\"q\": [2,4,1,3], \"n\": 4}\n{\"n\": 5, \"by\": [\"me\"], \"q\": [1,3,5,2,4]}"), [1, 2]);
     assert_eq!(lines("nothing here\n\n[]"), [0; 0]);
 }
 
@@ -158,7 +181,14 @@ fn errors_name_the_line_and_the_cause() {
         ("b4 d5", 1, "list of N squares"),
         ("2\n4\n1\n3", 1, "each line of numbers is one board"),
         ("8", 1, "column 8"),
-        ("2 4 -1 3", 1, "\"-1\""),
+        ("2 4 -2 3", 1, "\"-2\""),
+        ("N = 8\n2 4 1 3", 2, "N is 8, but the board is 4 x 4"),
+        ("{\"n\": 8,\n\"queens\": [2,4,1,3]}", 2, "N is 8"),
+        ("{\"queens\": [2,4,1,3],\n\"size\": 8}", 2, "N is 8"),
+        ("5 x 5\n1 3 5 2 4\n2 4 1 3", 3, "N is 5"),
+        ("[[2,4,1,3],\n[]]", 2, "empty list"),
+        ("2 4 1 3\n\na b c d", 3, "no columns stand under it"),
+        ("2 4 1 3\nat 1\nat 2\nat 3\nat 4", 5, "again and again"),
         (".Q..\n..lQ", 2, "\"..lQ\""),
         ("2 5 1 3", 1, "column 5"),
         ("0 4 1 3", 1, "column 4"),
@@ -185,8 +215,11 @@ fn endless_input_is_refused_but_a_long_file_of_boards_is_not() {
         let error = read_board(start.as_bytes().chain(std::io::repeat(filler))).unwrap_err();
         assert!(error.cause.contains("1 MiB"), "{start:?}: {error}");
     }
+    let numbered: String = (1..=1500).map(|serial| format!("Solution {serial}\n{serial}: [2,4,1,3]\n")).collect();
+    assert_eq!(all(&numbered).unwrap().len(), 1500);
+    assert_eq!(all(&format!("{numbered}Solution 1234")).unwrap_err().line, 3001);
     assert_eq!(all(&"2 4 1 3\n".repeat(150_000)).unwrap().len(), 150_000);
-    assert_eq!(all(&format!("[{}[2,1]]", "[2,4,1,3],".repeat(150_000))).unwrap().len(), 150_001);
+    assert_eq!(all(&format!("[{}[2,1,3]]", "[2,4,1,3],".repeat(150_000))).unwrap().len(), 150_001);
 }
 
 proptest! {
@@ -240,6 +273,104 @@ fn printed(rows: &[Vec<usize>], rng: &mut fastrand::Rng) -> Option<String> {
     // Two bars with a blank between them would spell one more square.
     let is_plain = marks[1] != ' ' || !row_label.contains('|');
     is_plain.then(|| format!("{rule}{}", rows.iter().enumerate().map(row).collect::<String>()))
+}
+
+/// A board as some program might print it, whether or not the reader knows the form.
+fn printed_somehow(columns: &[usize], rng: &mut fastrand::Rng) -> String {
+    const ITEMS: [&str; 26] = [
+        "C",
+        "C.0",
+        "F",
+        "FK",
+        "QFK",
+        "♛FK",
+        "q(R,C)",
+        "queen(R, C).",
+        "np.int64(C)",
+        "Some(C)",
+        "R:C",
+        "R -> C",
+        "R/C",
+        "(R, C)",
+        "[R, C]",
+        "<R C>",
+        "{\"row\": R, \"col\": C}",
+        "{\"x\": C, \"y\": R}",
+        "Point(x=C, y=R)",
+        "xR = C",
+        "pos[R] = C",
+        "row R column C",
+        "Dame R steht in Spalte C",
+        "position C",
+        "E",
+        "W ",
+    ];
+    const WORDS: [&str; 12] =
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"];
+    let first = if columns.contains(&0) { rng.usize(..2) } else { 1 };
+    let mut pick = |choices: &[&'static str]| *rng.choice(choices).unwrap();
+    let form = pick(&ITEMS);
+    let size = columns.len();
+    let item = |(row, &column): (usize, &usize)| {
+        let gap = |squares: usize| if squares == 0 { String::new() } else { squares.to_string() };
+        let spell = |letter| match letter {
+            'R' => (row + first).to_string(),
+            'C' => (column + first).to_string(),
+            'F' => char::from(b'a' + column as u8).to_string(),
+            'K' => (size - row).to_string(),
+            'E' => format!("{}Q{}", gap(column), gap(size - 1 - column)),
+            'W' => WORDS[column + first].to_owned(),
+            other => other.to_string(),
+        };
+        form.chars().map(spell).collect::<String>()
+    };
+    let items: Vec<String> = columns.iter().enumerate().map(item).collect();
+    let separator =
+        pick(&["", " ", " ", ", ", ",", ";", "/", "-", ".", " | ", "\t", "\n", "\n", ",\n", "\n\n", " and "]);
+    let label = pick(&[
+        "",
+        "",
+        "Solution 2: ",
+        "Solution 2\n",
+        "2) ",
+        "queens = ",
+        "Found ",
+        "Answer #2 is ",
+        "Solution # 2: ",
+        "N = 4: ",
+    ]);
+    let (open, close) =
+        pick(&[" ", " ", " ", "[ ]", "( )", "{ }", "\" \"", "{\"board\":[ ]}"]).split_once(' ').unwrap();
+    format!("{label}{open}{}{close}{}\n", items.join(separator), pick(&["", "", ".", " in 12 ms", " (valid)"]))
+}
+
+#[test]
+fn no_wrong_board_in_any_form_passes_after_a_right_one() {
+    let mut rng = fastrand::Rng::with_seed(22);
+    let mut passed = Vec::new();
+    let mut failed = 0;
+    for _ in 0..60_000 {
+        let size = rng.usize(4..=11);
+        let mut columns: Vec<usize> = (0..size).collect();
+        match rng.u8(..3) {
+            0 => rng.shuffle(&mut columns),
+            1 => columns.fill_with(|| rng.usize(..size)),
+            _ => {}
+        }
+        if is_solution(&columns.iter().map(|&column| vec![column]).collect::<Vec<_>>()) {
+            continue;
+        }
+        let right = rng.choice(["2 4 1 3\n", "[1, 3, 0, 2]\n", ".Q..\n...Q\nQ...\n..Q.\n\n"]).unwrap();
+        let text = format!("{right}{}", printed_somehow(&columns, &mut rng));
+        match all(&text) {
+            Ok(boards) if boards.iter().all(|(_, board)| board.check().is_ok()) => passed.push(text),
+            Ok(_) => failed += 1,
+            Err(_) => {}
+        }
+    }
+    passed.sort_by_key(String::len);
+    assert!(passed.is_empty(), "{} passed, such as {:#?}", passed.len(), &passed[..passed.len().min(25)]);
+    assert!(failed > 1000, "only {failed} were read at all");
 }
 
 /// The oracle: it shares nothing with the product.
