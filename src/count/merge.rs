@@ -9,7 +9,7 @@ use super::{Checkpoint, Conflict, Counter, Gap, Setup, Total, audit};
 use crate::Error;
 use crate::board::Board;
 use crate::run::journal::Provenance;
-use crate::run::{Pass, Tally, TaskName};
+use crate::run::{Halt, Pass, Tally, TaskName};
 
 /// What some checkpoints come to. [`Counter::merge`] makes one.
 #[derive(Clone, Debug)]
@@ -104,6 +104,9 @@ impl Counter {
             total = total.with_classes(&work.board, blamed, &crew)?;
         }
 
+        // A stop must not take the place of the conflicts.
+        let unstoppable = Halt::default();
+        let gaps = gaps(&*plan, &missing, files, if is_sound { crew.halt() } else { &unstoppable })?;
         let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
         let mut runs: HashMap<&Provenance, usize> = HashMap::new();
         recorded.records().filter_map(|(_, run)| run).for_each(|run| *runs.entry(run).or_default() += 1);
@@ -115,7 +118,7 @@ impl Counter {
             total: has_total.then_some(total),
             has_double_check,
             conflicts: recorded.conflicts,
-            gaps: gaps(&*plan, &missing, files, crew.halt())?,
+            gaps,
             runs,
             times: times(files),
             audited: audited.iter().map(|&task| tasks[task].name).collect(),

@@ -148,6 +148,14 @@ fn a_partial_board_is_taken_as_people_type_it() {
         assert_eq!(desk.pipe(&format!("list {size} --board - --format columns"), text).ends(0, note).out, completions);
     }
     assert_eq!(desk.run("list 8 --board 'b4 d5' --format columns").ok(), completions);
+    let corner = desk.run("8 --queen a8").ok();
+    for typed in ["a8", "[[0,0]]", "'0 -1 -1 -1 -1 -1 -1 -1'", r#"'{"n": 8, "queens": [[0, 0]]}'"#] {
+        assert_eq!(desk.run(&format!("8 --board {typed}")).ok(), corner, "{typed}");
+    }
+    assert_eq!(desk.run("8 --board '-1 -1 -1 3 1 -1 -1 -1'").ok(), "2\n");
+    for blocks in [r#"{"n": 8, "blocked": [[0, 0], [1, 4]]}"#, "N = 8\nblocked: b4 d5"] {
+        desk.pipe("--board -", blocks).refused("blocked");
+    }
     // A 0 or an N shows how a list counts.
     for text in ["4 None 0 None None None None None", "5 -1 8 -1 -1 -1 -1 -1"] {
         let ran = desk.pipe("--board - --quiet", text);

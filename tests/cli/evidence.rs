@@ -147,3 +147,30 @@ fn each_check_of_the_report_can_fail() {
         assert!(report.contains(row), "{report}");
     }
 }
+
+#[test]
+fn q28_and_q29_are_compared_with_the_other_programs_and_a_lone_count_may_itself_be_wrong() {
+    let desk = Desk::new();
+    let [q28, q29]: [u128; 2] = [2_564_269_152_506_723_832, 28_898_919_943_828_158_328];
+    for (size, total, code, check) in [
+        (28, q28, 0, "passed | It equals the count by pnqueens and ColorSplit."),
+        (28, q28 + 8, 1, "FAILED | wrong count"),
+        (29, q29, 0, "passed | It equals the only earlier count, by pnqueens."),
+        (29, q29 + 8, 1, "DIFFERS | these checkpoints gave"),
+        (29, q29 + 1, 1, "FAILED | wrong count"),
+    ] {
+        // The one task of this split is the whole board, so the second shard has nothing to count.
+        let file = format!("{total}.txt");
+        desk.run(&format!("{size} --method classic --split-depth 0 --shard 2/2 --checkpoint {file}")).ok();
+        let journal = desk.read(&file);
+        let record = sealed(journal.lines().next().unwrap(), &format!("task 1.0.0 {total} 1"));
+        desk.write(&file, &(journal + &record));
+        let ran = desk.run(&format!("merge {file} --format markdown")).ends(code, "");
+        let report = ran.out.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(report.contains(&format!("Published count | {check}")), "{report}");
+        for text in [report, ran.err] {
+            assert_eq!(text.contains("either may be wrong"), total == q29 + 8, "{text}");
+        }
+    }
+    assert!(desk.run("estimate 29 --method classic").ok().contains("times the published count"));
+}

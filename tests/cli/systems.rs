@@ -40,7 +40,9 @@ fn an_unreadable_file_in_a_folder_is_named_and_its_tasks_are_missing() {
     assert_eq!(partial.out, "");
     assert_eq!(desk.run("14 --skip d --checkpoint d/2").ends(0, "cannot read d/failing").out, "365596\n");
     assert_eq!(desk.run("merge d").ends(0, "cannot read d/gone").out, "365596\n");
-    desk.run("merge d/1 d/2 d/failing").refused("d/failing");
+    desk.write("d/2", &desk.read("d/2").replacen('\n', "x\n", 1));
+    assert_eq!(desk.run("merge d").ends(3, "cannot read d/2").out, "");
+    desk.run("merge d/1 d/failing").refused("d/failing");
 }
 
 #[test]

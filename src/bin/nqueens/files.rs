@@ -6,11 +6,14 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use nqueens::Checkpoint;
+use nqueens::{Checkpoint, Error};
 use tempfile::NamedTempFile;
 
 /// Linux gives up after as many.
 const MOST_LINKS: usize = 40;
+
+/// More than a checkpoint's first line can take, even with every square blocked.
+const LONGEST_HEADER: u64 = 16 << 10;
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -53,7 +56,7 @@ pub fn checkpoints_in(folder: &Path) -> Result<Checkpoints> {
     Ok(found)
 }
 
-/// Whether it is a checkpoint, and an error if it may be one but cannot be read to its end.
+/// Whether it is a checkpoint, and an error if it may be one but has a bad header, or cannot be read to its end.
 fn is_whole_checkpoint(path: &Path) -> io::Result<bool> {
     if !path.metadata()?.is_file() || is_lock(path) {
         return Ok(false);
@@ -62,7 +65,14 @@ fn is_whole_checkpoint(path: &Path) -> io::Result<bool> {
     // Asking whether it is one would take a failure to read for a no.
     file.by_ref().take(1).read_to_end(&mut Vec::new())?;
     file.rewind()?;
-    Ok(Checkpoint::is_in(&file) && io::copy(&mut file, &mut io::sink()).map(|_| true)?)
+    if !Checkpoint::is_in(&file) {
+        return Ok(false);
+    }
+    file.rewind()?;
+    if let Err(Error::Checkpoint { problem, .. }) = Checkpoint::read(path, file.by_ref().take(LONGEST_HEADER)) {
+        return Err(io::Error::other(problem));
+    }
+    io::copy(&mut file, &mut io::sink()).map(|_| true)
 }
 
 /// A running count keeps one beside its checkpoint. Where locks are mandatory, it cannot be read.

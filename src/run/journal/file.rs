@@ -69,10 +69,12 @@ impl JournalFile {
         }
         match self.in_place() {
             Some(file) if !self.is_behind && file.metadata().map_err(unwritable)?.len() == self.len => {
-                self.write(lines.as_bytes())
+                self.write(lines.as_bytes())?
             }
-            _ => self.complete(header),
+            _ => self.complete(header)?,
         }
+        self.lock.iter_mut().for_each(|lock| lock.renew(&self.path));
+        Ok(())
     }
 
     /// Reads what has the name now, drops a torn last line, and adds the lines that it lacks.
@@ -258,6 +260,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(windows, ignore = "a folder with an open file cannot be removed")]
     fn a_closed_journal_stays_locked_and_goes_on_where_it_ended() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("q");
@@ -277,7 +280,7 @@ mod tests {
             assert!(JournalFile::open(&path, &Control::new()).err().unwrap().contains("another run"));
             assert_eq!(file.was_restored, index > 5);
             if index == 5 {
-                std::fs::remove_file(&path).unwrap();
+                std::fs::remove_dir_all(&folder).and_then(|()| std::fs::create_dir(&folder)).unwrap();
             }
             file.append(line, header).unwrap();
             assert_eq!(std::fs::read_to_string(&path).unwrap(), lines[..=index].concat());

@@ -42,6 +42,15 @@ impl Lock {
         Ok(None)
     }
 
+    /// Takes it again if its file has been removed, as with the folder. Failing that, it is tried the next time.
+    pub fn renew(&mut self, journal: &Path) {
+        if !self.is_in_place()
+            && let Ok(Some(lock)) = Self::take(journal)
+        {
+            *self = lock;
+        }
+    }
+
     fn is_in_place(&self) -> bool {
         Handle::from_path(&self.path).is_ok_and(|named| named == self.handle)
     }

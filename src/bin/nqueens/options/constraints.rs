@@ -20,7 +20,7 @@ pub struct Constraints {
     #[arg(long, value_name = "SQ", allow_hyphen_values = true)]
     block: Vec<String>,
     /// Read queens and blocked squares from a grid, a list, JSON or a CSPLib .param file; or give a list such as "b4 d5"
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     pub board: Option<PathBuf>,
 }
 
@@ -49,8 +49,9 @@ impl Constraints {
 /// The one board in a file, or in a list that is typed in the place of a file's name.
 fn position(path: &Path, sizes: &[usize]) -> Result<Board> {
     let name = files::name(path);
-    let is_typed =
-        name.contains([' ', ',']) && !name.contains(['.', '/']) && !files::is_standard(path) && !path.exists();
+    let is_square = sizes.first().is_some_and(|&size| Square::parse(&name, size).is_ok());
+    let is_list = is_square || name.contains([' ', ',']) && !name.contains(['.', '/']);
+    let is_typed = is_list && !files::is_standard(path) && !path.exists();
     let source: Box<dyn Read> = if is_typed { Box::new(name.as_bytes()) } else { files::open(path)? };
     let mut only = None;
     let keep = |_, board| match only.replace(board) {

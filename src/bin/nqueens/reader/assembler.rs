@@ -64,7 +64,7 @@ impl Assembler {
         self.check_size(line).map(|()| self.boards.push((line, board)))
     }
 
-    fn check_size(&self, line: usize) -> Result<(), ReadError> {
+    pub fn check_size(&self, line: usize) -> Result<(), ReadError> {
         match (self.size, self.last_size) {
             (Some(n), Some(read)) if n != read => Err(at(line)(format!("N is {n}, but the board is {read} x {read}"))),
             _ => Ok(()),
@@ -78,27 +78,16 @@ impl Assembler {
         Board::new(size).map(|_| self.size = Some(size)).map_err(at(line))
     }
 
-    /// Ends the board within some brackets. A size that was stated at their end was its own.
-    pub fn end_brackets(&mut self, line: usize, size_before: Option<usize>) -> Result<(), ReadError> {
-        self.finish()?;
-        if self.size != size_before {
-            self.check_size(line)?;
-        }
-        self.size = size_before;
-        Ok(())
-    }
-
     /// Says whether it was a title or a comment.
     pub fn push_text(&mut self, line: usize, text: &str) -> Result<bool, ReadError> {
-        // A title may give its board's number, however long that is.
-        let is_numbered = |serial: usize| serial > 999 && title::is_title(&text.replacen(&serial.to_string(), "1", 1));
-        let content = match Line::parse(text) {
-            Err(_) if is_numbered(self.boards_so_far) || is_numbered(self.boards_so_far + 1) => Line::Title,
-            parsed => parsed.map_err(at(line))?,
-        };
+        let text = title::with_short_serial(text, self.boards_so_far);
+        let text = text.as_ref();
+        let content = Line::parse(text).map_err(at(line))?;
         if content == Line::Title {
             self.titles.add(text).map_err(at(line))?;
             self.note_size(line, text)?;
+        } else if let Some(colon) = text.bytes().position(|byte| byte == b':').filter(|_| content.width() > 0) {
+            self.note_size(line, &text[..colon])?;
         }
         let is_skipped = content.width() == 0 && !text.trim().is_empty();
         self.push(line, content).map(|()| is_skipped)

@@ -38,7 +38,7 @@ impl Cutter {
     fn end_text(&mut self) -> Result<(), ReadError> {
         let mut text = std::mem::take(&mut self.text);
         text.pop();
-        if std::mem::take(&mut self.is_cut) {
+        if self.is_cut {
             let comment = comment_start(&text).filter(|_| !text.contains('\n'));
             self.push_beside(&text[..comment.unwrap_or(text.len())])?;
         } else {
@@ -47,6 +47,7 @@ impl Cutter {
             self.lines_before += line_ends(&text);
         }
         self.lines_before += 1;
+        self.is_cut = false;
         // Its room serves the next line.
         text.clear();
         self.text = text;
@@ -70,21 +71,25 @@ impl Cutter {
         let innermost =
             pattern!(r#"[\[({](?:[^\[\](){}]|[\[(]\s*["']?[0-9][0-9."']*[\s,]+["']?[0-9][0-9."']*\s*[\])])*[\])}]"#);
         for found in innermost.find_iter(&text[..end]) {
-            let contents = &text[found.start() + 1..found.end() - 1];
-            let is_empty_list = found.as_str() == "[]";
+            // Pairs in either kind of bracket are alike.
+            let contents = &text[found.start() + 1..found.end() - 1].replace('[', "(").replace(']', ")");
             let first = Line::parse(items(contents).next().unwrap_or_default());
             let has_items = first.is_ok_and(|first| first.width() > 1) || contents.contains("\":");
+            let before = &text[done..=found.start()];
+            // Elsewhere it is a list of no boards, or of something else.
+            let is_empty_board = found.as_str() == "[]" && title::leads_to_a_board(before);
             // A pair, one cell or a remark stays with its line.
-            let stays = |list: Line| list.width() <= 1 || list.width() == 2 && matches!(list, Line::Numbers(_));
-            if !has_items && !is_empty_list && Line::parse(contents).is_ok_and(stays) {
+            let stays = |list| match list {
+                Line::Numbers(numbers) => numbers.len() <= 2,
+                Line::Pairs(_) | Line::Squares(_) => false,
+                list => list.width() <= 1,
+            };
+            if !has_items && !is_empty_board && Line::parse(contents).is_ok_and(stays) {
                 continue;
             }
-            self.push_beside(&text[done..=found.start()])?;
-            if is_empty_list {
-                // By itself it is a list of no boards.
-                if text[..found.start()].ends_with('[') || self.assembler.size.or(self.assembler.last_size).is_some() {
-                    self.assembler.push(self.lines_before + 1, Line::Pairs(Vec::new()))?;
-                }
+            self.push_beside(before)?;
+            if is_empty_board {
+                self.assembler.push(self.lines_before + 1, Line::Pairs(Vec::new()))?;
             } else if has_items {
                 items(contents).try_for_each(|item| self.push_item(item, false))?;
             } else {
@@ -100,11 +105,18 @@ impl Cutter {
     /// Hands on the text around a list: labels and remarks, or further items.
     fn push_beside(&mut self, text: &str) -> Result<(), ReadError> {
         let is_label = text.bytes().all(|byte| b"[], \n".contains(&byte)) || title::is_label(text);
+        let mut is_after_own_board = self.is_cut;
         for item in items(text) {
+            is_after_own_board &= !item.contains('{');
             let size_before = self.assembler.size;
             self.push_item(item, is_label || item.ends_with(['[', '(', '{']) && title::is_label(item))?;
-            if item.contains([']', '}']) {
-                self.assembler.end_brackets(self.lines_before + 1, size_before)?;
+            // An object may state its size last. That says nothing of the next one's.
+            if is_after_own_board && item.contains(['"', '\'']) && self.assembler.size != size_before {
+                self.assembler.check_size(self.lines_before + 1)?;
+                self.assembler.size = size_before;
+            }
+            if item.contains(']') {
+                self.assembler.finish()?;
             }
         }
         Ok(())
@@ -113,11 +125,11 @@ impl Cutter {
     fn push_item(&mut self, item: &str, is_label: bool) -> Result<(), ReadError> {
         let line = self.lines_before + 1 + line_ends(&item[..item.len() - item.trim_ascii_start().len()]);
         self.lines_before += line_ends(item);
-        match item.trim_matches(|c: char| c.is_ascii_whitespace() || c == ']') {
+        match item.trim_matches(|c: char| c.is_ascii_whitespace() || c == ']' || c == '}') {
             "" | "[" => Ok(()),
             nothing @ ("null" | "None") => Err(at(line)(format!("{nothing} is not a row of a board"))),
             label if is_label => self.assembler.note_size(line, label),
-            _ => self.assembler.push_text(line, item.trim()).map(drop),
+            piece => self.assembler.push_text(line, piece).map(drop),
         }
     }
 }

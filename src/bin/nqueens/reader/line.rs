@@ -27,6 +27,9 @@ impl Line {
     pub fn parse(whole: &str) -> Result<Self, String> {
         if let Some(line) = Self::as_listed(whole.trim_ascii().trim_matches('"')) {
             return Ok(line);
+        } else if let Some(line) = title::after_serial(whole).and_then(Self::as_listed).filter(|line| line.width() != 1)
+        {
+            return Ok(if line == Self::Blank { Self::Title } else { line });
         }
         let text = without_comment(whole);
         if let Some(line) = cells(without_number(text))? {
@@ -77,7 +80,7 @@ impl Line {
 
 /// Where a comment starts. `#1` is a label, and `#N/A` a bad cell.
 pub fn comment_start(text: &str) -> Option<usize> {
-    let opening = pattern!(r#"(?:^|[\s"])(#$|#[^0-9A-Z]|[%$]|//)"#);
+    let opening = pattern!(r#"(?:^|[\s"])([#%$]$|#[^0-9A-Z(]|[%$][^0-9]|//)"#);
     text.contains(['#', '%', '$', '/']).then(|| Some(opening.captures(text)?.get(1)?.start()))?
 }
 
@@ -85,7 +88,7 @@ fn without_comment(text: &str) -> &str {
     let Some((before, comment)) = comment_start(text).map(|start| text.split_at(start)) else { return text };
     // In `Q # # #` and `1: # Q # #` the marks are squares.
     let row = &text[before.rfind([':', '|']).filter(|&end| !before[..end].contains(['Q', 'q'])).unwrap_or(0)..];
-    let is_row = !row.contains(|c: char| c == '/' || c.is_alphanumeric() && !"Qq".contains(c))
+    let is_row = !row.contains(|c: char| c == '/' || c.is_alphanumeric() && !"QqXx".contains(c))
         && (!text.contains('.') || text.contains(['Q', 'q']) && comment.matches(&comment[..1]).count() > 1);
     if is_row || comment.contains('\n') { text } else { before }
 }

@@ -7,9 +7,10 @@ use super::line::Line;
 
 /// `size` is N, if that is known. It lets a list of squares be a part of a board.
 pub fn board(list: Line, size: Option<usize>, remarks: &mut Remarks) -> Result<Board, String> {
+    let hint = if size.is_none() { ": unless N is given, a list of N squares is a whole board" } else { "" };
     let size = size.filter(|_| matches!(list, Line::Pairs(_) | Line::Squares(_))).unwrap_or(list.width());
     let mut board = Board::new(size).map_err(|error| error.to_string())?;
-    let off_board = || "a square is off the board: unless N is given, a list of N squares is a whole board".to_owned();
+    let off_board = || format!("a square is off the {size} x {size} board{hint}");
     let columns: Vec<Option<usize>> = match list {
         Line::Numbers(columns) => columns.into_iter().map(Some).collect(),
         Line::Partial(columns) => columns,

@@ -126,6 +126,13 @@ fn titles_totals_and_rules_are_skipped() {
         "Lösung Nr. 7",
         "Solution 2680:",
         "Sheet1",
+        "Population size: 100",
+        "No solution for n = 3",
+        "Solution 1/1199",
+        "Queen placement 1:",
+        "第1种解法",
+        "[]",
+        "{\"n\": 4, \"errors\": []}",
         "The 2nd solver, v1.0",
         "|:--|:--|",
         "+--+--+",
@@ -156,7 +163,10 @@ fn each_board_comes_with_its_line() {
     assert_eq!(lines("Solution 1:\n.Q\nQ.\n\nSolution 2:\nQ.\n.Q\n2 1\n"), [2, 6, 8]);
     assert_eq!(lines("Title\n[\n[2,1,3],\n\n[1,2,3]\n]\n[2,1]\n"), [3, 5, 7]);
     assert_eq!(lines("4 . Q . .\n3 . . . Q\n2 Q . . .\n1 . . Q .\n  a b c d\n"), [1]);
-    assert_eq!(lines("{\"q\": [2,4,1,3], \"n\": 4}\n{\"n\": 5, \"by\": [\"me\"], \"q\": [1,3,5,2,4]}"), [1, 2]);
+    assert_eq!(
+        lines("{\"q\": [2,4,1,3], \"n\": 4, \"ok\": 1}\n{\"n\": 5, \"by\": [\"me\"], \"q\": [1,3,5,2,4]}"),
+        [1, 2]
+    );
     assert_eq!(lines("nothing here\n\n[]"), [0; 0]);
 }
 
@@ -185,6 +195,10 @@ fn errors_name_the_line_and_the_cause() {
         ("N = 8\n2 4 1 3", 2, "N is 8, but the board is 4 x 4"),
         ("{\"n\": 8,\n\"queens\": [2,4,1,3]}", 2, "N is 8"),
         ("{\"queens\": [2,4,1,3],\n\"size\": 8}", 2, "N is 8"),
+        ("{\"board\": [2,4,1,3], \"n\": 8,\n\"valid\": true}", 1, "N is 8"),
+        ("N = 8: 2 4 1 3", 1, "N is 8"),
+        ("[[2,4,1,3],\n1234]", 2, "column 1234"),
+        ("2 4 1 3\n$1 = 1, 2, 3, 44", 2, "column 44"),
         ("5 x 5\n1 3 5 2 4\n2 4 1 3", 3, "N is 5"),
         ("[[2,4,1,3],\n[]]", 2, "empty list"),
         ("2 4 1 3\n\na b c d", 3, "no columns stand under it"),
