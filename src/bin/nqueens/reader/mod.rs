@@ -70,6 +70,12 @@ pub fn read_boards(
         let line = cutter.lines_before + 1;
         bytes.clear();
         read_line(&mut source, &mut bytes).map_err(at(line))?;
+        // Once it is no `.param` file, the other lines that have arrived go with this one, which is quicker.
+        if cutter.assembler.last_size.is_some() {
+            let arrived = source.buffer().iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+            bytes.extend(&source.buffer()[..arrived]);
+            source.consume(arrived);
+        }
         let is_param = cutter.assembler.last_size.is_none() && param::starts(&plain(&bytes));
         let fed = if is_param {
             source.by_ref().take(MAX_BOARD_BYTES as u64).read_to_end(&mut bytes).map_err(at(line))?;
