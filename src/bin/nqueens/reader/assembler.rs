@@ -14,7 +14,8 @@ const TWO_MARKS: &str = "this grid has two marks for empty squares: Q is a queen
 struct Grid {
     line: usize,
     width: usize,
-    rows: Vec<Vec<char>>,
+    rows: usize,
+    cells: Vec<char>,
     /// Whether some row is certainly no rule.
     is_certain: bool,
     /// Whether it has a blank line inside, or a row that may have been a rule.
@@ -25,7 +26,7 @@ struct Grid {
 
 impl Grid {
     fn not_square(&self) -> ReadError {
-        let flat = if self.rows.len() == 1 { "; a flat matrix, on one line, must be a whole board" } else { "" };
+        let flat = if self.rows == 1 { "; a flat matrix, on one line, must be a whole board" } else { "" };
         at(self.line)(format!("the grid that starts here is not square: its rows have {} squares{flat}", self.width))
     }
 }
@@ -110,7 +111,7 @@ impl Assembler {
         }
         let is_under_grid = self.grid.is_certain && width == self.grid.width;
         match content {
-            Line::Blank if self.grid.is_certain && self.grid.rows.len() < self.grid.width => self.grid.is_loose = true,
+            Line::Blank if self.grid.is_certain && self.grid.rows < self.grid.width => self.grid.is_loose = true,
             Line::Blank | Line::Title => self.end_grid()?,
             Line::Row(row) => self.push_row(line, row, None)?,
             Line::Numbers(bits) if is_bits => {
@@ -128,10 +129,10 @@ impl Assembler {
     }
 
     fn push_row(&mut self, line: usize, row: Vec<char>, numbers: Option<Vec<usize>>) -> Result<(), ReadError> {
-        let Grid { width, ref rows, is_certain, is_loose, .. } = self.grid;
-        let is_whole = rows.len() == width;
+        let Grid { width, rows, ref cells, is_certain, is_loose, .. } = self.grid;
+        let is_whole = rows == width;
         let is_rule = may_be_rule(&row);
-        let belongs = || row.len() == width && row.iter().any(|mark| rows[0].contains(mark) && *mark != 'Q');
+        let belongs = || row.len() == width && row.iter().any(|mark| cells[..width].contains(mark) && *mark != 'Q');
         if is_rule && is_certain && (is_whole || !belongs()) {
             self.remarks.skipped_lines += 1;
             return Ok(());
@@ -143,7 +144,7 @@ impl Assembler {
         } else if row.len() != width {
             return Err(at(line)(format!("this row has {} squares, but the first has {width}", row.len())));
         }
-        if self.grid.rows.is_empty() {
+        if self.grid.rows == 0 {
             let side = row.len().isqrt();
             let is_flat = side >= 3 && side * side == row.len();
             if is_flat && side >= 4 && row.iter().filter(|&&mark| mark == 'Q').count() == side {
@@ -156,18 +157,18 @@ impl Assembler {
         }
         self.grid.is_certain |= !is_rule;
         self.grid.is_loose |= is_rule;
-        self.grid.rows.push(row);
+        self.grid.rows += 1;
+        self.grid.cells.extend(row);
         Ok(())
     }
 
     fn push_cells(&mut self, line: usize, size: usize, cells: &[char]) -> Result<(), ReadError> {
         let mut board = Board::new(size).map_err(at(line))?;
-        let mut empty = None;
-        for (index, &mark) in cells.iter().enumerate() {
+        let empty = cells.iter().find(|mark| !matches!(mark, 'Q' | 'x'));
+        for (index, mark) in cells.iter().enumerate().filter(|&(_, mark)| Some(mark) != empty) {
             match mark {
                 'Q' => board.place(Square { row: index / size, column: index % size }).map_err(at(line))?,
                 'x' => board.block(Square { row: index / size, column: index % size }).map_err(at(line))?,
-                _ if *empty.get_or_insert(mark) == mark => {}
                 _ => return Err(at(line)(TWO_MARKS)),
             }
         }
@@ -187,14 +188,12 @@ impl Assembler {
 
     fn end_grid(&mut self) -> Result<(), ReadError> {
         match std::mem::take(&mut self.grid) {
-            Grid { is_certain: false, rows, width, .. } if rows.len() != width || width < 3 => {
-                self.remarks.skipped_lines += rows.len();
+            Grid { is_certain: false, rows, width, .. } if rows != width || width < 3 => {
+                self.remarks.skipped_lines += rows;
                 Ok(())
             }
-            Grid { line, rows, width, .. } if rows.len() == width => self.push_cells(line, width, &rows.concat()),
-            Grid { line, rows, lone_numbers: Some(all), .. } if rows.len() == 1 => {
-                self.push_list(line, Line::Numbers(all))
-            }
+            Grid { line, rows, width, cells, .. } if rows == width => self.push_cells(line, width, &cells),
+            Grid { line, rows: 1, lone_numbers: Some(all), .. } => self.push_list(line, Line::Numbers(all)),
             grid => Err(grid.not_square()),
         }
     }

@@ -18,6 +18,14 @@ pub struct Cutter {
 impl Cutter {
     /// Takes a line with its end, or a part of a long one.
     pub fn feed(&mut self, line: &str) -> Result<(), ReadError> {
+        // Most lines are a row or a list by themselves.
+        if self.text.is_empty()
+            && !self.is_cut
+            && let Some(listed) = line.strip_suffix('\n').and_then(Line::as_listed)
+        {
+            self.lines_before += 1;
+            return self.assembler.push(self.lines_before, listed);
+        }
         let has_brackets = line.bytes().any(|byte| matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}'));
         let starts_outside = has_brackets && self.text.is_empty() && self.open_brackets == 0;
         let comment = starts_outside.then(|| comment_start(line).filter(|&start| left_open(0, &line[..start]) == 0));

@@ -48,7 +48,7 @@ impl Line {
     }
 
     /// A short cut for the commonest forms, of which a file may have millions.
-    fn as_listed(text: &str) -> Option<Self> {
+    pub fn as_listed(text: &str) -> Option<Self> {
         if text.bytes().all(|byte| byte == b'.' || byte == b'Q') {
             return Some(if text.is_empty() { Self::Blank } else { Self::Row(text.bytes().map(char::from).collect()) });
         }
