@@ -22,7 +22,7 @@ impl Checkpoint {
         Self::open_until(path.as_ref(), &Control::new())
     }
 
-    /// The same, but it fails once the control is cancelled.
+    /// The same, but it fails soon after the control is cancelled.
     pub(super) fn open_until(path: &Path, control: &Control) -> Result<Self, Error> {
         let file =
             File::open(path).map_err(|cause| Error::Checkpoint { path: path.into(), problem: cause.to_string() });

@@ -10,6 +10,10 @@ use crate::Error;
 /// Progress is an integer so that workers can add to it atomically. This much is all of it.
 const WHOLE: f64 = (1u64 << 52) as f64;
 
+/// So much is still read after a stop, in a small part of a second. Scripts learn whether a checkpoint is for their
+/// work by running with a time limit of zero.
+const MOST_READ_LATE: u64 = 16 << 20;
+
 /// A handle on a count, to read its progress or cancel it from any thread. Clones share one state.
 #[derive(Clone, Debug, Default)]
 pub struct Control(Arc<Shared>);
@@ -18,6 +22,8 @@ pub struct Control(Arc<Shared>);
 struct Shared {
     cancelled: AtomicBool,
     done: OwnLine,
+    /// The bytes of checkpoints that have been read since it was cancelled.
+    read_late: AtomicU64,
 }
 
 /// Workers write the progress and poll the flag, so the two must not share a cache line.
@@ -46,14 +52,14 @@ impl Control {
         (self.0.done.0.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
-    /// The source, but it fails once this is cancelled. The checkpoints of the largest boards take seconds to read.
+    /// The source, but it fails soon after this is cancelled. The checkpoints of the largest boards take seconds to read.
     pub(crate) fn watching<R: Read>(&self, source: R) -> Watched<'_, R> {
         Watched { source, control: self }
     }
 
-    /// The stop, if there has been one, since that is what made some work fail.
+    /// The stop, if that is what made a source fail.
     pub(crate) fn or_cancelled(&self, error: Error) -> Error {
-        if self.is_cancelled() { Error::Cancelled } else { error }
+        if self.0.read_late.load(Relaxed) > MOST_READ_LATE { Error::Cancelled } else { error }
     }
 
     pub(crate) fn set_progress(&self, share: f64) {
@@ -72,7 +78,11 @@ pub(crate) struct Watched<'a, R> {
 
 impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.control.is_cancelled() { Err(io::Error::other("stopped")) } else { self.source.read(buffer) }
+        let len = self.source.read(buffer)?;
+        if self.control.is_cancelled() && self.control.0.read_late.fetch_add(len as u64, Relaxed) > MOST_READ_LATE {
+            return Err(io::Error::other("stopped"));
+        }
+        Ok(len)
     }
 }
 

@@ -132,7 +132,9 @@ fn reading_and_planning_look_for_a_stop() {
     control.cancel();
     let counter = Counter::new().control(&control).memory(u64::MAX);
     let board = Board::new(32).unwrap();
-    // Read to its end, the checkpoint would be refused. So would the split, as too deep.
+    assert!(matches!(counter.clone().skip(desk.path("other")).job(&board), Err(Error::Checkpoint { .. })));
+    desk.write("other", &(desk.read("other") + &format!("{:99}\n", "").repeat(200_000)));
+    // Read to its end, this long checkpoint would be refused too. So would the split, as too deep.
     for counter in [
         counter.clone().checkpoint(desk.path("other")),
         counter.clone().skip(desk.path("other")),
