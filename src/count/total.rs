@@ -14,6 +14,7 @@ pub struct Total {
     is_double_checked: bool,
     is_divisible: Option<bool>,
     published: Agreement,
+    source: Option<Source>,
     /// How it differs from the published counts.
     mismatch: Option<String>,
 }
@@ -22,13 +23,18 @@ impl Total {
     /// `counter` is what to blame for a mismatch.
     pub(super) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
         let is_divisible = is_divisible(board, found);
-        let mismatch = if board.is_constrained() { None } else { mismatch(board, found, classes, counter) };
+        let is_indivisible = is_divisible == Some(false);
+        let mismatch = match board.is_constrained() {
+            true => None,
+            false => mismatch(board.size(), found, classes, is_indivisible, counter),
+        };
         let published = match mismatch {
             Some(_) => Agreement::Mismatch,
             None if board.has_published_count() => Agreement::Match,
             None => Agreement::Unknown,
         };
-        Self { found, classes, is_double_checked: twice, is_divisible, published, mismatch }
+        let source = board.published_source();
+        Self { found, classes, is_double_checked: twice, is_divisible, published, source, mismatch }
     }
 
     /// Adds the solutions by symmetry, unless it is known to be wrong. They take long, and a stop among them must not
@@ -57,6 +63,11 @@ impl Total {
         self.published
     }
 
+    /// Whether it differs from a count that has been made only once, and nothing shows which of them is wrong.
+    pub fn is_disputed(&self) -> bool {
+        self.mismatch.is_some() && self.source == Some(Source::OneProgram) && self.is_divisible == Some(true)
+    }
+
     /// The solutions by symmetry, if they were asked for and the total is not known to be wrong.
     pub fn classes(&self) -> Option<Classes> {
         self.classes
@@ -76,10 +87,8 @@ impl Total {
 }
 
 /// How the counts of an empty board differ from the published ones.
-fn mismatch(board: &Board, found: u128, classes: Option<Classes>, counter: &str) -> Option<String> {
-    let size = board.size();
+fn mismatch(size: usize, found: u128, classes: Option<Classes>, is_indivisible: bool, counter: &str) -> Option<String> {
     let gave = format!("{counter} gave {found} for N = {size}");
-    let is_indivisible = is_divisible(board, found) == Some(false);
     match published::total(size).filter(|&(count, _)| count != found) {
         Some((count, Source::Oeis)) => Some(format!("{gave}, but {} has {count}", Source::Oeis)),
         // This settles which side is wrong, so it comes before the totals that are less sure.
@@ -133,6 +142,8 @@ mod tests {
         assert_eq!([total(28, q28), total(29, q29)].map(|total| total.published()), [Agreement::Match; 2]);
         assert!(complaint(28, q28 + 8).ends_with("pnqueens and ColorSplit is 2564269152506723832"));
         assert!(complaint(29, q29 + 8).ends_with("is 28898919943828158328: either may be wrong"));
+        let disputed = [(28, q28 + 8), (29, q29), (29, q29 + 1), (29, q29 + 8)];
+        assert_eq!(disputed.map(|(size, found)| total(size, found).is_disputed()), [false, false, false, true]);
         assert!(complaint(29, q29 + 1).ends_with("does not divide into classes"));
     }
 }

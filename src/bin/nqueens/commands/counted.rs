@@ -62,20 +62,13 @@ impl Counted {
 pub fn verdict(board: &Board, total: &Total) -> String {
     match (total.published(), board.published_source()) {
         (Agreement::Match, Some(source)) => format!("matches {source}"),
-        (Agreement::Mismatch, _) if is_disputed(board, total) => {
+        (Agreement::Mismatch, _) if total.is_disputed() => {
             format!("DIFFERS from {}; either may be wrong", Source::OneProgram)
         }
         (Agreement::Mismatch, Some(source)) => format!("DOES NOT MATCH {source}"),
         (Agreement::Mismatch, None) => "IS WRONG".to_owned(),
         _ => "no published count to compare with".to_owned(),
     }
-}
-
-/// Whether it differs from a count that was made only once, and nothing shows which of them is wrong.
-pub fn is_disputed(board: &Board, total: &Total) -> bool {
-    total.published() == Agreement::Mismatch
-        && board.published_source() == Some(Source::OneProgram)
-        && total.is_divisible() == Some(true)
 }
 
 pub fn table(counted: &[Counted]) -> Table {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nqueens::{Board, Counter};
 use strum::VariantArray;
 
@@ -91,9 +91,18 @@ pub fn bytes(text: &str) -> Result<u64, String> {
 /// One of the library's named choices.
 pub fn name<T>() -> impl TypedValueParser<Value = T>
 where
-    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Copy + Send + Sync,
 {
-    PossibleValuesParser::new(T::VARIANTS.iter().map(T::to_string)).try_map(|name| name.parse())
+    name_among(|_| true)
+}
+
+/// The same, but help names only some. The others are still parsed, so that the command can say why it refuses them.
+pub fn name_among<T>(is_offered: fn(T) -> bool) -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Copy + Send + Sync,
+{
+    let names = T::VARIANTS.iter().map(|&choice| PossibleValue::new(choice.to_string()).hide(!is_offered(choice)));
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 #[cfg(test)]

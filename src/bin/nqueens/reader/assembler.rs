@@ -6,6 +6,7 @@ use super::line::Line;
 use super::{ReadError, Remarks, at, list, title};
 
 const ONE_CELL: &str = "one cell to a line is no board, nor is an empty list: write . or 0 for the empty squares";
+const ONE_SQUARE: &str = "one square to a line is no board: write all the squares of a board on one line";
 const COLUMN_NUMBERS: &str = "this may number a grid's columns: remove it, or set it off by a blank line";
 const TWO_MARKS: &str = "this grid has two marks for empty squares: Q is a queen, and x a blocked square";
 
@@ -49,6 +50,8 @@ pub struct Assembler {
     pub size: Option<usize>,
     pub last_size: Option<usize>,
     boards_so_far: usize,
+    /// The number of the last board that was a list of one square.
+    lone_square: Option<usize>,
     grid: Grid,
     /// `8`, `8 8`, `1 2 3 4` or `a b c d`, until what follows shows whether it heads a board.
     heading: Option<(usize, Line)>,
@@ -176,6 +179,10 @@ impl Assembler {
     }
 
     fn push_list(&mut self, line: usize, list: Line) -> Result<(), ReadError> {
+        let is_lone_square = matches!(list, Line::Pairs(_) | Line::Squares(_)) && list.width() == 1;
+        if is_lone_square && self.lone_square.replace(self.boards_so_far + 1) == Some(self.boards_so_far) {
+            return Err(at(line)(ONE_SQUARE));
+        }
         let board = list::board(list, self.size, &mut self.remarks).map_err(at(line))?;
         self.emit(line, board)
     }

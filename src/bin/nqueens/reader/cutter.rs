@@ -1,5 +1,7 @@
 //! Cuts the input into pieces: lines, the contents of the innermost brackets, and the text beside those.
 
+use std::borrow::Cow;
+
 use super::assembler::Assembler;
 use super::line::{Line, comment_start};
 use super::{CHUNK, ReadError, at, title};
@@ -27,11 +29,12 @@ impl Cutter {
             return self.assembler.push(self.lines_before, listed);
         }
         let has_brackets = line.bytes().any(|byte| matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}'));
-        let starts_outside = has_brackets && self.text.is_empty() && self.open_brackets == 0;
-        let comment = starts_outside.then(|| comment_start(line).filter(|&start| left_open(0, &line[..start]) == 0));
-        let code = &line[..comment.flatten().unwrap_or(line.len())];
+        // Within brackets, `#` is a square or a part of a string.
+        let is_outside = |&start: &usize| left_open(self.open_brackets, &line[..start]) == 0;
+        let code = &line[..comment_start(line).filter(is_outside).unwrap_or(line.len())];
         // A title's bracket need not close.
-        if has_brackets && !(starts_outside && pattern!(r"\(\pL[^)]*$").is_match(line) && title::is_title(line)) {
+        let may_be_title = self.text.is_empty() && self.open_brackets == 0;
+        if has_brackets && !(may_be_title && pattern!(r"\(\pL[^)]*$").is_match(line) && title::is_title(line)) {
             self.open_brackets = left_open(self.open_brackets, code);
         }
         let is_whole = self.open_brackets == 0 && line.ends_with('\n');
@@ -40,30 +43,24 @@ impl Cutter {
         if has_grown || is_whole && (has_brackets || self.text.len() > line.len()) {
             self.cut_lists(self.text.len() - line.len() + code.len())?;
         }
-        if is_whole { self.end_text() } else { Ok(()) }
+        if is_whole { self.end_text(line.len() - code.len()) } else { Ok(()) }
     }
 
-    fn end_text(&mut self) -> Result<(), ReadError> {
-        let mut text = std::mem::take(&mut self.text);
-        text.pop();
-        if self.is_cut {
-            let comment = comment_start(&text).filter(|_| !text.contains('\n'));
-            self.push_beside(&text[..comment.unwrap_or(text.len())])?;
+    /// `comment` is the length of the comment that the text ends in.
+    fn end_text(&mut self, comment: usize) -> Result<(), ReadError> {
+        let text = std::mem::take(&mut self.text);
+        if std::mem::take(&mut self.is_cut) {
+            self.push_beside(&text[..text.len() - comment.max(1)], true)?;
         } else {
-            let is_skipped = self.assembler.push_text(self.lines_before + 1, &text)?;
+            let is_skipped = self.assembler.push_text(self.lines_before + 1, &text[..text.len() - 1])?;
             self.assembler.remarks.skipped_lines += usize::from(is_skipped);
-            self.lines_before += line_ends(&text);
+            self.lines_before += line_ends(&text) - 1;
         }
         self.lines_before += 1;
-        self.is_cut = false;
-        // Its room serves the next line.
-        text.clear();
-        self.text = text;
         Ok(())
     }
 
     pub fn finish(&mut self) -> Result<(), ReadError> {
-        self.feed("\n")?;
         if self.open_brackets > 0 {
             let line = self.lines_before + 1 + line_ends(&self.text[..self.text.rfind(['[', '(', '{']).unwrap_or(0)]);
             return Err(at(line)("a bracket opens here or before, and never closes"));
@@ -78,30 +75,36 @@ impl Cutter {
         // Brackets with none inside them, but for those of pairs.
         let innermost =
             pattern!(r#"[\[({](?:[^\[\](){}]|[\[(]\s*["']?[0-9][0-9."']*[\s,]+["']?[0-9][0-9."']*\s*[\])])*[\])}]"#);
+        let is_nested = self.is_cut || pattern!(r"[\[{][^\]]*\[").is_match(&text);
         for found in innermost.find_iter(&text[..end]) {
-            // Pairs in either kind of bracket are alike.
-            let contents = &text[found.start() + 1..found.end() - 1].replace('[', "(").replace(']', ")");
-            let first = Line::parse(items(contents).next().unwrap_or_default());
-            let has_items = first.is_ok_and(|first| first.width() > 1) || contents.contains("\":");
             let before = &text[done..=found.start()];
+            let mut contents = Cow::from(&text[found.start() + 1..found.end() - 1]);
+            // `[[4, 2]]` holds one square if N is known, and otherwise one board.
+            let has_size = || self.assembler.size.or_else(|| items(before).find_map(title::stated_size)).is_some();
+            if contents.contains('[') && has_size() {
+                contents = contents.replace('[', "(").replace(']', ")").into();
+            }
+            let first = Line::parse(items(&contents).next().unwrap_or_default());
+            let has_items = first.is_ok_and(|first| first.width() > 1) || contents.contains("\":");
             // Elsewhere it is a list of no boards, or of something else.
             let is_empty_board = found.as_str() == "[]" && title::leads_to_a_board(before);
-            // A pair, one cell or a remark stays with its line.
+            // A pair, one cell or a remark stays with its line. Among other lists, `[2, 1]` is no pair.
+            let may_be_pair = !before.ends_with('[') || !is_nested || self.open_brackets > 0;
             let stays = |list| match list {
-                Line::Numbers(numbers) => numbers.len() <= 2,
+                Line::Numbers(numbers) if numbers.len() == 2 => may_be_pair,
                 Line::Pairs(_) | Line::Squares(_) => false,
                 list => list.width() <= 1,
             };
-            if !has_items && !is_empty_board && Line::parse(contents).is_ok_and(stays) {
+            if !has_items && !is_empty_board && Line::parse(&contents).is_ok_and(stays) {
                 continue;
             }
-            self.push_beside(before)?;
+            self.push_beside(before, self.is_cut)?;
             if is_empty_board {
                 self.assembler.push(self.lines_before + 1, Line::Pairs(Vec::new()))?;
             } else if has_items {
-                items(contents).try_for_each(|item| self.push_item(item, false))?;
+                items(&contents).try_for_each(|item| self.push_item(item, false))?;
             } else {
-                self.push_item(contents, false)?;
+                self.push_item(&contents, false)?;
             }
             done = found.end();
             self.is_cut = true;
@@ -111,9 +114,8 @@ impl Cutter {
     }
 
     /// Hands on the text around a list: labels and remarks, or further items.
-    fn push_beside(&mut self, text: &str) -> Result<(), ReadError> {
+    fn push_beside(&mut self, text: &str, mut is_after_own_board: bool) -> Result<(), ReadError> {
         let is_label = text.bytes().all(|byte| b"[], \n".contains(&byte)) || title::is_label(text);
-        let mut is_after_own_board = self.is_cut;
         for item in items(text) {
             is_after_own_board &= !item.contains('{');
             let size_before = self.assembler.size;

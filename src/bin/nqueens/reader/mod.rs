@@ -104,6 +104,10 @@ fn read_line(source: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<()> {
     if source.take(CHUNK as u64).read_until(b'\n', bytes)? == CHUNK && !bytes.ends_with(b"\n") {
         source.take(MAX_BOARD_BYTES as u64).read_until(b',', bytes)?;
     }
+    // The last line may lack its end.
+    if bytes.last().is_some_and(|&last| last != b'\n') && source.fill_buf()?.is_empty() {
+        bytes.push(b'\n');
+    }
     Ok(())
 }
 

@@ -111,6 +111,25 @@ fn a_square_of_bits_is_a_grid_and_a_lone_line_of_them_is_columns() {
 }
 
 #[test]
+fn two_numbers_in_brackets_are_a_square_only_among_squares_or_where_n_is_known() {
+    let last = |text| all(text).unwrap().pop().unwrap().1;
+    assert_eq!(last("2 4 1 3\n[[1,1]]"), board(2, &[(0, 0), (1, 0)], &[]));
+    assert_eq!(last("[[2,4,1,3],[2,1]]"), board(2, &[(0, 1), (1, 0)], &[]));
+    assert_eq!(last("[[2,1],[2,4,1,3]]"), solved());
+    assert_eq!(last("[0,1] [1,3] [2,0] [3,2]"), solved());
+    assert_eq!(last("{\"n\": 8, \"queens\": [[4,2]]}"), board(8, &[(3, 1)], &[]));
+}
+
+#[test]
+fn a_comment_starts_only_outside_brackets() {
+    for mark in ["#", "//", "%", "$"] {
+        let object = format!("{{\"boards\": [[2,4,1,3]], \"path\": \"a {mark} b\", \"more\": \"1 2 3 4\"}}");
+        assert!(!all(&object).is_ok_and(|boards| boards.iter().all(|(_, board)| board.check().is_ok())), "{object}");
+        assert_eq!(all(&format!("[\n[2,4,1,3]\n] {mark} not [1,2,3,4]")), Ok(vec![(2, solved())]));
+    }
+}
+
+#[test]
 fn titles_totals_and_rules_are_skipped() {
     for title in [
         "Solutions: 1",
@@ -162,6 +181,8 @@ fn each_board_comes_with_its_line() {
     let lines = |text| all(text).unwrap().into_iter().map(|(line, _)| line).collect::<Vec<_>>();
     assert_eq!(lines("Solution 1:\n.Q\nQ.\n\nSolution 2:\nQ.\n.Q\n2 1\n"), [2, 6, 8]);
     assert_eq!(lines("Title\n[\n[2,1,3],\n\n[1,2,3]\n]\n[2,1]\n"), [3, 5, 7]);
+    // These are the squares of one board.
+    assert_eq!(lines("Title\n[\n[2,1],\n\n[1,2]\n]\n[2,1]\n"), [3, 7]);
     assert_eq!(lines("4 . Q . .\n3 . . . Q\n2 Q . . .\n1 . . Q .\n  a b c d\n"), [1]);
     assert_eq!(
         lines("{\"q\": [2,4,1,3], \"n\": 4, \"ok\": 1}\n{\"n\": 5, \"by\": [\"me\"], \"q\": [1,3,5,2,4]}"),
@@ -188,6 +209,8 @@ fn errors_name_the_line_and_the_cause() {
         ("1 2 3 4\n.Q..\n...Q\nQ...\n..Q.", 1, "number a grid's columns"),
         (".*..\n...*\n*...\n..*.", 1, "two marks"),
         ("0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0", 1, "flat matrix"),
+        ("N = 4\n(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)", 3, "one square to a line"),
+        ("N = 4\nb4\nd3\na2\nc1", 3, "one square to a line"),
         ("b4 d5", 1, "list of N squares"),
         ("2\n4\n1\n3", 1, "each line of numbers is one board"),
         ("8", 1, "column 8"),
@@ -233,7 +256,7 @@ fn endless_input_is_refused_but_a_long_file_of_boards_is_not() {
     assert_eq!(all(&numbered).unwrap().len(), 1500);
     assert_eq!(all(&format!("{numbered}Solution 1234")).unwrap_err().line, 3001);
     assert_eq!(all(&"2 4 1 3\n".repeat(150_000)).unwrap().len(), 150_000);
-    assert_eq!(all(&format!("[{}[2,1,3]]", "[2,4,1,3],".repeat(150_000))).unwrap().len(), 150_001);
+    assert_eq!(all(&format!("[{}[2,1]]", "[2,4,1,3],".repeat(150_000))).unwrap().len(), 150_001);
 }
 
 proptest! {

@@ -56,10 +56,10 @@ pub fn leads_to_a_board(text: &str) -> bool {
 
 /// Whether it may stand before a list, or after it.
 pub fn is_label(text: &str) -> bool {
-    if after_serial(text) == Some("[") {
-        return true;
-    }
-    let text = without_figures(text);
+    after_serial(text) == Some("[") || is_only_words(&without_figures(text))
+}
+
+fn is_only_words(text: &str) -> bool {
     let stray = pattern!(
         r"(?x) \d{4}                                # a long number
         | (?:^|\PL)[a-zA-Z]{1,2}\d | \d[a-zA-Z]     # Qa1, or 2Q5
@@ -74,8 +74,8 @@ pub fn is_label(text: &str) -> bool {
         word.len() <= MOST_NUMBERS || !spells_columns && !is_row(word.chars().map(String::from))
     };
     let tail = text.rsplit(':').next().unwrap_or_default();
-    !stray.is_match(&text)
-        && small_numbers(&text) <= MOST_NUMBERS
+    !stray.is_match(text)
+        && small_numbers(text) <= MOST_NUMBERS
         && text.to_lowercase().split(|letter: char| !letter.is_alphabetic()).all(is_word)
         && !is_row(super::line::words(tail).into_iter().map(String::from))
 }
@@ -86,7 +86,7 @@ pub fn is_title(text: &str) -> bool {
     // Or it is a label such as `7:`, or the rule of a table in Markdown.
     let is_worded = pattern!(r"\pL{2}|:\s*$|^[\s|:=-]*$").is_match(&words);
     let names_a_place = pattern!(r"(?i)(?:^|\PL)(?:queen|row|col|column|rank)\PL*\d").is_match(&words);
-    is_worded && !names_a_place && is_label(text)
+    is_worded && !names_a_place && is_only_words(&words)
 }
 
 /// The N of `N = 8`, `"size": 8` or `8 x 8`. Among other figures it may be a summary of boards that have gone by.

@@ -6,7 +6,7 @@ use nqueens::{Agreement, Control, Counter, Error, Merged, Source, Total};
 
 use super::status::{contributions, describe_audit, uncredited};
 use super::{Args, Findings};
-use crate::commands::counted::{is_disputed, verdict};
+use crate::commands::counted::verdict;
 use crate::files;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
@@ -68,7 +68,7 @@ fn introduction(&Findings { merged, counted, .. }: &Findings, total: &Total) -> 
 fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) -> Table {
     let board = findings.merged.board();
     let published = match (total.solutions(), board.published_source()) {
-        (Err(Error::WrongCount(dispute)), _) if is_disputed(board, total) => ("DIFFERS", dispute),
+        (Err(Error::WrongCount(dispute)), _) if total.is_disputed() => ("DIFFERS", dispute),
         (Err(wrong), _) => (FAILED, wrong.to_string()),
         (Ok(_), Some(Source::Oeis)) => (PASSED, "It is the count in OEIS A000170.".to_owned()),
         (Ok(_), Some(source)) => (PASSED, format!("It equals {source}.")),
