@@ -20,7 +20,7 @@ const POOL: usize = 32;
 /// The bytes that a card copies within itself in a second.
 const WITHIN_A_CARD: f64 = 400e9;
 
-/// Those that the copier gives back to the system in a second.
+/// The bytes that the copier gives back to the system in a second.
 const FREEING: f64 = 15e9;
 
 #[derive(Parser)]

@@ -4,7 +4,7 @@
 //! cargo bench --bench gpu_kernels -- 28 --samples 3 proven trial trial,widest=16,band=32MiB trial,ptx=other.ptx
 //! ```
 //!
-//! A build is `proven` or `trial`, with any of `ptx`, `widest`, `bunches_from`, `band` and `scan_band`.
+//! A build is `proven` or `trial`, with any of `ptx`, `widest`, `bunches_from`, `band` and `sparse_band`.
 //! `scripts/build-ptx FILE` makes other PTX. Every build counts the same tasks, and they must agree. The times are of
 //! the kernels alone, on the first GPU, and scaled from the sample to the whole level.
 
@@ -46,7 +46,7 @@ fn kernel_set(build: &str) -> Result<KernelSet> {
             Some(("widest", value)) => kernels.widest = value.parse()?,
             Some(("bunches_from", value)) => kernels.bunches_from = value.parse()?,
             Some(("band", value)) => kernels.band_bytes = bytes(value)?,
-            Some(("scan_band", value)) => kernels.scan_band_bytes = bytes(value)?,
+            Some(("sparse_band", value)) => kernels.sparse_band_bytes = bytes(value)?,
             Some(("ptx", path)) => {
                 let ptx = std::fs::read_to_string(path)?;
                 // The first kernel is a join, and its launch bounds give its threads.

@@ -6,7 +6,7 @@ use nqueens::{Counter, Kernel, Method};
 use strum::VariantArray;
 
 fn kernels(criterion: &mut Criterion) {
-    // Between them, N = 17 and 18 take byte lanes, slot counters, the scan and sliding rows.
+    // Between them, N = 17 and 18 take byte lanes, slot counters, the sparse join and sliding rows.
     for (method, sizes) in [(Method::Join, [17, 18]), (Method::Search, [14, 15])] {
         let mut group = criterion.benchmark_group(method.to_string());
         group.sample_size(10);

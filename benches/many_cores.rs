@@ -1,4 +1,5 @@
-//! Simulates machines with more cores than this one: `cargo bench --bench many_cores -- join 20 22`.
+//! Simulates machines with more cores than this one:
+//! `cargo bench --features simulator --bench many_cores -- join 20 22`.
 //!
 //! The count is planned for 256 threads, but every piece of it is done alone and timed. The pieces
 //! are then dealt to simulated workers in the runner's order, with a barrier after each stage. Pools
@@ -9,11 +10,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::error::Error;
-use std::sync::Arc;
 use std::time::Duration;
 
-use nqueens::internal::{Stage, Trace, traced};
-use nqueens::{Board, Counter};
+use nqueens::Counter;
+use nqueens::internal::simulator::{PoolStart, Stage, TracedCount, trace};
 
 const CORES: [usize; 2] = [64, 256];
 
@@ -42,16 +42,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: |");
     for size in sizes {
-        let (trace, board) = (Arc::new(Trace::default()), Board::new(size.parse()?)?);
-        let counter = traced(Counter::new().method(method.parse()?).threads(CORES[1]), trace.clone());
-        let outcome = counter.job(&board)?.run()?;
-        outcome.total().ok_or("no total")?.solutions()?;
-        let (elapsed, stages, mut starts) = (outcome.elapsed(), trace.stages(), trace.starts());
-
-        let whole = elapsed - starts.iter().map(|&(_, took)| took).sum();
+        let counter = Counter::new().method(method.parse()?).threads(CORES[1]);
+        let TracedCount { elapsed: whole, stages, mut pool_starts } = trace(&counter, size.parse()?)?;
         let serial = whole.saturating_sub(finish(&stages, &[Duration::ZERO]));
-        starts.sort_unstable();
-        let (pool_threads, start) = starts[starts.len() / 2];
+        pool_starts.sort_by_key(|start| start.took);
+        let PoolStart { threads: pool_threads, took: start } = pool_starts[pool_starts.len() / 2];
         let born: Vec<Duration> = (0..CORES[1]).map(|worker| start * (worker / pool_threads + 1) as u32).collect();
         let on = |cores: usize| finish(&stages, &born[..cores]);
         let largest = stages.iter().flat_map(|stage| &stage.pieces).max().copied().unwrap_or_default();

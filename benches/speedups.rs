@@ -13,13 +13,13 @@ const ROUNDS: usize = 3;
 fn main() -> Result<(), Box<dyn Error>> {
     let size = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).map_or(Ok(24), |n| n.parse())?;
     let unfolded = Tuning { folds: false, ..Tuning::USUAL };
-    let unscanned = Tuning { scan_from: usize::MAX, ..unfolded };
-    let treeless = Tuning { slots_from: f64::INFINITY, ..unscanned };
+    let without_sparse = Tuning { sparse_from: usize::MAX, ..unfolded };
+    let treeless = Tuning { slots_from: f64::INFINITY, ..without_sparse };
     let steps = [
         ("blocks, with the portable kernel", treeless, 1, Kernel::Portable),
         ("the best kernel", treeless, 1, Kernel::Auto),
-        ("trees and slot counters", unscanned, 1, Kernel::Auto),
-        ("the scan of wide trees", unfolded, 1, Kernel::Auto),
+        ("trees and slot counters", without_sparse, 1, Kernel::Auto),
+        ("the sparse join of wide trees", unfolded, 1, Kernel::Auto),
         ("sliding rows", unfolded, 2, Kernel::Auto),
         ("folded columns", Tuning::USUAL, 2, Kernel::Auto),
     ];
@@ -40,7 +40,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut before = None;
     for ((name, ..), mut hours) in steps.into_iter().zip(hours) {
         hours.sort_by(f64::total_cmp);
-        let (least, median, most) = (hours[0], hours[ROUNDS / 2], hours[ROUNDS - 1]);
+        let least = hours[0];
+        let median = hours[ROUNDS / 2];
+        let most = hours[ROUNDS - 1];
         let gain = before.replace(median).map(|before| format!("{:.2}", before / median)).unwrap_or_default();
         println!("| {name} | {median:.2} | {least:.2} to {most:.2} | {gain} |");
     }

@@ -24,7 +24,8 @@ fn count_for(size: usize, checkpoint: &str, limit: Duration) -> Result<Option<u1
     let job = Counter::new().checkpoint(checkpoint).control(&control).job(&Board::new(size)?)?;
     eprintln!("{} of {} tasks were done before", job.tasks_done(), job.tasks());
 
-    let (began, running) = (Instant::now(), thread::spawn(move || job.run()));
+    let began = Instant::now();
+    let running = thread::spawn(move || job.run());
     while !running.is_finished() {
         if began.elapsed() >= limit {
             control.cancel();

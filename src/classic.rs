@@ -11,7 +11,7 @@ use std::time::Instant;
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Ledger, Needs, Pass, Plan, Probe, Record, Schedule, Stopped, Task, TaskName};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Record, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::textbook::bitmask;
 
 /// A split that meets more placements than this, those of its upper rows included, is refused.
@@ -29,7 +29,7 @@ pub struct Classic {
     /// For each row, the columns that its queen may take.
     allowed: Vec<u32>,
     tasks: Vec<Task>,
-    /// By task, the columns of the queens in the first rows.
+    /// For each task, the columns of the queens in the first rows.
     placements: Vec<Vec<u8>>,
     schedule: Schedule,
 }
@@ -109,13 +109,13 @@ impl Plan for Classic {
         &self.tasks
     }
 
-    /// The ledger has a counter for each thread, so the threads never wait for each other.
-    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
+    /// [`TaskResults`] has a counter for each thread, so the threads never wait for each other.
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
         crew.deal(chosen.len(), self.schedule, |i| {
             let Task { name, cost, .. } = self.tasks[chosen[i]];
             let count = count_subtree(&self.rows(name.pass, &self.placements[chosen[i]]), crew.halt())?;
-            ledger.finish(Record { name, count });
-            ledger.advance(cost);
+            results.finish(Record { name, count });
+            results.advance(cost);
             Ok(())
         })
     }
@@ -124,7 +124,9 @@ impl Plan for Classic {
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
         /// A subtree of this many rows takes some milliseconds.
         const PROBED_ROWS: usize = 13;
-        let (pass, mut placement, mut scale) = (self.tasks[task].name.pass, self.placements[task].clone(), 1.0);
+        let pass = self.tasks[task].name.pass;
+        let mut placement = self.placements[task].clone();
+        let mut scale = 1.0;
         while self.allowed.len() - placement.len() > PROBED_ROWS {
             let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], crew.halt())?;
             scale *= longer.len() as f64;

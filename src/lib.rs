@@ -68,11 +68,12 @@ pub use simd::Kernel;
 /// release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::count::{traced, tuned};
+    #[cfg(feature = "simulator")]
+    pub use crate::count::simulator;
+    pub use crate::count::tuned;
     #[cfg(feature = "cuda")]
     pub use crate::gpu::{KernelSet, measure as gpu};
-    pub use crate::join::Tuning;
-    pub use crate::run::{Stage, Trace};
+    pub use crate::join::tuning::Tuning;
 }
 
 /// Runs the Rust example in the README.

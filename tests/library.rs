@@ -51,7 +51,8 @@ fn calls_at_once_and_after_a_cancelled_one_are_independent() {
     cancelled.cancel();
     std::thread::scope(|scope| {
         for (size, method) in (9..15).zip([Method::Join, Method::Search, Method::Bitmask].into_iter().cycle()) {
-            let (counter, cancelled) = (Counter::new().method(method), &cancelled);
+            let counter = Counter::new().method(method);
+            let cancelled = &cancelled;
             scope.spawn(move || {
                 assert!(matches!(counter.clone().control(cancelled).count(size), Err(Error::Cancelled)));
                 assert_eq!([(); 2].map(|()| counter.count(size).unwrap()), [PUBLISHED[size]; 2]);
@@ -65,7 +66,8 @@ fn progress_rises_from_nothing_to_the_whole() {
     for (method, size) in [(Method::Join, 18), (Method::Search, 16), (Method::Classic, 14), (Method::Bitmask, 14)] {
         let control = Control::new();
         let counter = Counter::new().method(method).threads(1).control(&control);
-        let (count, mut seen) = (std::thread::spawn(move || counter.count(size)), vec![]);
+        let count = std::thread::spawn(move || counter.count(size));
+        let mut seen = vec![];
         while !count.is_finished() {
             seen.push(control.progress());
             std::thread::sleep(std::time::Duration::from_millis(1));

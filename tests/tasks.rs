@@ -89,7 +89,8 @@ fn join_task(size: usize, scheme: u32, pass: u32, [re, ro, ce, co]: [u32; 4]) ->
     let greatest = images.iter().copied().max_by_key(order).unwrap();
     let times = circle(greatest).take(windows).filter(|&window| window == (re, ro)).count();
     (times > 0).then_some(())?;
-    let (a, b) = (even.rank(greatest.0), odd.rank(greatest.1));
+    let a = even.rank(greatest.0);
+    let b = odd.rank(greatest.1);
     let z_order = |a: u32, b: u32| (0..8).map(|i| (a >> i & 1) << (2 * i) | (b >> i & 1) << (2 * i + 1)).sum::<u32>();
     let index = match scheme {
         _ if slides => b * (0u32..1 << odd.width).filter(|set| set.count_ones() as usize == k).count() as u32 + a,
@@ -101,7 +102,8 @@ fn join_task(size: usize, scheme: u32, pass: u32, [re, ro, ce, co]: [u32; 4]) ->
 
 #[test]
 fn the_joins_tasks_cover_what_the_docs_say() {
-    let (fixed, sliding) = ("checkpoint-1/join", "checkpoint-2/sliding");
+    let fixed = "checkpoint-1/join";
+    let sliding = "checkpoint-2/sliding";
     for (name, scheme, size) in [(fixed, 1, 12), (fixed, 1, 13), (fixed, 1, 14), (sliding, 2, 12), (sliding, 2, 14)] {
         let mut cells: BTreeMap<[u32; 4], u64> = BTreeMap::new();
         for solution in Board::new(size).unwrap().solutions() {

@@ -34,7 +34,10 @@ impl Board {
     /// ```
     pub fn check(&self) -> Result<(), Fault> {
         // Line masks first: callers check millions of boards, nearly all of them right.
-        let (mut rows, mut columns, mut rising, mut falling) = (0u64, 0u64, 0u64, 0u64);
+        let mut rows = 0u64;
+        let mut columns = 0u64;
+        let mut rising = 0u64;
+        let mut falling = 0u64;
         for queen @ Square { row, column } in self.queens() {
             let lines = [1 << row, 1 << column, 1 << (row + column), 1 << (row + MAX_SIZE - column)];
             if rows & lines[0] | columns & lines[1] | rising & lines[2] | falling & lines[3] != 0 {
@@ -45,8 +48,10 @@ impl Board {
             if self.blocked[row] >> column & 1 == 1 {
                 return Err(Fault::Blocked(queen));
             }
-            (rows, columns) = (rows | lines[0], columns | lines[1]);
-            (rising, falling) = (rising | lines[2], falling | lines[3]);
+            rows |= lines[0];
+            columns |= lines[1];
+            rising |= lines[2];
+            falling |= lines[3];
         }
         self.queens.iter().position(|&row| row == 0).map_or(Ok(()), |row| Err(Fault::EmptyRow(row)))
     }

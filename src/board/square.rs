@@ -35,7 +35,8 @@ impl Square {
 
     /// The columns of `row` where a queen may stand once there is one on this square.
     pub(crate) fn leaves_free(self, row: usize) -> u32 {
-        let (column, distance) = (1u32 << self.column, self.row.abs_diff(row));
+        let column = 1u32 << self.column;
+        let distance = self.row.abs_diff(row);
         if distance == 0 { column } else { !(column | column << distance | column >> distance) }
     }
 }

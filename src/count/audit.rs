@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::recorded::{Conflict, Recorded};
 use crate::Error;
-use crate::run::{Crew, Halt, Ledger, Plan, Stopped, Task};
+use crate::run::{Crew, Halt, Plan, Stopped, Task, TaskResults};
 
 /// The chance with which an audit is said to catch a fault.
 const CONFIDENCE: f64 = 0.95;
@@ -49,7 +49,7 @@ pub(super) fn recount(
     };
     thread::scope(|scope| {
         thread::Builder::new().spawn_scoped(scope, compare).map_err(|cause| Error::Threads(cause.to_string()))?;
-        plan.count(tasks, crew, &Ledger::new(crew, cost, Some(sender)))
+        plan.count(tasks, crew, &TaskResults::new(crew, cost, Some(sender)))
     })
 }
 

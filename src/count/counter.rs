@@ -1,15 +1,14 @@
 //! The library's way in.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::Method;
 use crate::Error;
 use crate::board::Board;
 use crate::gpu::Device;
-use crate::join::Tuning;
+use crate::join::tuning::Tuning;
 use crate::run::shard::Shard;
-use crate::run::{Control, MAX_THREADS, Schedule, Trace};
+use crate::run::{Control, MAX_THREADS, Schedule};
 use crate::search::Branching;
 use crate::simd::Kernel;
 
@@ -59,13 +58,7 @@ pub struct Counter {
     pub(super) seed: Option<u64>,
     pub(super) pins: Vec<usize>,
     pub(super) control: Control,
-    pub(super) trace: Option<Arc<Trace>>,
     pub(super) tuning: Option<Tuning>,
-}
-
-/// A counter that does each piece alone and times it, for simulating a larger machine.
-pub fn traced(counter: Counter, trace: Arc<Trace>) -> Counter {
-    Counter { trace: Some(trace), ..counter }
 }
 
 /// A counter whose join has other thresholds on the CPU, for timing it without one of its techniques.

@@ -87,7 +87,7 @@ impl Estimate {
         self.solutions
     }
 
-    /// That estimate over the published count, if there is one above zero.
+    /// The estimated solutions over the published count, if there is one above zero.
     pub fn ratio_to_published(&self) -> Option<f64> {
         let (count, _) = published::total(self.size)?;
         (count > 0).then(|| self.solutions.estimate / count as f64)
@@ -141,7 +141,9 @@ impl Counter {
         }
         let board = Board::new(size)?;
         let method = Some(self.method_for(&board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
-        let (began, crew, passes) = (Instant::now(), self.crew()?, Pass::all(self.double_check));
+        let began = Instant::now();
+        let crew = self.crew()?;
+        let passes = Pass::all(self.double_check);
         let work = self.work(&board, method, None);
         let plan = self.plan(&work, passes, &crew)?;
         self.prove_kernel(&work, &crew)?;
@@ -173,8 +175,8 @@ impl Counter {
             }
             let mut samples = samples.lock().expect("no worker panics");
             samples.push(sample);
-            let (usual, longest) =
-                (began.elapsed().div_duration_f64(USUAL_TIME), began.elapsed().div_duration_f64(longest_time));
+            let usual = began.elapsed().div_duration_f64(USUAL_TIME);
+            let longest = began.elapsed().div_duration_f64(longest_time);
             let taken = |wanted: usize| samples.len() as f64 / wanted as f64;
             self.control.set_progress(usual.min(taken(FEW)).max(longest).max(taken(PLENTY)));
             Ok(())

@@ -9,7 +9,7 @@ use crate::board::Board;
 use crate::gpu::Device;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
-use crate::run::{Crew, Ledger, Pass, Plan, Tally, Timeline};
+use crate::run::{Crew, Pass, Plan, Tally, TaskResults, Timeline};
 use crate::{Error, host};
 
 /// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
@@ -34,7 +34,7 @@ struct Share {
     journal: Option<(Journal, Header)>,
     len: usize,
     left: Vec<usize>,
-    /// Of all of them, done or left.
+    /// The cost of all its tasks, done or left.
     cost: f64,
     recorded: Tally,
     /// Whether the plan has a second pass, which other runs may have begun.
@@ -95,7 +95,8 @@ impl Counter {
     ///
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("q12.txt");
-    /// let (counter, board) = (Counter::new().checkpoint(path), Board::new(12)?);
+    /// let counter = Counter::new().checkpoint(path);
+    /// let board = Board::new(12)?;
     /// let outcome = counter.job(&board)?.run()?;
     /// assert_eq!(outcome.total().expect("nothing stopped it").solutions()?, 14_200);
     ///
@@ -104,9 +105,11 @@ impl Counter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn job(&self, board: &Board) -> Result<Job, Error> {
-        let (began, method) = (Instant::now(), self.method_for(board)?);
+        let began = Instant::now();
+        let method = self.method_for(board)?;
         self.control.set_progress(0.0);
-        let (mut files, mut journal) = (Vec::new(), None);
+        let mut files = Vec::new();
+        let mut journal = None;
         if let Some(path) = &self.checkpoint {
             let (opened, contents) =
                 Journal::open(path, &self.control).map_err(|error| self.control.or_cancelled(error))?;
@@ -142,7 +145,8 @@ impl Counter {
         header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
         self.prove_kernel(&work, &crew)?;
 
-        let (recorded, tasks) = (Recorded::new(&*plan, files, crew.halt())?, plan.tasks());
+        let recorded = Recorded::new(&*plan, files, crew.halt())?;
+        let tasks = plan.tasks();
         if let Some(conflict) = recorded.conflicts.first() {
             return Err(Error::WrongCount(conflict.to_string()));
         }
@@ -154,7 +158,8 @@ impl Counter {
         let (done, left): (Vec<usize>, Vec<usize>) =
             (0..tasks.len()).filter(is_own).partition(|&task| recorded.has(task));
         let [done_cost, left_cost] = [&done, &left].map(|some| some.iter().map(|&task| tasks[task].cost).sum::<f64>());
-        let (len, cost) = (done.len() + left.len(), done_cost + left_cost);
+        let len = done.len() + left.len();
+        let cost = done_cost + left_cost;
         self.control.set_progress(done_cost / cost);
         let recorded = recorded.tally();
         let journal = journal.zip(header);
@@ -194,7 +199,7 @@ impl Job {
         self.share.as_ref().map_or(0, |share| share.len)
     }
 
-    /// Those that checkpoints already hold.
+    /// The tasks that checkpoints already hold.
     pub fn tasks_done(&self) -> usize {
         self.share.as_ref().map_or(0, |share| share.len - share.left.len())
     }
@@ -257,11 +262,11 @@ impl Share {
     fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(u128, bool), Error> {
         let Self { crew, plan, journal, left, cost, recorded, has_second, timeline, .. } = self;
         let mut count = |records| {
-            let ledger = Ledger::new(crew, *cost, records);
-            let count = || plan.count(left, crew, &ledger);
+            let results = TaskResults::new(crew, *cost, records);
+            let count = || plan.count(left, crew, &results);
             let counted;
             (counted, *timeline) = if counter.timeline { crew.with_timeline(count) } else { (count(), None) };
-            Ok((counted, ledger.close(recorded.clone())))
+            Ok((counted, results.close(recorded.clone())))
         };
         let (counted, tally) = match journal {
             Some((journal, header)) => {

@@ -5,11 +5,15 @@ use std::time::Duration;
 
 use super::gap::gaps;
 use super::recorded::Recorded;
+use super::work::Work;
 use super::{Checkpoint, Conflict, Counter, Gap, Setup, Total, audit};
 use crate::Error;
 use crate::board::Board;
 use crate::run::journal::Provenance;
-use crate::run::{Halt, Pass, Tally, TaskName};
+use crate::run::{Crew, Halt, Pass, Plan, Tally, Task, TaskName};
+
+/// What a wrong total is put down to.
+const BLAMED: &str = "these checkpoints";
 
 /// What some checkpoints come to. [`Counter::merge`] makes one.
 #[derive(Clone, Debug)]
@@ -72,63 +76,90 @@ impl Counter {
         let plan = counter.plan(&work, Pass::all(has_double_check), &crew)?;
         Checkpoint::all_fit(files, &work.header(Some(plan.fingerprint(crew.halt())?)))?;
 
-        let tasks = plan.tasks();
         let mut recorded = Recorded::new(&*plan, files, crew.halt())?;
         recorded.conflicts.iter().for_each(&mut report);
+        let tasks = plan.tasks();
         let tally = recorded.tally();
         let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.has(task));
-        let seed = self.seed.unwrap_or_else(|| fastrand::Rng::new().u64(..));
-        let audit = || {
-            let chosen = audit::sample(tasks, &done, self.audit, seed, crew.halt())?;
-            if !chosen.is_empty() {
-                counter.prove_kernel(&work, &crew)?;
-                audit::recount(&*plan, &chosen, &crew, &mut recorded, report)?;
-            }
-            Ok(chosen)
-        };
-        let audited: Result<Vec<usize>, Error> = audit();
+        let audit = counter.run_audit(&work, &*plan, &done, &crew, &mut recorded, report);
 
         // Whatever is known to be wrong outranks a stop, or any other end of the audit.
         let is_sound = recorded.conflicts.is_empty();
         if is_sound && has_double_check {
             tally.compare_passes(&tally.open_levels(tasks))?;
         }
-        let blamed = "these checkpoints";
-        let mut total = Total::new(&work.board, tally.total(&[Pass::First])?, None, has_double_check, blamed);
-        let has_total = is_sound && missing.is_empty();
-        let audited = audited.map_err(|cause| match recorded.conflicts.first() {
-            Some(conflict) => Error::WrongCount(format!("{conflict}; the audit did not finish: {cause}")),
-            None => total.solutions().err().filter(|_| has_total).unwrap_or(cause),
-        })?;
-        if has_total && self.classes && !work.board.is_constrained() {
-            total = total.with_classes(&work.board, blamed, &crew)?;
+        let sum = Total::new(&work.board, tally.total(&[Pass::First])?, None, has_double_check, BLAMED);
+        let mut total = (is_sound && missing.is_empty()).then_some(sum);
+        let audited = audit.map_err(|cause| finding_or(cause, &recorded.conflicts, total.as_ref()))?;
+        if self.classes && !work.board.is_constrained() {
+            total = total.map(|total| total.with_classes(&work.board, BLAMED, &crew)).transpose()?;
         }
 
         // A stop must not take the place of the conflicts.
         let unstoppable = Halt::default();
         let gaps = gaps(&*plan, &missing, files, if is_sound { crew.halt() } else { &unstoppable })?;
-        let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
-        let mut runs: HashMap<&Provenance, usize> = HashMap::new();
-        recorded.records().filter_map(|(_, run)| run).for_each(|run| *runs.entry(run).or_default() += 1);
-        let mut runs: Vec<_> = runs.into_iter().map(|(run, tasks)| (run.clone(), tasks)).collect();
-        runs.sort_by_cached_key(|(run, tasks)| (run.date.clone(), run.to_string(), *tasks));
         Ok(Merged {
             setup: counter.setup_of(&work)?,
             board: work.board,
-            total: has_total.then_some(total),
+            total,
             has_double_check,
+            runs: runs_by_date(&recorded),
             conflicts: recorded.conflicts,
             gaps,
-            runs,
             times: times(files),
-            audited: audited.iter().map(|&task| tasks[task].name).collect(),
+            audited,
             tasks_done: done.len(),
             tasks: tasks.len(),
-            share_done: if missing.is_empty() { 1.0 } else { cost(&done) / (cost(&done) + cost(&missing)) },
+            share_done: share_done(tasks, &done, &missing),
             elapsed: files.iter().fold(Duration::ZERO, |sum, file| sum.saturating_add(file.contents.elapsed)),
             tally,
         })
     }
+
+    /// Counts a sample of the tasks that are `done` again, and names them. Any that differ become conflicts.
+    fn run_audit(
+        &self,
+        work: &Work,
+        plan: &dyn Plan,
+        done: &[usize],
+        crew: &Crew,
+        recorded: &mut Recorded,
+        report: impl FnMut(&Conflict) + Send,
+    ) -> Result<Vec<TaskName>, Error> {
+        let seed = self.seed.unwrap_or_else(|| fastrand::Rng::new().u64(..));
+        let chosen = audit::sample(plan.tasks(), done, self.audit, seed, crew.halt())?;
+        if !chosen.is_empty() {
+            self.prove_kernel(work, crew)?;
+            audit::recount(plan, &chosen, crew, recorded, report)?;
+        }
+        Ok(chosen.iter().map(|&task| plan.tasks()[task].name).collect())
+    }
+}
+
+/// What to report for an audit that ended early: whatever is known to be wrong, or else why it ended.
+fn finding_or(cause: Error, conflicts: &[Conflict], total: Option<&Total>) -> Error {
+    match conflicts.first() {
+        Some(conflict) => Error::WrongCount(format!("{conflict}; the audit did not finish: {cause}")),
+        None => total.and_then(|total| total.solutions().err()).unwrap_or(cause),
+    }
+}
+
+/// Each known run, with the number of tasks that it is the first to record.
+fn runs_by_date(recorded: &Recorded) -> Vec<(Provenance, usize)> {
+    let mut tasks_by_run: HashMap<&Provenance, usize> = HashMap::new();
+    for run in recorded.records().filter_map(|(_, run)| run) {
+        *tasks_by_run.entry(run).or_default() += 1;
+    }
+    let mut runs: Vec<_> = tasks_by_run.into_iter().map(|(run, tasks)| (run.clone(), tasks)).collect();
+    runs.sort_by_cached_key(|(run, tasks)| (run.date.clone(), run.to_string(), *tasks));
+    runs
+}
+
+/// The share of the expected cost that is done.
+fn share_done(tasks: &[Task], done: &[usize], missing: &[usize]) -> f64 {
+    // Not `sum`, which gives -0 for no tasks.
+    let cost = |some: &[usize]| some.iter().fold(0.0, |sum, &task| sum + tasks[task].cost);
+    if missing.is_empty() { 1.0 } else { cost(done) / (cost(done) + cost(missing)) }
 }
 
 /// The wall time of the runs that describe themselves alike, and of those that are not known.
@@ -161,7 +192,7 @@ impl Merged {
         &self.board
     }
 
-    /// Their method and tasks, with the kernel and threads of the merge itself.
+    /// The checkpoints' method and tasks, with the kernel and threads of the merge itself.
     pub fn setup(&self) -> &Setup {
         &self.setup
     }
@@ -191,7 +222,7 @@ impl Merged {
         self.audited.len()
     }
 
-    /// Their names, as in the checkpoints.
+    /// The names of the audited tasks, as in the checkpoints.
     pub fn audited_tasks(&self) -> impl Iterator<Item = String> {
         self.audited.iter().map(TaskName::to_string)
     }
@@ -207,7 +238,7 @@ impl Merged {
         self.tasks
     }
 
-    /// Those that have a record.
+    /// The tasks that have a record.
     pub fn tasks_done(&self) -> usize {
         self.tasks_done
     }
@@ -228,7 +259,7 @@ impl Merged {
         self.times.iter().fold(0.0, |sum, (run, &time)| sum + core_hours(run.as_ref(), time))
     }
 
-    /// The part of those that one of the [runs](Self::runs) took.
+    /// The core-hours that one of the [runs](Self::runs) took.
     pub fn core_hours_of(&self, run: &Provenance) -> f64 {
         self.times.get(&Some(run.clone())).map_or(0.0, |&time| core_hours(Some(run), time))
     }

@@ -14,13 +14,15 @@ mod method;
 mod plan;
 mod recorded;
 mod setup;
+#[cfg(feature = "simulator")]
+pub mod simulator;
 #[cfg(test)]
 mod tests;
 mod total;
 mod work;
 
 pub use checkpoint::Checkpoint;
-pub use counter::{Counter, count, traced, tuned};
+pub use counter::{Counter, count, tuned};
 pub use estimate::{Estimate, Interval};
 pub use gap::Gap;
 pub use job::{Job, Outcome};

@@ -7,24 +7,23 @@ use crate::Error;
 use crate::board::{Board, published};
 use crate::classic::Classic;
 use crate::gpu::{self, Device};
-use crate::join::level::Level;
-use crate::join::{self, CpuJoin, Tuning};
+use crate::join::cpu::{self, CpuJoin};
+use crate::join::geometry::level::Level;
+use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Pass, Plan};
+use crate::run::{Crew, Pass, Plan, TaskResults};
 use crate::search::RowSearch;
 use crate::simd::Isa;
 
 impl Counter {
     pub(super) fn crew(&self) -> Result<Crew, Error> {
-        let crew = Crew::new(self.thread_count(), &self.pins, self.control.clone())?;
-        match &self.trace {
-            Some(trace) => crew.traced(trace.clone()),
-            None => Ok(crew),
-        }
+        Crew::new(self.thread_count(), &self.pins, self.control.clone())
     }
 
     pub(super) fn plan(&self, work: &Work, passes: &[Pass], crew: &Crew) -> Result<Box<dyn Plan>, Error> {
-        let (size, isa, budget) = (work.board.size(), Isa::new(self.kernel)?, Budget(self.memory));
+        let size = work.board.size();
+        let isa = Isa::new(self.kernel)?;
+        let budget = Budget(self.memory);
         let levels = || Level::all(size, passes, work.scheme);
         Ok(match (work.approach, &self.device) {
             (Approach::Join, Device::Cpu) => {
@@ -54,11 +53,12 @@ impl Counter {
         let isa = Isa::new(self.kernel)?;
         let name = format!("the {} kernel", isa.kernel());
         match (work.method(), &self.device) {
-            (Method::Join, Device::Cpu) => join::prove(work.board.size(), work.scheme, isa, crew, &name),
+            (Method::Join, Device::Cpu) => cpu::prove(work.board.size(), work.scheme, isa, crew, &name),
             (Method::Search, Device::Cpu) => {
-                let (small, passes) = (Self::new().kernel(self.kernel), Pass::all(false));
+                let small = Self::new().kernel(self.kernel);
+                let passes = Pass::all(false);
                 let plan = small.plan(&small.work(&Board::new(SEARCHED)?, Method::Search, None), passes, crew)?;
-                published::TOTAL.prove(SEARCHED, Ledger::count_all(&*plan, crew)?.total(passes)?, &name)
+                published::TOTAL.prove(SEARCHED, TaskResults::count_all(&*plan, crew)?.total(passes)?, &name)
             }
             _ => Ok(()),
         }

@@ -22,27 +22,29 @@ impl fmt::Display for Conflict {
 
 /// The positions of a file, and of a record in it.
 #[derive(Clone, Copy)]
-struct Source(usize, usize);
+struct RecordPlace(usize, usize);
 
 pub(super) struct Recorded<'a> {
     tasks: &'a [Task],
     files: &'a [Checkpoint],
-    /// By task, its first record. Empty if there are no files.
-    sources: Vec<Option<Source>>,
+    /// For each task, its first record. Empty if there are no files.
+    sources: Vec<Option<RecordPlace>>,
     pub conflicts: Vec<Conflict>,
 }
 
 impl<'a> Recorded<'a> {
     pub fn new(plan: &'a dyn Plan, files: &'a [Checkpoint], halt: &Halt) -> Result<Self, Error> {
-        let (tasks, mut conflicts) = (plan.tasks(), Vec::new());
+        let tasks = plan.tasks();
+        let mut conflicts = Vec::new();
         let mut sources = vec![None; if files.is_empty() { 0 } else { tasks.len() }];
         for (i, file) in files.iter().enumerate() {
             for (j, &Record { name, count }) in file.contents.records.iter().enumerate() {
                 halt.check()?;
                 let task = tasks.binary_search_by_key(&name, |task| task.name);
                 let unknown = |_| file.refusal(format!("it records task {name}, which this work does not have"));
-                let Source(first_file, first) = *sources[task.map_err(unknown)?].get_or_insert(Source(i, j));
-                let (earlier, first_count) = (&files[first_file], files[first_file].contents.records[first].count);
+                let RecordPlace(first_file, first) = *sources[task.map_err(unknown)?].get_or_insert(RecordPlace(i, j));
+                let earlier = &files[first_file];
+                let first_count = files[first_file].contents.records[first].count;
                 if first_count != count && conflicts.len() < MOST_CONFLICTS {
                     conflicts.push(Conflict(format!(
                         "task {name} has both {first_count} and {count} solutions, in {} and {}: counted by {}, and by {}",
@@ -63,7 +65,7 @@ impl<'a> Recorded<'a> {
 
     /// Each recorded task once, with the run that counted it first.
     pub fn records(&self) -> impl Iterator<Item = (Record, Option<&'a Provenance>)> {
-        self.sources.iter().flatten().map(|&Source(file, record)| {
+        self.sources.iter().flatten().map(|&RecordPlace(file, record)| {
             let contents = &self.files[file].contents;
             (contents.records[record], contents.run_of(record))
         })
@@ -78,7 +80,7 @@ impl<'a> Recorded<'a> {
     /// Compares a recorded task with a new count of it, and gives any conflict that this adds.
     pub fn audit(&mut self, Record { name, count }: Record) -> Option<&Conflict> {
         let task = self.tasks.binary_search_by_key(&name, |task| task.name).expect("one of the plan's");
-        let Source(file, record) = self.sources[task].expect("only recorded tasks are audited");
+        let RecordPlace(file, record) = self.sources[task].expect("only recorded tasks are audited");
         let Checkpoint { name: file, contents } = &self.files[file];
         let recorded = contents.records[record].count;
         if recorded == count {

@@ -49,17 +49,17 @@ impl Setup {
         self.threads
     }
 
-    /// That of the row search.
+    /// The branching, if the method is the row search.
     pub fn branching(&self) -> Option<Branching> {
         self.branching
     }
 
-    /// That of the row search or the classic one.
+    /// The split depth, if the method is the row search or the classic one.
     pub fn split_depth(&self) -> Option<usize> {
         self.split_depth
     }
 
-    /// That of the classic search.
+    /// The schedule, if the method is the classic search.
     pub fn schedule(&self) -> Option<Schedule> {
         self.schedule
     }

@@ -9,8 +9,8 @@ use super::{Checkpoint, Counter, Method};
 use crate::Error;
 use crate::board::{Board, published};
 use crate::run::journal::{Contents, Header, Journal, Provenance};
-use crate::run::shard::{Shard, deal};
-use crate::run::{Ledger, Pass, Plan, Record, Tally};
+use crate::run::shard::{MAX_SHARDS, Shard, deal};
+use crate::run::{Pass, Plan, Record, Tally, Task, TaskResults};
 
 fn counter(method: Method, checkpoint: &Path) -> Counter {
     Counter::new().method(method).threads(1).checkpoint(checkpoint)
@@ -42,8 +42,8 @@ fn a_journal_cut_at_any_byte_resumes_to_the_exact_count() {
             assert_eq!(counter(method, &path).count(size).unwrap(), expected, "cut at {len}");
             let mended = fs::read(&path).unwrap();
             assert_eq!(merge(&mended), Some(expected));
-            let (mended, tasks) =
-                (Contents::read(&mended[..]).unwrap(), Contents::read(&whole[..]).unwrap().records.len());
+            let mended = Contents::read(&mended[..]).unwrap();
+            let tasks = Contents::read(&whole[..]).unwrap().records.len();
             assert!(mended.damaged.is_empty(), "cut at {len}");
             assert_eq!(mended.records.len(), tasks, "cut at {len}: a saved task was counted again");
         }
@@ -89,8 +89,10 @@ fn a_kernel_that_miscounts_fails_its_self_test_before_any_task() {
 
 #[test]
 fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
-    let (folder, crew) = (scratch(), Counter::new().threads(1).crew().unwrap());
-    let (path, records) = (folder.path().join("q"), records(&*plan(Method::Join, 12, false)));
+    let folder = scratch();
+    let crew = Counter::new().threads(1).crew().unwrap();
+    let path = folder.path().join("q");
+    let records = records(&*plan(Method::Join, 12, false));
     let header = Header { work: "work".to_owned(), scheme: 1, fingerprint: Some(0), double_check: false };
     let result = Journal::open(&path, crew.halt().control()).unwrap().0.record(
         &header,
@@ -109,7 +111,8 @@ fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
 #[test]
 fn a_second_writer_is_locked_out() {
     let folder = scratch();
-    let (counter, board) = (counter(Method::Join, &folder.path().join("q")), Board::new(8).unwrap());
+    let counter = counter(Method::Join, &folder.path().join("q"));
+    let board = Board::new(8).unwrap();
     let _first = counter.job(&board).unwrap();
     assert!(counter.job(&board).err().unwrap().to_string().contains("another run"));
 }
@@ -132,8 +135,10 @@ fn plan(method: Method, size: usize, double_check: bool) -> Box<dyn Plan> {
 }
 
 fn records(plan: &dyn Plan) -> Vec<Record> {
-    let (crew, (sender, records)) = (Counter::new().crew().unwrap(), mpsc::channel());
-    plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), &crew, &Ledger::new(&crew, 1.0, Some(sender))).unwrap();
+    let crew = Counter::new().crew().unwrap();
+    let (sender, records) = mpsc::channel();
+    plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), &crew, &TaskResults::new(&crew, 1.0, Some(sender)))
+        .unwrap();
     let mut records: Vec<Record> = records.into_iter().collect();
     records.sort_by_key(|record| record.name);
     records
@@ -164,15 +169,29 @@ fn the_joins_second_pass_is_other_work() {
     assert_ne!(counts(first), counts(second));
 }
 
+/// The greatest sum that any of 20 shards is dealt, over the least.
+fn imbalance(method: Method, size: usize, measure: fn(&Task) -> f64) -> f64 {
+    let plan = plan(method, size, false);
+    let mut sums = [0.0; 20];
+    deal(&*plan, 20).iter().zip(plan.tasks()).for_each(|(&shard, task)| sums[shard as usize - 1] += measure(task));
+    sums.sort_by(f64::total_cmp);
+    sums[19] / sums[0]
+}
+
 #[test]
-fn shards_get_equal_shares_of_the_expected_cost() {
-    // Odd boards are dealt by the costs of release 0.1.0, whose kernels differed.
-    for (method, size, most) in [(Method::Join, 21, 1.15), (Method::Join, 22, 1.05), (Method::Search, 18, 1.12)] {
-        let (plan, mut costs) = (plan(method, size, false), [0.0; 20]);
-        deal(&*plan, 20).iter().zip(plan.tasks()).for_each(|(&shard, task)| costs[shard as usize - 1] += task.cost);
-        costs.sort_by(f64::total_cmp);
-        assert!(costs[19] / costs[0] < most, "{method}: {costs:?}");
+fn shards_get_equal_shares_of_what_they_are_dealt_by() {
+    for (method, size, most) in [(Method::Join, 21, 1.12), (Method::Join, 22, 1.05), (Method::Search, 18, 1.12)] {
+        let imbalance = imbalance(method, size, |task| task.portion);
+        assert!(imbalance < most, "{method}, N = {size}: {imbalance}");
     }
+}
+
+/// Scheme 1 must be dealt by the times of release 0.1.0, or its shards would not fit that release's. Folding and deeper
+/// trees have since sped up some tasks more than others, so by today's costs its shards are a little less even.
+#[test]
+fn shards_of_scheme_1_are_nearly_as_even_by_todays_costs() {
+    let imbalance = imbalance(Method::Join, 21, |task| task.cost);
+    assert!(imbalance < 1.15, "{imbalance}");
 }
 
 #[test]
@@ -180,7 +199,8 @@ fn shards_add_up_even_when_there_are_more_of_them_than_tasks() {
     let folder = scratch();
     for (method, size, expected) in SMALL {
         let shard = |index| {
-            let (path, board) = (folder.path().join(format!("{method}{index}")), Board::new(size).unwrap());
+            let path = folder.path().join(format!("{method}{index}"));
+            let board = Board::new(size).unwrap();
             let outcome = counter(method, &path).shard(Shard { index, of: 40 }).job(&board).unwrap().run().unwrap();
             assert!(outcome.total().is_none() && !outcome.is_stopped());
             fs::read(path).unwrap()
@@ -201,13 +221,74 @@ fn an_estimate_brackets_the_published_count() {
     }
 }
 
-/// The audit counts every task that the fixtures record, as release 0.1.0 counted them.
+/// A checksum of the owner of every task, among the most shards that there can be.
+fn checksum_of_shards(scheme: u32, size: usize, double_check: bool) -> u32 {
+    let counter = Counter::new().scheme(scheme).memory(u64::MAX);
+    let work = counter.work(&Board::new(size).unwrap(), Method::Join, None);
+    let plan = counter.plan(&work, Pass::all(double_check), &counter.crew().unwrap()).unwrap();
+    crc32fast::hash(bytemuck::cast_slice(&deal(&*plan, MAX_SHARDS)))
+}
+
+/// Shards that were begun with one release must fit those of the next. The checksums are from release 0.2.0.
+#[test]
+fn both_passes_of_both_schemes_are_dealt_as_they_were_released() {
+    for (scheme, size, released) in [
+        (1, 17, 911_096_503),
+        (1, 18, 279_194_836),
+        (1, 20, 1_819_271_458),
+        (1, 21, 1_040_406_362),
+        (1, 23, 3_269_361_142),
+        (1, 24, 3_577_554_400),
+        (2, 18, 640_170_024),
+        (2, 20, 2_408_195_557),
+        (2, 22, 2_720_483_114),
+        (2, 24, 2_119_754_669),
+    ] {
+        assert_eq!(checksum_of_shards(scheme, size, true), released, "scheme {scheme}, N = {size}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn slow_large_boards_are_dealt_as_they_were_released() {
+    for (scheme, size, released) in [
+        (1, 25, 1_440_490_394),
+        (1, 26, 4_088_681_495),
+        (1, 27, 2_496_790_385),
+        (1, 28, 2_424_174_316),
+        (1, 29, 4_092_646_122),
+        (2, 26, 1_836_218_719),
+        (2, 28, 2_778_704_111),
+        (2, 30, 1_334_161_065),
+    ] {
+        assert_eq!(checksum_of_shards(scheme, size, false), released, "scheme {scheme}, N = {size}");
+    }
+}
+
+/// Counts every task of a fixture again, and says how many there were.
+fn recount_fixture(counter: Counter, name: &str) -> usize {
+    let file = Checkpoint::open(format!("tests/fixtures/{name}.txt")).unwrap();
+    let merged = counter.audit(usize::MAX).merge(&[file]).unwrap();
+    assert!(merged.conflicts().is_empty(), "{name}: {:?}", merged.conflicts());
+    merged.audited()
+}
+
+/// Release 0.1.0 wrote these.
 #[test]
 #[ignore = "slow"]
 fn slow_tasks_of_scheme_1_keep_their_counts_on_large_boards() {
     for size in [22, 23, 24, 25, 26, 28] {
-        let file = Checkpoint::open(format!("tests/fixtures/checkpoint-1/part-{size}.txt")).unwrap();
-        let merged = Counter::new().audit(usize::MAX).merge(&[file]).unwrap();
-        assert!(merged.conflicts().is_empty() && merged.audited() >= 3, "{:?}", merged.conflicts());
+        assert!(recount_fixture(Counter::new(), &format!("checkpoint-1/part-{size}")) >= 3, "N = {size}");
+    }
+}
+
+/// Release 0.2.0 wrote these: a task of every level at N = 26 and 28, and one circle at N = 30.
+#[test]
+#[ignore = "slow"]
+fn slow_tasks_of_scheme_2_keep_their_counts_on_large_boards() {
+    // The least budget of N = 30 is for its largest task. This one takes about 2 GiB.
+    let counter = Counter::new().memory(20 << 30);
+    for (size, tasks) in [(26, 4), (28, 5), (30, 1)] {
+        assert_eq!(recount_fixture(counter.clone(), &format!("checkpoint-2/part-{size}")), tasks, "N = {size}");
     }
 }

@@ -138,7 +138,8 @@ mod tests {
     fn only_a_divisible_count_that_differs_from_a_lone_computation_may_be_the_right_one() {
         let total = |size, found| Total::new(&Board::new(size).unwrap(), found, None, false, "it");
         let complaint = |size, found| total(size, found).solutions().unwrap_err().to_string();
-        let [q28, q29] = [2_564_269_152_506_723_832, 28_898_919_943_828_158_328];
+        let q28 = 2_564_269_152_506_723_832;
+        let q29 = 28_898_919_943_828_158_328;
         assert_eq!([total(28, q28), total(29, q29)].map(|total| total.published()), [Agreement::Match; 2]);
         assert!(complaint(28, q28 + 8).ends_with("pnqueens and ColorSplit is 2564269152506723832"));
         assert!(complaint(29, q29 + 8).ends_with("is 28898919943828158328: either may be wrong"));

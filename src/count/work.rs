@@ -83,7 +83,8 @@ impl Work {
 
     /// Reads what [`header`](Self::header) writes, and nothing else.
     pub fn of(header: &Header) -> Result<Self, String> {
-        let (text, number) = (&header.work, header.scheme);
+        let text = &header.work;
+        let number = header.scheme;
         let scheme = Scheme::numbered(number).ok_or_else(|| {
             format!("its tasks are of scheme {number}, which this version lacks: use a later release of nqueens")
         })?;

@@ -1,6 +1,6 @@
 //! Turning bands of routes into orders for the kernels.
 //!
-//! Every light join gets a table of its own. Those of a stretch are weighed into one heavy table, which its heavy
+//! Every light join gets a table of its own. Those of a pattern are weighed into one heavy table, which its heavy
 //! join then multiplies. So a batch is three rounds of independent orders.
 //!
 //! What the host writes fills the scratch space from its start, so that one copy takes it all. What must start as
@@ -12,12 +12,15 @@ use bytemuck::{Pod, cast_slice};
 use rustc_hash::FxHashMap;
 
 use super::kernel_set::Program;
-use super::layout::{BlockList, BunchRange, JoinOrder, QueryList, Squares, Sum, Table, WeighOrder};
-use super::loaded::{Directory, Outline, taken_by};
-use crate::join::home::Renumbering;
-use crate::join::level::Level;
-use crate::join::route::{Join, Route, Tactics};
-use crate::join::{QueryForm, Technique};
+use super::layout::{BlockList, BunchRange, DeviceTable, JoinOrder, QueryList, Squares, Sum, WeighOrder};
+use super::loaded::{Directory, ListOutline, taken_by};
+use crate::join::geometry::level::Level;
+use crate::join::lists::renumbering::Renumbering;
+use crate::join::lists::spec::Join;
+use crate::join::schedule::plan::ListId;
+use crate::join::schedule::route::Route;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::tuning::{QueryForm, Technique};
 
 /// The most orders in a launch, less those that one more band could add.
 const MOST_ORDERS: usize = 65_535 - 128;
@@ -26,10 +29,10 @@ const MOST_ORDERS: usize = 65_535 - 128;
 const ENOUGH_WRITTEN: usize = 2 << 20;
 
 /// A band of a route, with its level and that level's position.
-pub struct Piece<'a> {
+pub struct RouteBand<'a> {
     pub position: usize,
     pub level: &'a Level,
-    pub tactics: &'a Tactics,
+    pub strategy: &'a LevelStrategy,
     pub route: &'a Route,
     pub groups: Range<usize>,
 }
@@ -38,12 +41,12 @@ pub struct Piece<'a> {
 #[derive(Clone, Copy)]
 pub struct Meeting {
     pub order: JoinOrder,
-    /// Roughly, in its band.
+    /// Roughly the queries in its band.
     pub queries: f64,
     pub is_bunched: bool,
 }
 
-/// A piece's sums among those of one kernel, and what their total is multiplied and divided by.
+/// A source's sums among those of one kernel, and what their total is multiplied and divided by.
 struct Account {
     program: Program,
     sums: Range<usize>,
@@ -63,10 +66,10 @@ pub struct Batch<'a> {
     pub tabulate: Vec<Meeting>,
     pub weigh: Vec<WeighOrder>,
     pub multiply: Vec<Meeting>,
-    pub scan: Vec<Meeting>,
+    pub sparse: Vec<Meeting>,
     written: Vec<u8>,
     zeros_start: u64,
-    /// By level and join, for the bands of one route to share.
+    /// The renumbering of each level and join, which the bands of one route share.
     renumbered: FxHashMap<(usize, Join), Renumbered>,
     accounts: Vec<Account>,
 }
@@ -84,7 +87,7 @@ impl<'a> Batch<'a> {
             tabulate: Vec::new(),
             weigh: Vec::new(),
             multiply: Vec::new(),
-            scan: Vec::new(),
+            sparse: Vec::new(),
             written: Vec::new(),
             zeros_start: directory.scratch.end,
             renumbered: FxHashMap::default(),
@@ -94,7 +97,7 @@ impl<'a> Batch<'a> {
 
     /// Whether it may take another band, which needs at most `bytes`.
     pub fn has_room(&self, bytes: u64) -> bool {
-        let tables = (self.tabulate.len() + self.multiply.len() + self.scan.len()) as u64;
+        let tables = (self.tabulate.len() + self.multiply.len() + self.sparse.len()) as u64;
         let fits = self.written_end() + tables * Self::ORDER_BYTES + bytes <= self.zeros_start;
         fits && self.weigh.len() <= MOST_ORDERS && self.written.len() < ENOUGH_WRITTEN
     }
@@ -128,25 +131,31 @@ impl<'a> Batch<'a> {
         self.zeros_start..self.directory.scratch.end
     }
 
-    /// By block of an order, the diagonals that its queries are filtered by.
+    /// For each block of an order, the diagonals that its queries are filtered by.
     pub fn filters(&self, order: &JoinOrder) -> impl Iterator<Item = u32> {
         let words = self.written[(order.blocks.common - self.directory.scratch.start) as usize..].as_chunks().0;
         words[..order.blocks.count as usize].iter().copied().map(u32::from_le_bytes)
     }
 
-    fn table(&mut self, groups: &Range<usize>, rows: usize) -> Table {
-        let cells = self.zeros(Table::bytes(groups.len(), rows));
-        Table { cells, first_group: groups.start as u32, groups: groups.len() as u32, rows: rows as u32, unused: 0 }
+    fn table(&mut self, groups: &Range<usize>, rows: usize) -> DeviceTable {
+        let cells = self.zeros(DeviceTable::bytes(groups.len(), rows));
+        DeviceTable {
+            cells,
+            first_group: groups.start as u32,
+            groups: groups.len() as u32,
+            rows: rows as u32,
+            unused: 0,
+        }
     }
 
-    fn meeting(&mut self, piece: &Piece, join: Join, table: Table) -> Meeting {
-        let [queries, tree] = join.recipes().map(|recipe| &self.directory.lists[&(piece.position, recipe)]);
-        let (Outline::Queries { squares, mean_queries, band_starts }, Outline::Tree { common }) =
+    fn meeting(&mut self, source: &RouteBand, join: Join, table: DeviceTable) -> Meeting {
+        let [queries, tree] = join.specs().map(|spec| &self.directory.lists[&ListId { level: source.position, spec }]);
+        let (ListOutline::Queries { squares, mean_queries, band_starts }, ListOutline::Tree { common }) =
             (&*queries.outline, &*tree.outline)
         else {
             unreachable!("even columns give queries, and odd ones a tree")
         };
-        let renumbered = self.renumbered.get(&(piece.position, join)).copied().unwrap_or_else(|| {
+        let renumbered = self.renumbered.get(&(source.position, join)).copied().unwrap_or_else(|| {
             let renumbering = Renumbering::new(squares, join.to_tree);
             let filters: Vec<u32> = common.iter().map(|&common| renumbering.filter(common)).collect();
             Renumbered {
@@ -154,14 +163,14 @@ impl<'a> Batch<'a> {
                 common: self.write(&filters),
             }
         });
-        self.renumbered.insert((piece.position, join), renumbered);
+        self.renumbered.insert((source.position, join), renumbered);
 
         let &[mut groups, pairs, chunks] = &queries.arrays[..] else { unreachable!("queries have three arrays") };
         let mut groups_read = table.groups as usize;
         if let Some(starts) = band_starts {
-            let band_groups = piece.tactics.tuning.band_groups;
-            let band = piece.groups.start / band_groups;
-            assert!(piece.groups.end <= (band + 1) * band_groups, "bunches serve one band");
+            let band_groups = source.strategy.tuning.band_groups;
+            let band = source.groups.start / band_groups;
+            assert!(source.groups.end <= (band + 1) * band_groups, "bunches serve one band");
             groups = self.write(&[BunchRange { common: groups, first: starts[band], end: starts[band + 1] }]);
             groups_read = band_groups.min(usize::from(join.queries.column_sets) - band * band_groups);
         }
@@ -181,31 +190,31 @@ impl<'a> Batch<'a> {
         Meeting { order, queries: mean_queries * groups_read as f64, is_bunched: band_starts.is_some() }
     }
 
-    pub fn add(&mut self, piece: &Piece) {
-        let Piece { position, level, tactics, route, ref groups } = *piece;
-        let frame = tactics.frame(level);
-        let [faces, has_image] = self.directory.weights[position];
-        let mut lights = FxHashMap::<Join, Table>::default();
+    pub fn add(&mut self, source: &RouteBand) {
+        let RouteBand { position, level, strategy, route, ref groups } = *source;
+        let frame = strategy.frame(level);
+        let [mirror_rows, has_image] = self.directory.weights[position];
+        let mut lights = FxHashMap::<Join, DeviceTable>::default();
         let mut heavies = Vec::new();
-        // Only a circle has several stretches, and it has one member.
+        // Only a circle has several heavy patterns, and it has one unit.
         let mut entering = None;
-        for stretch in &route.stretches {
+        for pattern in &route.heavy_patterns {
             let first_light = entering;
-            entering = stretch.lights.last().copied().or(entering);
-            let Some(heavy_join) = stretch.heavy else { continue };
-            let heavy = self.table(groups, route.whole.members * route.whole.rows);
-            heavies.push(self.meeting(piece, heavy_join, heavy));
-            for member in &route.members {
-                let range = member.range;
+            entering = pattern.lights.last().copied().or(entering);
+            let Some(heavy_join) = pattern.heavy else { continue };
+            let heavy = self.table(groups, route.whole.units * route.whole.rows);
+            heavies.push(self.meeting(source, heavy_join, heavy));
+            for unit in &route.units {
+                let range = unit.cells.range;
                 let own = groups.start..groups.end.min(frame.groups(range.even));
-                let joins = [first_light.unwrap_or(member.opening)].into_iter().chain(stretch.lights.iter().copied());
+                let joins = [first_light.unwrap_or(unit.first_light)].into_iter().chain(pattern.lights.iter().copied());
                 for join in joins.filter(|_| !own.is_empty()) {
-                    let rows = frame.table_rows(level.heavy.other(), range) + 1;
-                    // Members may have one join, but different extents.
-                    let known = lights.get(&join).filter(|_| route.members.len() == 1).copied();
+                    let rows = frame.table_rows(level.light(), range) + 1;
+                    // Units may have one join, but different extents.
+                    let known = lights.get(&join).filter(|_| route.units.len() == 1).copied();
                     let light = known.unwrap_or_else(|| {
                         let table = self.table(&own, rows);
-                        let meeting = self.meeting(piece, join, table);
+                        let meeting = self.meeting(source, join, table);
                         self.tabulate.push(meeting);
                         lights.insert(join, table);
                         table
@@ -213,31 +222,31 @@ impl<'a> Batch<'a> {
                     self.weigh.push(WeighOrder {
                         light,
                         heavy,
-                        faces,
+                        mirror_rows,
                         has_image,
-                        first_row: (member.place * route.whole.rows) as u32,
+                        first_row: (unit.cells.place * route.whole.rows) as u32,
                         odd: range.odd as u32,
                         doubled_odd: range.doubled_odd as u32,
                         doubled_groups: frame.groups(range.doubled_even) as u32,
-                        factor: member.factor,
+                        factor: unit.cells.factor,
                         unused: 0,
                     });
                 }
             }
         }
-        let is_scan = tactics.heavy == Technique::Scan || tactics.tuning.query_form == QueryForm::Bunches;
+        let is_sparse = strategy.heavy == Technique::Sparse || strategy.tuning.query_form == QueryForm::Bunches;
         let (program, meetings) =
-            if is_scan { (Program::Scan, &mut self.scan) } else { (Program::Multiply, &mut self.multiply) };
+            if is_sparse { (Program::Sparse, &mut self.sparse) } else { (Program::Multiply, &mut self.multiply) };
         let sums = meetings.len()..meetings.len() + heavies.len();
         meetings.extend(heavies);
-        self.accounts.push(Account { program, sums, weight: route.weight, copies: tactics.tuning.copies });
+        self.accounts.push(Account { program, sums, weight: route.weight, copies: strategy.tuning.copies });
     }
 
-    /// Each piece's solutions, from the sums of the multiplications and then those of the scans.
+    /// Each band's solutions, from the sums of the multiplications and then those of the sparse joins.
     pub fn totals(&self, sums: &[Sum]) -> Vec<u128> {
-        let (multiplied, scanned) = sums.split_at(self.multiply.len());
+        let (multiplied, looked_up) = sums.split_at(self.multiply.len());
         let total = |Account { program, sums, weight, copies }: &Account| {
-            let own = &if *program == Program::Scan { scanned } else { multiplied }[sums.clone()];
+            let own = &if *program == Program::Sparse { looked_up } else { multiplied }[sums.clone()];
             own.iter().map(|&sum| u128::from(sum)).sum::<u128>() * u128::from(*weight) / copies.pow(2) as u128
         };
         self.accounts.iter().map(total).collect()

@@ -50,7 +50,8 @@ pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
     // SAFETY: it only writes to `version`.
     unsafe { sys::cuDriverGetVersion(&mut version) }.result().map_err(failure)?;
     if version < OLDEST_CUDA {
-        let (major, minor) = (version / 1000, version % 1000 / 10);
+        let major = version / 1000;
+        let minor = version % 1000 / 10;
         return Err(unusable(&format!(
             "the driver is for CUDA {major}.{minor}, but the oldest that works is 460, for CUDA 11.2"
         )));
@@ -108,7 +109,7 @@ pub struct Gpu {
     pub has_watchdog: bool,
     counting: Arc<CudaStream>,
     copying: Arc<CudaStream>,
-    /// By program, with the threads in one of its blocks.
+    /// Each program's function, with the threads in one of its blocks.
     functions: Vec<(CudaFunction, u32)>,
 }
 

@@ -3,21 +3,21 @@
 use super::batch::Batch;
 use super::device::refuse_unfit;
 use super::kernel_set::KernelSet;
-use super::layout::{Block, Table};
+use super::layout::{Block, DeviceTable};
 use super::loaded::weight_bytes;
 use crate::Error;
-use crate::join::Tuning;
-use crate::join::bundle::Routes;
-use crate::join::layout::Layout;
-use crate::join::level::Level;
-use crate::join::route::Tactics;
-use crate::join::sweeps::Sweeps;
-use crate::join::tile::TileLimits;
+use crate::join::geometry::level::Level;
+use crate::join::schedule::plan::JoinPlan;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::schedule::sweeps::Sweeps;
+use crate::join::schedule::tile::TileLimits;
+use crate::join::tasks::layout::TaskLayout;
+use crate::join::tuning::Tuning;
 use crate::run::Crew;
-use crate::run::memory::{Budget, PER_TASK};
+use crate::run::memory::Budget;
 
 /// A GPU is as fast as hundreds of cores, so its tiles must be larger to hide the building of their lists.
-const ENOUGH_UNITS: usize = 512 * 512;
+const ENOUGH_ROW_SETS: usize = 512 * 512;
 
 /// The GPUs wait for the first tile, so its lists cost each thread only so many nanoseconds.
 const FIRST_BUILDING: f64 = 1e7;
@@ -57,41 +57,45 @@ impl CardLimits {
     }
 }
 
-pub fn band_groups(level: &Level, tactics: &Tactics) -> usize {
-    tactics.tuning.band_groups.min(tactics.frame(level).all_groups())
+pub fn band_groups(level: &Level, strategy: &LevelStrategy) -> usize {
+    strategy.tuning.band_groups.min(strategy.frame(level).all_groups())
 }
 
 /// A bound on the scratch space that one band of a route takes.
-pub fn band_bytes(level: &Level, tactics: &Tactics) -> u64 {
-    let tables = if tactics.slides { level.size } else { 2 * tactics.width } as u64;
-    let cells = Table::bytes(band_groups(level, tactics), tactics.most_rows(level)) as u64;
-    let most_blocks = tactics.route_footprint(level).kept / size_of::<Block>() as u64;
+pub fn band_bytes(level: &Level, strategy: &LevelStrategy) -> u64 {
+    let tables = if strategy.slides { level.size } else { 2 * strategy.width } as u64;
+    let cells = DeviceTable::bytes(band_groups(level, strategy), strategy.most_rows(level)) as u64;
+    let most_blocks = strategy.route_footprint(level).kept / size_of::<Block>() as u64;
     tables * (cells + Batch::BYTES_PER_TABLE) + most_blocks * size_of::<u32>() as u64
 }
 
 /// A bound on a cell of a heavy table. A light one's is less.
-fn most_in_cell(level: &Level, tactics: &Tactics) -> u64 {
-    let (queens, factorial) = (level.queens(level.heavy.other()) as u64, |n: u64| (1..=n).product::<u64>());
-    let pairs = factorial(queens / 2) * factorial(queens.div_ceil(2)) * tactics.tuning.copies as u64;
-    // A stretch has a window for each light row, and one more. The weights of a route's members differ by up to 4.
-    let (windows, factor) = (if tactics.slides { queens + 1 } else { 1 }, if tactics.width > 1 { 4 } else { 1 });
-    let (faces, transposes, mirrors) = (1 + u64::from(tactics.is_folded), 2, 1 + level.size as u64 % 2);
-    pairs * windows * factor * faces * transposes * mirrors
+fn most_in_cell(level: &Level, strategy: &LevelStrategy) -> u64 {
+    let queens = level.queens(level.light()) as u64;
+    let factorial = |n: u64| (1..=n).product::<u64>();
+    let pairs = factorial(queens / 2) * factorial(queens.div_ceil(2)) * strategy.tuning.copies as u64;
+    // A heavy pattern has a window for each light row, and one more. The weights of a route's units differ by up to 4.
+    let windows = if strategy.slides { queens + 1 } else { 1 };
+    let factor = if strategy.width > 1 { 4 } else { 1 };
+    let images = 1 + u64::from(strategy.is_folded);
+    let transposes = 2;
+    let mirrors = 1 + level.size as u64 % 2;
+    pairs * windows * factor * images * transposes * mirrors
 }
 
-fn cells_fit(level: &Level, tactics: &Tactics) -> bool {
-    most_in_cell(level, tactics) <= u32::MAX.into()
+fn cells_fit(level: &Level, strategy: &LevelStrategy) -> bool {
+    most_in_cell(level, strategy) <= u32::MAX.into()
 }
 
 /// What one route takes on the host.
-fn on_host(level: &Level, tactics: &Tactics) -> u64 {
-    let lists = tactics.route_footprint(level);
+pub fn on_host(level: &Level, strategy: &LevelStrategy) -> u64 {
+    let lists = strategy.route_footprint(level);
     lists.kept + lists.building
 }
 
 /// What one route takes on a GPU.
-fn on_device(level: &Level, tactics: &Tactics) -> u64 {
-    tactics.route_footprint(level).kept + band_bytes(level, tactics)
+fn on_device(level: &Level, strategy: &LevelStrategy) -> u64 {
+    strategy.route_footprint(level).kept + band_bytes(level, strategy)
 }
 
 /// A level's scratch space on a GPU.
@@ -104,12 +108,13 @@ pub struct Scratch {
 }
 
 pub struct Fit {
-    pub routes: Routes,
+    pub plan: JoinPlan,
     pub limits: TileLimits,
-    /// The host's bytes for lists and for building them, and a bound on those for the tasks.
+    /// The host's bytes for lists and for building them.
     pub room: u64,
-    pub kept_for_tasks: u64,
-    /// By level.
+    /// A bound on the host's bytes for the tasks.
+    pub task_bytes: u64,
+    /// One for each level.
     pub scratch: Vec<Scratch>,
     /// Whether every GPU has room for the next tile beside the one that it counts.
     pub holds_two_tiles: bool,
@@ -126,13 +131,14 @@ impl Fit {
     ) -> Result<Self, Error> {
         let size = levels.first().map_or(0, |level| level.size);
         let least = crew.map(levels.len(), crew.threads(), |i| {
-            Ok((&levels[i], Tactics::new(&levels[i], kernels.tuning(&levels[i], tuning), |_| false)))
+            Ok((&levels[i], LevelStrategy::smallest(&levels[i], kernels.tuning(&levels[i], tuning))))
         })?;
-        let each_least = |bytes: fn(&Level, &Tactics) -> u64| least.iter().map(move |(level, own)| bytes(level, own));
+        let each_least =
+            |bytes: fn(&Level, &LevelStrategy) -> u64| least.iter().map(move |(level, own)| bytes(level, own));
 
-        let kept_for_tasks = levels.iter().map(Level::most_tasks).sum::<u64>() * (PER_TASK + Layout::BYTES_PER_TASK);
-        let least_on_host = kept_for_tasks + each_least(on_host).max().unwrap_or(0);
-        let room = budget.room(size, least_on_host, crew.threads())? - kept_for_tasks;
+        let task_bytes = TaskLayout::most_bytes(&levels);
+        let least_on_host = task_bytes + each_least(on_host).max().unwrap_or(0);
+        let room = budget.room(size, least_on_host, crew.threads())? - task_bytes;
 
         // Unfolded columns have the most groups, and so the longest weights. The scratch space is aligned too.
         let weights = each_least(weight_bytes).sum::<u64>() + 128;
@@ -144,32 +150,32 @@ impl Fit {
         let holds_two_tiles = usable >= 2 * least_arena;
         let device_room = if holds_two_tiles { usable / 2 } else { usable } - weights;
 
-        let mut tactics = Vec::new();
+        let mut strategies = Vec::new();
         let mut sweeps = Vec::new();
         let mut scratch = Vec::new();
         let mut tile_bytes = Vec::new();
-        for &(level, Tactics { tuning, .. }) in &least {
-            let fits = |own: &Tactics| {
+        for &(level, LevelStrategy { tuning, .. }) in &least {
+            let fits = |own: &LevelStrategy| {
                 cells_fit(level, own) && on_host(level, own) <= room && on_device(level, own) <= device_room
             };
-            let own = Tactics::new(level, tuning, fits);
+            let own = LevelStrategy::new(level, tuning, fits);
             let route_bytes = own.route_footprint(level).kept;
             let band_bytes = band_bytes(level, &own);
             let batch_bytes = ((device_room - route_bytes) / 4).min(BATCH_BYTES).max(band_bytes);
             let bytes = (device_room - batch_bytes).min(room.saturating_mul(TILE_OVER_ROOM));
             // The rest is for the queries that stream past the trees.
             sweeps.push(Sweeps::holding(bytes / 4 * 3, level, &own, crew)?);
-            tactics.push(own);
+            strategies.push(own);
             scratch.push(Scratch { batch_bytes, band_bytes });
             tile_bytes.push(bytes);
         }
         let limits = TileLimits {
             bytes: tile_bytes,
-            enough_units: ENOUGH_UNITS * cards.len().pow(2),
+            enough_row_sets: ENOUGH_ROW_SETS * cards.len().pow(2),
             first_building: FIRST_BUILDING * crew.threads() as f64,
         };
-        let routes = Routes { tactics, sweeps, layout: Layout::new(levels, crew)? };
-        Ok(Self { routes, limits, room, kept_for_tasks, scratch, holds_two_tiles })
+        let plan = JoinPlan { strategies, sweeps, layout: TaskLayout::new(levels, crew)? };
+        Ok(Self { plan, limits, room, task_bytes, scratch, holds_two_tiles })
     }
 }
 
@@ -182,10 +188,10 @@ mod tests {
     #[test]
     fn cells_fit_on_every_board_and_cost_nothing_up_to_31() {
         for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding)) {
-            let tactics = |fits| Tactics::new(&level, Tuning::USUAL, |_| fits);
-            assert!(cells_fit(&level, &tactics(false)), "N = {}, k = {}", level.size, level.k);
+            let strategy = |fits| LevelStrategy::new(&level, Tuning::USUAL, |_| fits);
+            assert!(cells_fit(&level, &strategy(false)), "N = {}, k = {}", level.size, level.k);
             assert_eq!(
-                cells_fit(&level, &tactics(true)),
+                cells_fit(&level, &strategy(true)),
                 (level.size, level.k) != (32, 8),
                 "N = {}, k = {}",
                 level.size,

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use strum::{Display, VariantArray};
 
 use super::layout::{
-    PAIRED_ROWS, SHARED_BESIDE_TABLES, TEAM, THREADS, TRIAL_SHARED_FIXED, TRIAL_SHARED_PER_THREAD, Table,
+    DeviceTable, PAIRED_ROWS, SHARED_BESIDE_TABLES, TEAM, THREADS, TRIAL_SHARED_FIXED, TRIAL_SHARED_PER_THREAD,
 };
-use crate::join::level::Level;
-use crate::join::lines::Parity;
-use crate::join::route::Tactics;
-use crate::join::{QueryForm, Technique, Tuning};
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::tuning::{QueryForm, Technique, Tuning};
 
 /// The groups that a thread block takes at once.
 pub const GROUPS_AT_ONCE: usize = THREADS / TEAM;
@@ -22,7 +22,9 @@ pub enum Program {
     Tabulate,
     Weigh,
     Multiply,
-    Scan,
+    /// The PTX that has run on a card knows it by this name.
+    #[strum(to_string = "scan")]
+    Sparse,
 }
 
 /// A build of the kernels, with the thresholds that suit it. No count depends on them.
@@ -32,20 +34,20 @@ pub struct KernelSet {
     pub is_trial: bool,
     /// The build itself.
     pub ptx: Cow<'static, str>,
-    /// Those in a block of its joins.
+    /// The threads in a block of its joins.
     pub threads: usize,
-    /// The most row sets in a scanned tree; a power of two.
+    /// The most row sets in a wide tree; a power of two.
     pub widest: usize,
     /// The trial kernels take the heavy queries in bunches if that colour has this many more queens than the other.
     pub bunches_from: usize,
-    /// A band's table, outside the scanned levels.
+    /// A band's table, outside the sparse levels.
     pub band_bytes: usize,
-    /// The same in the scanned levels.
-    pub scan_band_bytes: usize,
+    /// The same in the sparse levels.
+    pub sparse_band_bytes: usize,
 }
 
 impl KernelSet {
-    /// Those that have counted on a real card. A band's table should stay in L2, of which a T4 has 4 MiB.
+    /// The kernels that have counted on a real card. A band's table should stay in L2, of which a T4 has 4 MiB.
     pub const PROVEN: Self = Self {
         is_trial: false,
         ptx: Cow::Borrowed(include_str!("kernels/proven.ptx")),
@@ -53,10 +55,10 @@ impl KernelSet {
         widest: Tuning::USUAL.widest,
         bunches_from: usize::MAX,
         band_bytes: 4 << 20,
-        scan_band_bytes: 4 << 20,
+        sparse_band_bytes: 4 << 20,
     };
 
-    /// Those with queues and bunches. The thresholds are guesses for an H100, which has 50 MiB of L2. Scanned levels
+    /// The kernels with queues and bunches. The thresholds are guesses for an H100, which has 50 MiB of L2. Sparse levels
     /// hardly read their tables, and long lists make better bunches, so their bands are large and their trees narrow.
     pub const TRIAL: Self = Self {
         is_trial: true,
@@ -65,7 +67,7 @@ impl KernelSet {
         widest: 4,
         bunches_from: 3,
         band_bytes: 16 << 20,
-        scan_band_bytes: 128 << 20,
+        sparse_band_bytes: 128 << 20,
     };
 
     /// A kernel's name in the PTX.
@@ -96,18 +98,18 @@ impl KernelSet {
 
     /// The CPU's thresholds, as these kernels need them in one level.
     pub(super) fn tuning(&self, level: &Level, tuning: Tuning) -> Tuning {
-        let is_scanned = tuning.technique(level, level.heavy) == Technique::Scan;
+        let is_sparse = tuning.technique(level, level.heavy) == Technique::Sparse;
         // The queued kernels read only the first eight queens of a query. No light colour has more.
-        let wants_bunches = is_scanned || level.surplus() >= self.bunches_from || most_query_rows(level) > PAIRED_ROWS;
+        let wants_bunches = is_sparse || level.surplus() >= self.bunches_from || most_query_rows(level) > PAIRED_ROWS;
         let tuning = Tuning {
             slots_from: 0.0,
             query_form: if self.is_trial && wants_bunches { QueryForm::Bunches } else { QueryForm::Steps },
             widest: tuning.widest.min(self.widest),
             ..tuning
         };
-        let widest = Tactics::new(level, tuning, |_| true);
-        let band_bytes = if is_scanned { self.scan_band_bytes } else { self.band_bytes };
-        let passes = band_bytes / Table::bytes(GROUPS_AT_ONCE, widest.width * widest.most_rows(level));
+        let widest = LevelStrategy::new(level, tuning, |_| true);
+        let band_bytes = if is_sparse { self.sparse_band_bytes } else { self.band_bytes };
+        let passes = band_bytes / DeviceTable::bytes(GROUPS_AT_ONCE, widest.width * widest.most_rows(level));
         Tuning { band_groups: tuning.band_groups.min(passes.max(1) * GROUPS_AT_ONCE), ..tuning }
     }
 }
@@ -137,6 +139,6 @@ mod tests {
 
     #[test]
     fn no_light_query_is_too_long_for_the_queued_kernels() {
-        assert!(levels(MAX_SIZE).all(|level| level.queens(level.heavy.other()).div_ceil(2) <= PAIRED_ROWS));
+        assert!(levels(MAX_SIZE).all(|level| level.queens(level.light()).div_ceil(2) <= PAIRED_ROWS));
     }
 }

@@ -21,7 +21,7 @@ pub struct Launcher<'a> {
     arena: &'a Arena,
     kernels: &'a KernelSet,
     halt: &'a Halt,
-    /// By program, if the card has a watchdog.
+    /// Each program's allowance, which is used if the card has a watchdog.
     allowances: [Allowance; Program::VARIANTS.len()],
     /// If this is set, the launcher waits for each kernel, and adds its time.
     pub times: Option<KernelTimes>,
@@ -38,14 +38,14 @@ impl<'a> Launcher<'a> {
 
     /// The solutions of each band in the batch, with all their weights. `meanwhile` runs while the kernels do.
     pub fn count(&mut self, mut batch: Batch, meanwhile: impl FnOnce()) -> Result<Vec<u128>, Error> {
-        let mut sums = vec![Sum::zeroed(); batch.multiply.len() + batch.scan.len()];
+        let mut sums = vec![Sum::zeroed(); batch.multiply.len() + batch.sparse.len()];
         if sums.is_empty() {
             meanwhile();
             return Ok(batch.totals(&sums));
         }
         let first_sum = batch.zeros(size_of_val(&sums[..]));
-        let first_scanned_sum = first_sum + size_of_val(&sums[..batch.multiply.len()]) as u64;
-        let [tabulate, multiply, scan] = [&batch.tabulate, &batch.multiply, &batch.scan].map(|own| orders_of(own));
+        let first_sparse_sum = first_sum + size_of_val(&sums[..batch.multiply.len()]) as u64;
+        let [tabulate, multiply, sparse] = [&batch.tabulate, &batch.multiply, &batch.sparse].map(|own| orders_of(own));
         let weigh = std::mem::take(&mut batch.weigh);
         let strips = weigh.iter().map(|order| order.light.groups.div_ceil(STRIP as u32)).max().unwrap_or(0);
         let launches = [
@@ -58,7 +58,7 @@ impl<'a> Launcher<'a> {
                 shared_bytes: 0,
             },
             self.launch_of(Program::Multiply, &multiply, batch.write(&multiply), first_sum),
-            self.launch_of(Program::Scan, &scan, batch.write(&scan), first_scanned_sum),
+            self.launch_of(Program::Sparse, &sparse, batch.write(&sparse), first_sparse_sum),
         ];
 
         let mut queue = self.gpu.counting(self.arena);
@@ -66,7 +66,7 @@ impl<'a> Launcher<'a> {
         queue.write(at, written)?;
         queue.clear(batch.all_zeros())?;
         // Weighing is bounded by the scratch space, which any card goes through in a small part of a second.
-        for (launch, meetings) in launches.iter().zip([&batch.tabulate[..], &[], &batch.multiply, &batch.scan]) {
+        for (launch, meetings) in launches.iter().zip([&batch.tabulate[..], &[], &batch.multiply, &batch.sparse]) {
             let is_cut = self.gpu.has_watchdog && !meetings.is_empty();
             if is_cut || self.times.is_some() {
                 queue.wait()?;
@@ -87,7 +87,7 @@ impl<'a> Launcher<'a> {
         Ok(batch.totals(&sums))
     }
 
-    /// That of some orders, which are at `at`.
+    /// The launch of some orders, which are at `at`.
     fn launch_of(&self, program: Program, orders: &[JoinOrder], at: u64, sums: u64) -> Launch {
         let blocks = orders.iter().map(|order| order.blocks.count as u32).max().unwrap_or(0);
         let shared = |own: &JoinOrder| self.kernels.shared_bytes(own.queries.rows as usize, own.queries.width as usize);

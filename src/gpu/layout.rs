@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-pub use crate::join::block::Block;
-pub use crate::join::bunches::BUNCH;
-use crate::join::home::SquareBits;
-pub use crate::join::steps::{Group, STEP, TEAM};
+pub use crate::join::lists::block::Block;
+pub use crate::join::lists::bunches::BUNCH;
+use crate::join::lists::squares::SquareBits;
+pub use crate::join::lists::steps::{Group, STEP, TEAM};
 
 /// The threads in a block.
 pub const THREADS: usize = 256;
@@ -62,7 +62,7 @@ pub struct BlockList {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Table {
+pub struct DeviceTable {
     pub cells: u64,
     pub first_group: u32,
     pub groups: u32,
@@ -70,7 +70,7 @@ pub struct Table {
     pub unused: u32,
 }
 
-impl Table {
+impl DeviceTable {
     pub fn bytes(groups: usize, rows: usize) -> usize {
         size_of::<u32>() * groups.next_multiple_of(STRIP) * rows
     }
@@ -81,12 +81,12 @@ impl Table {
 pub struct JoinOrder {
     pub queries: QueryList,
     pub blocks: BlockList,
-    pub table: Table,
+    pub table: DeviceTable,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Faces {
+pub struct MirrorRows {
     pub light: [u16; 2],
     pub heavy: [u16; 2],
     pub mirrors: u32,
@@ -95,9 +95,9 @@ pub struct Faces {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct WeighOrder {
-    pub light: Table,
-    pub heavy: Table,
-    pub faces: u64,
+    pub light: DeviceTable,
+    pub heavy: DeviceTable,
+    pub mirror_rows: u64,
     pub has_image: u64,
     pub first_row: u32,
     pub odd: u32,

@@ -7,14 +7,14 @@ use bytemuck::cast_slice;
 use rustc_hash::FxHashMap;
 
 use super::driver::{Arena, Gpu, Queue};
-use super::layout::Faces;
+use super::layout::MirrorRows;
 use super::threads::on_every_gpu;
 use crate::Error;
-use crate::join::bundle::{Key, Routes};
-use crate::join::level::Level;
-use crate::join::list::List;
-use crate::join::pairs::QuerySquares;
-use crate::join::route::Tactics;
+use crate::join::geometry::level::Level;
+use crate::join::lists::spec::List;
+use crate::join::lists::squares::QuerySquares;
+use crate::join::schedule::plan::{JoinPlan, ListId};
+use crate::join::schedule::strategy::LevelStrategy;
 use crate::run::Halt;
 
 /// The bytes that are copied between two looks for a stop.
@@ -40,39 +40,40 @@ pub fn bytes_of(list: &List) -> u64 {
     arrays(list).iter().map(|array| taken_by(array.len())).sum()
 }
 
-/// A level's [`Faces`], and whether each group has an image.
-fn weights(level: &Level, tactics: &Tactics) -> [Vec<u8>; 2] {
-    let frame = tactics.frame(level);
-    let rows = frame.rows(level.heavy.other()).iter().zip(frame.rows(level.heavy)).zip(&level.odd_columns);
-    let faces: Vec<Faces> = rows.map(|((&light, &heavy), &(_, mirrors))| Faces { light, heavy, mirrors }).collect();
-    [cast_slice(&faces).to_vec(), cast_slice(&frame.has_image).to_vec()]
+/// A level's [`MirrorRows`], and whether each group has an image.
+fn weights(level: &Level, strategy: &LevelStrategy) -> [Vec<u8>; 2] {
+    let frame = strategy.frame(level);
+    let rows = frame.rows(level.light()).iter().zip(frame.rows(level.heavy)).zip(level.odd_columns());
+    let mirror_rows: Vec<MirrorRows> =
+        rows.map(|((&light, &heavy), odd)| MirrorRows { light, heavy, mirrors: odd.mirrors }).collect();
+    [cast_slice(&mirror_rows).to_vec(), cast_slice(&frame.has_image).to_vec()]
 }
 
-/// What those take.
-pub fn weight_bytes(level: &Level, tactics: &Tactics) -> u64 {
-    weights(level, tactics).iter().map(|array| taken_by(array.len())).sum()
+/// What a level's weights take.
+pub fn weight_bytes(level: &Level, strategy: &LevelStrategy) -> u64 {
+    weights(level, strategy).iter().map(|array| taken_by(array.len())).sum()
 }
 
 /// What the host keeps of a list, to write orders for it.
-pub enum Outline {
+pub enum ListOutline {
     Queries {
         squares: Box<QuerySquares>,
-        /// Roughly, in a group.
+        /// Roughly the queries in a group.
         mean_queries: f64,
         /// If they are in bunches, where each band's start.
         band_starts: Option<Vec<u32>>,
     },
     Tree {
-        /// By block, the central diagonals that all its placements take.
+        /// For each block, the central diagonals that all its placements take.
         common: Vec<u32>,
     },
 }
 
-impl Outline {
-    fn of((_, recipe): Key, list: &List) -> Self {
+impl ListOutline {
+    fn of(ListId { spec, .. }: ListId, list: &List) -> Self {
         let queries = |squares: &QuerySquares, len: usize, band_starts| Self::Queries {
             squares: Box::new(squares.clone()),
-            mean_queries: len as f64 / f64::from(recipe.column_sets),
+            mean_queries: len as f64 / f64::from(spec.column_sets),
             band_starts,
         };
         match list {
@@ -94,15 +95,15 @@ pub struct Resident {
     span: Range<u64>,
     /// Where its arrays are: a tree's blocks, or a `QueryList`'s groups or common diagonals, pairs and chunks.
     pub arrays: Vec<u64>,
-    pub outline: Arc<Outline>,
+    pub outline: Arc<ListOutline>,
 }
 
 /// Where things are in an arena.
 pub struct Directory {
-    /// By level, a `WeighOrder`'s `faces` and `has_image`.
+    /// For each level, a `WeighOrder`'s `mirror_rows` and `has_image`.
     pub weights: Vec<[u64; 2]>,
     pub scratch: Range<u64>,
-    pub lists: FxHashMap<Key, Resident>,
+    pub lists: FxHashMap<ListId, Resident>,
     end: u64,
 }
 
@@ -116,23 +117,23 @@ impl Directory {
 
 pub struct Loaded<'a> {
     gpus: &'a [Gpu],
-    /// By GPU.
+    /// One for each GPU.
     pub arenas: Vec<Arena>,
     pub directory: Directory,
 }
 
 impl<'a> Loaded<'a> {
-    /// With no lists yet, but room for `list_bytes` of them. It takes over the arenas of a tile that is done with,
+    /// A tile with no lists yet, but room for `list_bytes` of them. It takes over the arenas of a tile that is done with,
     /// if they are large enough.
     pub fn new(
         gpus: &'a [Gpu],
         done_with: Option<Self>,
-        routes: &Routes,
+        plan: &JoinPlan,
         list_bytes: u64,
         scratch_bytes: u64,
         halt: &Halt,
     ) -> Result<Self, Error> {
-        let weights: Vec<[Vec<u8>; 2]> = routes.levels().map(|(level, tactics)| weights(level, tactics)).collect();
+        let weights: Vec<[Vec<u8>; 2]> = plan.levels().map(|(level, strategy)| weights(level, strategy)).collect();
         let mut directory = Directory { weights: Vec::new(), scratch: 0..0, lists: FxHashMap::default(), end: 0 };
         directory.weights = weights.iter().map(|both| both.each_ref().map(|own| directory.take(own.len()))).collect();
         directory.scratch = directory.take(scratch_bytes as usize)..directory.end;
@@ -150,7 +151,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// Copies those of these lists that another tile has, within each GPU. That tile may be counted meanwhile.
-    pub fn take_over(&mut self, other: &Loaded, keys: &[Key], halt: &Halt) -> Result<(), Error> {
+    pub fn take_over(&mut self, other: &Loaded, keys: &[ListId], halt: &Halt) -> Result<(), Error> {
         let mut copies = Vec::new();
         for (&key, there) in keys.iter().filter_map(|key| other.directory.lists.get_key_value(key)) {
             let at = self.directory.take((there.span.end - there.span.start) as usize);
@@ -165,14 +166,14 @@ impl<'a> Loaded<'a> {
     }
 
     /// Copies some lists from the host.
-    pub fn add(&mut self, lists: &[(Key, List)], halt: &Halt) -> Result<(), Error> {
+    pub fn add(&mut self, lists: &[(ListId, List)], halt: &Halt) -> Result<(), Error> {
         let mut writes = Vec::new();
         for &(key, ref list) in lists {
             let first = self.directory.end;
             let own = arrays(list);
             let arrays: Vec<u64> = own.iter().map(|array| self.directory.take(array.len())).collect();
             writes.extend(arrays.iter().copied().zip(own));
-            let outline = Arc::new(Outline::of(key, list));
+            let outline = Arc::new(ListOutline::of(key, list));
             self.directory.lists.insert(key, Resident { span: first..self.directory.end, arrays, outline });
         }
         self.write(&writes, halt)

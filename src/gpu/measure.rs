@@ -1,6 +1,5 @@
 //! What the benchmarks `gpu_kernels` and `gpu_feed` need to see of a count on GPUs.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
@@ -12,10 +11,10 @@ use super::loaded::bytes_of;
 use super::supply::{Delivery, deliveries};
 use super::{Device, GpuJoin};
 use crate::Error;
-use crate::join::Tuning;
-use crate::join::bundle::{Key, Routes};
-use crate::join::level::Level;
-use crate::join::list::Recipe;
+use crate::join::geometry::level::Level;
+use crate::join::lists::spec::ListSpec;
+use crate::join::schedule::plan::{JoinPlan, ListId};
+use crate::join::tuning::Tuning;
 use crate::run::limits::default_threads;
 use crate::run::memory::Budget;
 use crate::run::{Control, Crew, Helpers, Pass, Scheme};
@@ -26,7 +25,7 @@ fn levels(size: usize) -> Vec<Level> {
 
 /// Some tasks of one level, as one set of kernels counted them.
 pub struct LevelSample {
-    /// Its k.
+    /// The level's k.
     pub level: usize,
     /// Each task's name and count.
     pub counts: Vec<(String, u128)>,
@@ -39,7 +38,7 @@ pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<
     let crew = Crew::new(default_threads(), &[], Control::new())?;
     let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::default(), &crew)?;
     join.times_kernels = true;
-    let layout = &join.fit.routes.layout;
+    let layout = &join.fit.plan.layout;
     let sample_level = |tasks: &[usize]| {
         let whole: f64 = tasks.iter().map(|&task| layout.tasks[task].cost).sum();
         let mut counts = Vec::new();
@@ -51,27 +50,25 @@ pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<
                 left < 0.0
             };
             let task = *tasks.iter().find(is_reached).expect("the point is within the level");
-            let total = Mutex::new(0);
-            let spent = join.count_tasks(&[task], &crew, |_, count| *total.lock().expect("no panics") += count)?;
-            counts.push((layout.tasks[task].name.to_string(), total.into_inner().expect("no panics")));
+            let (sum, spent) = join.sum_bands(task, &crew)?;
+            counts.push((layout.tasks[task].name.to_string(), sum));
             for ((_, seconds), took) in seconds.iter_mut().zip(spent.kernels) {
                 *seconds += took.as_secs_f64() * whole / layout.tasks[task].cost / samples as f64;
             }
         }
         Ok(LevelSample { level: layout.level(tasks[0]).k, counts, seconds })
     };
-    let tasks = join.fit.routes.all_tasks();
-    tasks.chunk_by(|&a, &b| layout.level_of(a) == layout.level_of(b)).map(sample_level).collect()
+    layout.tasks_by_level().iter().map(|tasks| sample_level(tasks)).collect()
 }
 
 /// A machine to plan a count for. It need not exist.
 #[derive(Clone, Copy, Debug)]
 pub struct GpuMachine {
-    /// How many.
+    /// How many GPUs it has.
     pub cards: usize,
     /// The memory of each.
     pub card_bytes: u64,
-    /// The host's.
+    /// The host's cores.
     pub cores: usize,
     /// The host's `--memory`.
     pub budget_bytes: u64,
@@ -79,9 +76,9 @@ pub struct GpuMachine {
 
 /// A list that the host would build.
 pub struct PlannedList {
-    /// Of one core of this machine, scaled from a sample of its kind.
+    /// The time of one core of this machine, scaled from a sample of its kind.
     pub seconds: f64,
-    /// On a card, scaled likewise.
+    /// Its size on a card, scaled likewise.
     pub bytes: f64,
     /// Whether helpers share the building.
     pub is_shared: bool,
@@ -89,11 +86,11 @@ pub struct PlannedList {
 
 /// Lists that the host would build in one go.
 pub struct PlannedRound {
-    /// How many the memory lets it build at once.
+    /// How many lists the memory lets it build at once.
     pub at_once: usize,
     /// Whether the round before must have been copied first.
     pub waits: bool,
-    /// In the order in which workers draw them.
+    /// The lists, in the order in which workers draw them.
     pub lists: Vec<PlannedList>,
 }
 
@@ -105,9 +102,9 @@ pub struct PlannedTile {
     pub planning: Duration,
     /// A bound on the lists that are copied from the tile before, within each card.
     pub kept_bytes: u64,
-    /// How many others it has, which the host builds.
+    /// How many other lists it has, which the host builds.
     pub fresh_lists: usize,
-    /// Those that begin with one of its lists.
+    /// The rounds that begin with one of its lists.
     pub rounds: Vec<PlannedRound>,
 }
 
@@ -120,22 +117,22 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
     if !fit.holds_two_tiles {
         return Err(Error::Unsupported("such cards hold only one tile".to_owned()));
     }
-    let routes = &fit.routes;
+    let plan = &fit.plan;
 
     let mut tiles = Vec::new();
     let mut began = Instant::now();
-    for delivery in deliveries(&fit, &routes.all_tasks(), &crew) {
+    for delivery in deliveries(&fit, &plan.layout.all_tasks(), &crew) {
         let mut delivery = delivery?;
         delivery.tile.bundles = Vec::new();
         tiles.push((delivery, began.elapsed()));
         began = Instant::now();
     }
-    let rates = sample_rates(routes, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &crew)?;
+    let rates = sample_rates(plan, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &crew)?;
 
-    let list = |&key: &Key| PlannedList {
-        seconds: rates[&kind(key)].seconds_per_cost * routes.building_cost(key),
-        bytes: rates[&kind(key)].bytes_per_bound * routes.footprint(key).kept as f64,
-        is_shared: key.1.is_shared(),
+    let list = |&key: &ListId| PlannedList {
+        seconds: rates[&kind(key)].seconds_per_cost * plan.building_cost(key),
+        bytes: rates[&kind(key)].bytes_per_bound * plan.footprint(key).kept as f64,
+        is_shared: key.spec.is_wide(),
     };
     let planned = tiles.into_iter().map(|(Delivery { tile, rounds }, planning)| {
         let rounds = rounds.iter().map(|round| PlannedRound {
@@ -146,7 +143,7 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
         PlannedTile {
             joining: tile.joining,
             planning,
-            kept_bytes: tile.footprint.kept - tile.fresh.iter().map(|&key| routes.footprint(key).kept).sum::<u64>(),
+            kept_bytes: tile.footprint.kept - tile.fresh.iter().map(|&key| plan.footprint(key).kept).sum::<u64>(),
             fresh_lists: tile.fresh.len(),
             rounds: rounds.collect(),
         }
@@ -157,8 +154,8 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
 /// A level's position, a colour, and a parity of columns.
 type Kind = [usize; 3];
 
-fn kind((position, recipe): Key) -> Kind {
-    [position, recipe.lattice.colour as usize, recipe.lattice.columns as usize]
+fn kind(ListId { level, spec }: ListId) -> Kind {
+    [level, spec.lattice.colour as usize, spec.lattice.columns as usize]
 }
 
 /// How lists of one kind turn out, beside what is expected of them.
@@ -169,28 +166,28 @@ struct Rates {
 
 /// Builds evenly spaced lists of each kind on this thread: a dozen, or as many as take a few seconds.
 fn sample_rates(
-    routes: &Routes,
-    keys: impl Iterator<Item = Key>,
+    plan: &JoinPlan,
+    keys: impl Iterator<Item = ListId>,
     crew: &Crew,
 ) -> Result<FxHashMap<Kind, Rates>, Error> {
     const LISTS: usize = 12;
     const ENOUGH: Duration = Duration::from_secs(4);
-    let mut by_kind = FxHashMap::<Kind, Vec<Key>>::default();
+    let mut by_kind = FxHashMap::<Kind, Vec<ListId>>::default();
     keys.for_each(|key| by_kind.entry(kind(key)).or_default().push(key));
-    let sample = |(kind, keys): (Kind, Vec<Key>)| {
+    let sample = |(kind, keys): (Kind, Vec<ListId>)| {
         let [mut cost, mut bytes, mut bound] = [0.0; 3];
         let began = Instant::now();
         // Steps of 7 in 12 spread even the first few.
         for draw in (0..LISTS).take_while(|_| began.elapsed() < ENOUGH) {
-            let (position, recipe) = keys[(2 * ((6 + 7 * draw) % LISTS) + 1) * keys.len() / (2 * LISTS)];
-            let whole = (position, recipe);
+            let whole = keys[(2 * ((6 + 7 * draw) % LISTS) + 1) * keys.len() / (2 * LISTS)];
+            let ListId { level: position, spec } = whole;
             // The widest trees of the largest boards would not fit a small machine, so only a part of each is built.
-            let key = (position, Recipe { width: recipe.width.min(2), ..recipe });
-            let level = &routes.layout.levels[position];
+            let key = ListId { spec: ListSpec { width: spec.width.min(2), ..spec }, ..whole };
+            let level = &plan.layout.levels[position];
             bytes +=
-                bytes_of(&key.1.build(level, &routes.tactics[position].tuning, Helpers::NONE, crew.halt())?) as f64;
-            cost += routes.building_cost(key);
-            bound += routes.footprint(whole).kept as f64 * f64::from(key.1.width) / f64::from(recipe.width);
+                bytes_of(&key.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, crew.halt())?) as f64;
+            cost += plan.building_cost(key);
+            bound += plan.footprint(whole).kept as f64 * f64::from(key.spec.width) / f64::from(spec.width);
         }
         Ok((kind, Rates { seconds_per_cost: began.elapsed().as_secs_f64() / cost, bytes_per_bound: bytes / bound }))
     };

@@ -7,7 +7,7 @@
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, Piece};
+use super::batch::{Batch, RouteBand};
 use super::driver::Gpu;
 use super::fit::{Fit, Scratch, band_groups};
 use super::kernel_set::KernelSet;
@@ -16,13 +16,15 @@ use super::loaded::Loaded;
 use super::supply::{Delivery, Supplied, deliveries, supply};
 use super::threads::on_every_gpu;
 use crate::Error;
-use crate::join::Tuning;
-use crate::join::bundle::{Key, Slice};
-use crate::join::level::Level;
-use crate::join::open::OpenTasks;
-use crate::join::tile::{BuildingCosts, Tile};
+use crate::join::geometry::level::Level;
+use crate::join::schedule::building_costs::BuildingCosts;
+use crate::join::schedule::bundle::BundleBand;
+use crate::join::schedule::plan::ListId;
+use crate::join::schedule::tile::Tile;
+use crate::join::tasks::open::OpenTasks;
+use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Needs, Plan, Probe, Sides, Task};
+use crate::run::{Crew, Needs, Plan, Probe, Sides, Task, TaskResults};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
@@ -58,18 +60,18 @@ impl Pace {
 /// Where the time went.
 #[derive(Default)]
 pub(super) struct Spent {
-    /// By one thread, on the lists that it had no help with.
+    /// Building by one thread, of the lists that it had no help with.
     building: Pace,
-    /// To all the GPUs at once.
+    /// Copying to all the GPUs at once.
     copying: Pace,
-    /// By the GPUs, added up.
+    /// Counting by the GPUs, added up.
     counting: Duration,
     pub kernels: KernelTimes,
 }
 
 /// The bands of a tile that no GPU has taken yet.
-struct Bands<'a> {
-    left: Mutex<std::slice::Iter<'a, Slice<'a>>>,
+struct BandQueue<'a> {
+    left: Mutex<std::slice::Iter<'a, BundleBand<'a>>>,
     /// The cost at which a batch ends.
     batch_cost: f64,
 }
@@ -89,16 +91,16 @@ impl GpuJoin {
     }
 
     /// A tile's bands, in order.
-    fn slices<'a>(&self, tile: &'a Tile) -> impl Iterator<Item = Slice<'a>> {
-        let routes = &self.fit.routes;
+    fn bands<'a>(&self, tile: &'a Tile) -> impl Iterator<Item = BundleBand<'a>> {
+        let plan = &self.fit.plan;
         tile.bundles.iter().flat_map(move |bundle| {
-            let (level, tactics) = routes.level(bundle.task);
-            routes.slices(bundle, band_groups(level, tactics))
+            let (level, strategy) = plan.level(bundle.task);
+            plan.bands(bundle, band_groups(level, strategy))
         })
     }
 
-    fn scratch(&self, slice: &Slice) -> Scratch {
-        self.fit.scratch[self.fit.routes.layout.level_of(slice.bundle.task)]
+    fn scratch(&self, band: &BundleBand) -> Scratch {
+        self.fit.scratch[self.fit.plan.layout.level_of(band.bundle.task)]
     }
 
     /// Puts a tile on the GPUs, in the place of one that is done with. They may be counting the `current` one.
@@ -111,11 +113,15 @@ impl GpuJoin {
         crew: &Crew,
         spent: &Mutex<Spent>,
     ) -> Result<Loaded<'a>, Error> {
-        let routes = &self.fit.routes;
-        let for_a_batch = self.slices(tile).map(|slice| self.scratch(&slice).batch_bytes).max().unwrap_or(0);
-        let for_all_bands = self.slices(tile).map(|slice| self.scratch(&slice).band_bytes).sum();
+        let plan = &self.fit.plan;
+        let mut for_a_batch = 0;
+        let mut for_all_bands = 0;
+        for scratch in self.bands(tile).map(|band| self.scratch(&band)) {
+            for_a_batch = scratch.batch_bytes.max(for_a_batch);
+            for_all_bands += scratch.band_bytes;
+        }
         let scratch_bytes = for_a_batch.min(for_all_bands);
-        let mut loaded = Loaded::new(&self.gpus, done_with, routes, tile.footprint.kept, scratch_bytes, crew.halt())?;
+        let mut loaded = Loaded::new(&self.gpus, done_with, plan, tile.footprint.kept, scratch_bytes, crew.halt())?;
         if let Some(current) = current {
             loaded.take_over(current, &tile.lists, crew.halt())?;
         }
@@ -124,7 +130,7 @@ impl GpuJoin {
         while missing > 0 {
             let lists = supplied.next_lists(missing)?;
             missing -= lists.len();
-            let cost = lists.iter().map(|&(key, _)| routes.building_cost(key)).sum();
+            let cost = lists.iter().map(|&(key, _)| plan.building_cost(key)).sum();
             let began = Instant::now();
             loaded.add(&lists, crew.halt())?;
             drop(lists);
@@ -134,26 +140,26 @@ impl GpuJoin {
     }
 
     /// Draws a batch, and says which bands it has. There is none when all are taken.
-    fn draw<'a>(&self, bands: &Bands<'a>, loaded: &'a Loaded) -> Option<(Batch<'a>, Vec<&'a Slice<'a>>)> {
-        let routes = &self.fit.routes;
+    fn draw<'a>(&self, queue: &BandQueue<'a>, loaded: &'a Loaded) -> Option<(Batch<'a>, Vec<&'a BundleBand<'a>>)> {
+        let plan = &self.fit.plan;
         let mut batch = Batch::new(&loaded.directory);
         let mut drawn = Vec::new();
         let mut cost = 0.0;
         loop {
-            let mut left = bands.left.lock().expect("no worker panics");
-            let fits = |slice: &&Slice| {
-                drawn.is_empty() || cost < bands.batch_cost && batch.has_room(self.scratch(slice).band_bytes)
+            let mut left = queue.left.lock().expect("no worker panics");
+            let fits = |band: &&BundleBand| {
+                drawn.is_empty() || cost < queue.batch_cost && batch.has_room(self.scratch(band).band_bytes)
             };
-            let Some(slice) = left.as_slice().first().filter(fits) else { break };
+            let Some(band) = left.as_slice().first().filter(fits) else { break };
             left.next();
             drop(left);
 
-            let (level, tactics) = routes.level(slice.bundle.task);
-            let position = routes.layout.level_of(slice.bundle.task);
-            let route = &routes.route(slice.bundle);
-            batch.add(&Piece { position, level, tactics, route, groups: slice.band.groups.clone() });
-            drawn.push(slice);
-            cost += slice.cost;
+            let (level, strategy) = plan.level(band.bundle.task);
+            let position = plan.layout.level_of(band.bundle.task);
+            let route = &plan.route(band.bundle);
+            batch.add(&RouteBand { position, level, strategy, route, groups: band.band.groups.clone() });
+            drawn.push(band);
+            cost += band.cost;
         }
         (!drawn.is_empty()).then_some((batch, drawn))
     }
@@ -162,20 +168,20 @@ impl GpuJoin {
     fn count_bands<'a>(
         &self,
         gpu: usize,
-        bands: &Bands<'a>,
+        queue: &BandQueue<'a>,
         loaded: &'a Loaded,
         crew: &Crew,
-        sink: &impl Fn(&Slice, u128),
+        sink: &impl Fn(&BundleBand, u128),
         spent: &Mutex<Spent>,
     ) -> Result<(), Error> {
         let mut launcher = Launcher::new(&self.gpus[gpu], &loaded.arenas[gpu], &self.kernels, crew.halt());
         launcher.times = self.times_kernels.then(KernelTimes::default);
-        let mut next = self.draw(bands, loaded);
+        let mut next = self.draw(queue, loaded);
         let began = Instant::now();
         while let Some((batch, drawn)) = next.take() {
             crew.halt().check()?;
-            let counts = launcher.count(batch, || next = self.draw(bands, loaded))?;
-            drawn.into_iter().zip(counts).for_each(|(slice, count)| sink(slice, count));
+            let counts = launcher.count(batch, || next = self.draw(queue, loaded))?;
+            drawn.into_iter().zip(counts).for_each(|(band, count)| sink(band, count));
         }
         let mut spent = spent.lock().expect("no worker panics");
         spent.counting += began.elapsed();
@@ -188,7 +194,7 @@ impl GpuJoin {
         &self,
         mut supplied: Supplied,
         crew: &Crew,
-        sink: &(impl Fn(&Slice, u128) + Sync),
+        sink: &(impl Fn(&BundleBand, u128) + Sync),
         spent: &Mutex<Spent>,
     ) -> Result<(), Error> {
         let gpus = self.gpus.len();
@@ -200,12 +206,12 @@ impl GpuJoin {
         let mut next = load_next(None, None)?;
         let mut done_with = None;
         while let Some((tile, loaded)) = next.take() {
-            let slices: Vec<Slice> = self.slices(&tile).collect();
+            let bands: Vec<BundleBand> = self.bands(&tile).collect();
             // GPUs differ in speed, so each of several gets a few batches, however small the tile.
             let batches = if gpus > 1 { 4 * gpus } else { 1 };
-            let bands =
-                Bands { left: Mutex::new(slices.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
-            let count = |gpu| self.count_bands(gpu, &bands, &loaded, crew, sink, spent);
+            let queue =
+                BandQueue { left: Mutex::new(bands.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
+            let count = |gpu| self.count_bands(gpu, &queue, &loaded, crew, sink, spent);
             if self.fit.holds_two_tiles {
                 on_every_gpu(gpus, crew.halt(), count, || {
                     load_next(Some(&loaded), done_with.take()).map(|own| next = own)
@@ -220,46 +226,51 @@ impl GpuJoin {
     }
 
     /// Counts the tasks, and hands each band to `sink` with its weighted count.
-    pub(super) fn count_tasks(
+    fn count_tasks(
         &self,
         tasks: &[usize],
         crew: &Crew,
-        sink: impl Fn(&Slice, u128) + Sync,
+        sink: impl Fn(&BundleBand, u128) + Sync,
     ) -> Result<Spent, Error> {
         let spent = Mutex::new(Spent::default());
-        let built = |key: Key, took| {
-            if !key.1.is_shared() {
-                spent.lock().expect("no worker panics").building.add(took, self.fit.routes.building_cost(key));
+        let built = |key: ListId, took| {
+            if !key.spec.is_wide() {
+                spent.lock().expect("no worker panics").building.add(took, self.fit.plan.building_cost(key));
             }
         };
         supply(&self.fit, tasks, crew, built, |supplied| self.count_tiles(supplied, crew, &sink, &spent))?;
         Ok(spent.into_inner().expect("no worker panics"))
     }
+
+    /// The sum of one task's bands, and where the time went.
+    pub(super) fn sum_bands(&self, task: usize, crew: &Crew) -> Result<(u128, Spent), Error> {
+        let sum = Mutex::new(0);
+        let spent = self.count_tasks(&[task], crew, |_, count| *sum.lock().expect("no worker panics") += count)?;
+        Ok((sum.into_inner().expect("no worker panics"), spent))
+    }
 }
 
 impl Plan for GpuJoin {
     fn tasks(&self) -> &[Task] {
-        &self.fit.routes.layout.tasks
+        &self.fit.plan.layout.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
-        let open = OpenTasks::new(&self.fit.routes.layout, ledger);
-        let add = |slice: &Slice, count| {
-            open.add(slice.bundle.task, slice.fraction, count);
-            ledger.advance(slice.cost);
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+        let open = OpenTasks::new(&self.fit.plan.layout, results);
+        let add = |band: &BundleBand, count| {
+            open.add(band.bundle.task, band.fraction, count);
+            results.advance(band.cost);
         };
         self.count_tasks(chosen, crew, add).map(drop)
     }
 
     /// Counts the whole task: less would not fill a GPU.
     fn probe(&self, task: usize, _: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let routes = &self.fit.routes;
-        let total = Mutex::new(0);
-        let spent = self.count_tasks(&[task], crew, |_, count| *total.lock().expect("no worker panics") += count)?;
-        let windows = routes.layout.level(task).window_count();
-        let count = total.into_inner().expect("no worker panics") as f64 / windows as f64;
+        let plan = &self.fit.plan;
+        let (sum, spent) = self.sum_bands(task, crew)?;
+        let count = sum as f64 / plan.layout.level(task).window_count() as f64;
 
-        let building = self.building_costs.get().expect("the needs come first").of_task(routes, task);
+        let building = self.building_costs.get().expect("the needs come first").of_task(plan, task);
         let sides = Sides {
             gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
             host: f64::max(
@@ -273,18 +284,18 @@ impl Plan for GpuJoin {
     }
 
     fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
-        let Fit { routes, room, kept_for_tasks, .. } = &self.fit;
+        let Fit { plan, room, task_bytes, .. } = &self.fit;
         let mut costs = BuildingCosts::default();
         let mut peak = 0;
-        for delivery in deliveries(&self.fit, &routes.all_tasks(), crew) {
+        for delivery in deliveries(&self.fit, &plan.layout.all_tasks(), crew) {
             let Delivery { tile, rounds } = delivery?;
-            costs.add(routes, &tile);
+            costs.add(plan, &tile);
             for round in rounds {
-                peak = peak.max(round.footprint.peak(*room, crew) + round.beside.unwrap_or(0)).min(*room);
+                peak = peak.max(round.footprint.peak(*room, crew.threads()) + round.beside.unwrap_or(0)).min(*room);
             }
         }
         self.building_costs.get_or_init(|| costs);
-        Ok(Needs { workers: self.gpus.len(), probes: 1, bytes: Budget::needed(kept_for_tasks + peak, crew.threads()) })
+        Ok(Needs { workers: self.gpus.len(), probes: 1, bytes: Budget::needed(task_bytes + peak, crew.threads()) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -7,16 +7,16 @@ use super::driver::{Gpu, visible_gpus};
 use super::{Device, GpuJoin, KernelSet};
 use crate::Error;
 use crate::board::published;
-use crate::join::Tuning;
-use crate::join::level::Level;
+use crate::join::geometry::level::Level;
+use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Ledger, Pass, Scheme};
+use crate::run::{Crew, Pass, Scheme, TaskResults};
 
 /// Between them, these take every kernel, circles, odd boards, deep and wide trees, and counters that roll over.
 const PROOFS: [(usize, Scheme, Tuning); 4] = [
     (10, Scheme::Sliding, Tuning::USUAL),
     (9, Scheme::Fixed, Tuning::USUAL),
-    (10, Scheme::Fixed, Tuning { scan_from: 2, leaf: 4, band_groups: 3, copies: 1, ..Tuning::LOWERED[0] }),
+    (10, Scheme::Fixed, Tuning { sparse_from: 2, leaf: 4, band_groups: 3, copies: 1, ..Tuning::LOWERED[0] }),
     (8, Scheme::Sliding, Tuning::LOWERED[1]),
 ];
 
@@ -24,7 +24,7 @@ const PROOFS: [(usize, Scheme, Tuning); 4] = [
 /// other's.
 const QUEUE_PROOFS: [(usize, Scheme, Tuning); 2] = [
     (6, Scheme::Fixed, Tuning { copies: 250, ..Tuning::USUAL }),
-    (8, Scheme::Fixed, Tuning { copies: 150, scan_from: 0, leaf: 2, ..Tuning::USUAL }),
+    (8, Scheme::Fixed, Tuning { copies: 150, sparse_from: 0, leaf: 2, ..Tuning::USUAL }),
 ];
 
 const SPOT_CHECKED_FROM: usize = 20;
@@ -53,7 +53,7 @@ pub(super) fn self_test(gpu: Gpu, kernels: &KernelSet, crew: &Crew) -> Result<Ve
     for (size, scheme, tuning) in PROOFS.into_iter().chain(QUEUE_PROOFS.into_iter().filter(|_| kernels.is_trial)) {
         let levels = Level::all(size, Pass::all(false), scheme);
         let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::default(), crew)?;
-        published::TOTAL.prove(size, Ledger::count_all(&small, crew)?.total(&[])?, &name)?;
+        published::TOTAL.prove(size, TaskResults::count_all(&small, crew)?.total(&[])?, &name)?;
         alone = small.gpus;
     }
     Ok(alone)

@@ -5,22 +5,26 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::batch::{Batch, Piece};
+use super::batch::{Batch, RouteBand};
 use super::driver::Gpu;
-use super::fit::{band_bytes, band_groups};
+use super::fit::{band_bytes, band_groups, on_host};
 use super::kernel_set::GROUPS_AT_ONCE;
 use super::launcher::Launcher;
 use super::layout::QUEUE;
 use super::loaded::{Loaded, bytes_of};
 use super::{GpuJoin, KernelSet};
 use crate::Error;
-use crate::join::bundle::{Key, Routes};
-use crate::join::lattice::{Diagonals, Placement};
-use crate::join::level::Level;
-use crate::join::lines::Parity;
-use crate::join::list::{List, Recipe};
-use crate::join::route::{Route, Tactics};
-use crate::join::{QueryForm, Tuning, count_alone};
+use crate::join::cpu::lone_route::LoneRoute;
+use crate::join::geometry::diagonals::Diagonals;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
+use crate::join::lists::placements::Placement;
+use crate::join::lists::spec::{List, ListSpec};
+use crate::join::loops::band::Band;
+use crate::join::schedule::plan::{JoinPlan, ListId};
+use crate::join::schedule::route::Route;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::tuning::{QueryForm, Tuning};
 use crate::run::{Crew, Halt, Helpers, Stopped};
 use crate::simd::{Isa, Kernel};
 
@@ -33,29 +37,29 @@ const MOST_COPIES: usize = 32;
 const EASY_PLACEMENTS: usize = 64;
 
 /// The last groups of a route: one more than a thread block takes at once.
-fn checked_groups(level: &Level, tactics: &Tactics, route: &Route) -> Range<usize> {
-    let band = band_groups(level, tactics);
+fn checked_groups(level: &Level, strategy: &LevelStrategy, route: &Route) -> Range<usize> {
+    let band = band_groups(level, strategy);
     let end = route.whole.groups.end;
     let start = end.saturating_sub(band.min(GROUPS_AT_ONCE + 1));
-    match tactics.tuning.query_form {
+    match strategy.tuning.query_form {
         QueryForm::Bunches => start.max((end - 1) / band * band)..end,
         QueryForm::Steps | QueryForm::Vectors => start..end,
     }
 }
 
 /// A list's real placements, as far as some groups need them, and made to take every path of the kernels.
-fn demanding(recipe: Recipe, groups: &Range<usize>, level: &Level, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
-    let mut placements = recipe.placements(level, &Tuning::USUAL, Helpers::NONE, halt)?;
-    if recipe.lattice.columns == Parity::Even {
+fn demanding(spec: ListSpec, groups: &Range<usize>, level: &Level, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
+    let mut placements = spec.placements(level, &Tuning::USUAL, Helpers::NONE, halt)?;
+    if spec.lattice.columns == Parity::Even {
         placements.retain(|query| groups.contains(&query.column_set.into()));
         let copies = (GROUP_QUERIES * groups.len()).div_ceil(placements.len().max(1));
         return Ok(placements.repeat(copies.min(MOST_COPIES)));
     }
-    if recipe.lattice.colour == level.heavy {
+    if spec.lattice.colour == level.heavy {
         let mut rng = fastrand::Rng::with_seed(0);
         let easy = |_| {
             let diagonals = Diagonals(rng.u64(..) & rng.u64(..) & rng.u64(..));
-            Placement { diagonals, column_set: rng.u16(..recipe.column_sets), ..Placement::default() }
+            Placement { diagonals, column_set: rng.u16(..spec.column_sets), ..Placement::default() }
         };
         placements.extend((0..EASY_PLACEMENTS).map(easy));
     }
@@ -66,7 +70,7 @@ fn demanding(recipe: Recipe, groups: &Range<usize>, level: &Level, halt: &Halt) 
 pub struct SpotCheck<'a> {
     pub gpus: &'a [Gpu],
     pub kernels: &'a KernelSet,
-    pub routes: &'a Routes,
+    pub plan: &'a JoinPlan,
     /// They may have room for only one level's lists.
     pub gpus_in_use: Mutex<()>,
     pub halt: &'a Halt,
@@ -78,30 +82,32 @@ impl SpotCheck<'_> {
     pub fn compare(
         &self,
         task: usize,
-        placements: impl Fn(Recipe, &Range<usize>) -> Result<Vec<Placement>, Stopped>,
+        placements: impl Fn(ListSpec, &Range<usize>) -> Result<Vec<Placement>, Stopped>,
     ) -> Result<u128, Error> {
-        let Self { gpus, routes, halt, .. } = *self;
-        let position = routes.layout.level_of(task);
-        let level = routes.layout.level(task);
-        let tactics = &routes.tactics[position].single();
-        let rows = routes.layout.units(task).last().expect("a task has units");
-        let route = &tactics.fixed_route(level, &[rows], |_| 1);
-        let groups = checked_groups(level, tactics, route);
+        let Self { gpus, plan, halt, .. } = *self;
+        let position = plan.layout.level_of(task);
+        let level = plan.layout.level(task);
+        let strategy = &plan.strategies[position].single();
+        let rows = plan.layout.units(task).last().expect("a task has units");
+        let route = &strategy.fixed_route(level, &[rows], |_| 1);
+        let groups = checked_groups(level, strategy, route);
         let build =
-            |recipe: Recipe, tuning| recipe.arrange(placements(recipe, &groups)?, level, tuning, Helpers::NONE, halt);
+            |spec: ListSpec, tuning| spec.arrange(placements(spec, &groups)?, level, tuning, Helpers::NONE, halt);
 
-        let lists = route.recipes().map(|recipe| Ok(((position, recipe), build(recipe, &tactics.tuning)?)));
+        let lists = route.specs().map(|spec| Ok((ListId { level: position, spec }, build(spec, &strategy.tuning)?)));
         let mut lists = lists.collect::<Result<Vec<_>, Stopped>>()?;
-        let found = self.count_on_gpus(&Piece { position, level, tactics, route, groups: groups.clone() }, &lists)?;
+        let found =
+            self.count_on_gpus(&RouteBand { position, level, strategy, route, groups: groups.clone() }, &lists)?;
 
         // The CPU has the same trees, which are slow to build, but its own form of queries.
         lists.retain(|(_, list)| matches!(list, List::Tree(_)));
-        let on_cpu = Tuning { query_form: QueryForm::Vectors, ..tactics.tuning };
-        let list = |recipe| match lists.iter().position(|&(key, _)| key == (position, recipe)) {
+        let on_cpu = Tuning { query_form: QueryForm::Vectors, ..strategy.tuning };
+        let list = |spec| match lists.iter().position(|&(key, _)| key.spec == spec) {
             Some(tree) => Ok(lists.swap_remove(tree).1),
-            None => build(recipe, &on_cpu),
+            None => build(spec, &on_cpu),
         };
-        let expected = count_alone(route, groups.clone(), level, &on_cpu, list, Isa::new(Kernel::Auto)?, halt)?;
+        let mut lone = LoneRoute::new(route, level, &on_cpu, list, Isa::new(Kernel::Auto)?, halt)?;
+        let expected = lone.count(route, Band { groups: groups.clone(), ..route.whole })?;
         match gpus.iter().zip(found).find(|&(_, found)| found != expected) {
             None => Ok(expected),
             Some((gpu, found)) => Err(Error::WrongCount(format!(
@@ -112,15 +118,15 @@ impl SpotCheck<'_> {
     }
 
     /// Each one's count.
-    fn count_on_gpus(&self, piece: &Piece, lists: &[(Key, List)]) -> Result<Vec<u128>, Error> {
-        let Self { gpus, kernels, routes, halt, .. } = *self;
+    fn count_on_gpus(&self, band: &RouteBand, lists: &[(ListId, List)]) -> Result<Vec<u128>, Error> {
+        let Self { gpus, kernels, plan, halt, .. } = *self;
         let list_bytes = lists.iter().map(|(_, list)| bytes_of(list)).sum();
         let _only_user = self.gpus_in_use.lock().expect("no worker panics");
-        let mut loaded = Loaded::new(gpus, None, routes, list_bytes, band_bytes(piece.level, piece.tactics), halt)?;
+        let mut loaded = Loaded::new(gpus, None, plan, list_bytes, band_bytes(band.level, band.strategy), halt)?;
         loaded.add(lists, halt)?;
         let count = |(gpu, arena)| {
             let mut batch = Batch::new(&loaded.directory);
-            batch.add(piece);
+            batch.add(band);
             Ok(Launcher::new(gpu, arena, kernels, halt).count(batch, || ())?[0])
         };
         gpus.iter().zip(&loaded.arenas).map(count).collect()
@@ -130,18 +136,14 @@ impl SpotCheck<'_> {
 impl GpuJoin {
     /// Has every GPU count a band of one set of rows in each level, and compares with the CPU. Returns the counts.
     pub(super) fn spot_check(&self, crew: &Crew) -> Result<Vec<u128>, Error> {
-        let routes = &self.fit.routes;
+        let plan = &self.fit.plan;
         let halt = crew.halt();
-        let tasks = routes.all_tasks();
-        let by_level = tasks.chunk_by(|&a, &b| routes.layout.level_of(a) == routes.layout.level_of(b));
         // An early task has short lists.
-        let tasks: Vec<usize> = by_level.map(|tasks| tasks[tasks.len() / 12]).collect();
-
-        let footprints = routes.levels().map(|(level, tactics)| tactics.single().route_footprint(level));
-        let each = footprints.map(|lists| lists.kept + lists.building).fold(1, u64::max);
-        let check = SpotCheck { gpus: &self.gpus, kernels: &self.kernels, routes, gpus_in_use: Mutex::new(()), halt };
+        let tasks: Vec<usize> = plan.layout.tasks_by_level().iter().map(|tasks| tasks[tasks.len() / 12]).collect();
+        let each = plan.levels().map(|(level, strategy)| on_host(level, &strategy.single())).fold(1, u64::max);
+        let check = SpotCheck { gpus: &self.gpus, kernels: &self.kernels, plan, gpus_in_use: Mutex::new(()), halt };
         crew.map(tasks.len(), (self.fit.room / each) as usize, |i| {
-            check.compare(tasks[i], |recipe, groups| demanding(recipe, groups, routes.layout.level(tasks[i]), halt))
+            check.compare(tasks[i], |spec, groups| demanding(spec, groups, plan.layout.level(tasks[i]), halt))
         })
     }
 }

@@ -10,10 +10,11 @@ use std::time::Duration;
 use super::fit::Fit;
 use super::threads::alongside;
 use crate::Error;
-use crate::join::bundle::Key;
-use crate::join::list::List;
-use crate::join::shelf::build_lists;
-use crate::join::tile::{Footprint, Tile};
+use crate::join::lists::footprint::Footprint;
+use crate::join::lists::spec::List;
+use crate::join::schedule::cache::build_lists;
+use crate::join::schedule::plan::ListId;
+use crate::join::schedule::tile::Tile;
 use crate::run::Crew;
 
 /// The tiles that are cut before their turn, at most.
@@ -22,7 +23,7 @@ const MOST_AHEAD: usize = 32;
 /// Lists that the host holds at once.
 #[derive(Default)]
 pub struct Round {
-    pub keys: Vec<Key>,
+    pub keys: Vec<ListId>,
     pub footprint: Footprint,
     /// The bytes of the round before, if that may still be held while this one is built. Otherwise this one waits.
     pub beside: Option<u64>,
@@ -38,9 +39,9 @@ impl Round {
 /// Tiles and their fresh lists, as the host makes them.
 pub struct Supplied {
     tiles: Receiver<Tile>,
-    rounds: Receiver<Vec<(Key, List)>>,
+    rounds: Receiver<Vec<(ListId, List)>>,
     /// What is left of the last round.
-    built: Vec<(Key, List)>,
+    built: Vec<(ListId, List)>,
 }
 
 impl Supplied {
@@ -50,7 +51,7 @@ impl Supplied {
     }
 
     /// The next fresh lists: at least one, and at most `wanted`.
-    pub fn next_lists(&mut self, wanted: usize) -> Result<Vec<(Key, List)>, Error> {
+    pub fn next_lists(&mut self, wanted: usize) -> Result<Vec<(ListId, List)>, Error> {
         while self.built.is_empty() {
             self.built = self.rounds.recv().map_err(|_| Error::Cancelled)?;
         }
@@ -63,7 +64,7 @@ pub fn supply(
     fit: &Fit,
     tasks: &[usize],
     crew: &Crew,
-    built: impl Fn(Key, Duration) + Sync,
+    built: impl Fn(ListId, Duration) + Sync,
     consume: impl FnOnce(Supplied) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (tile_sender, tiles) = sync_channel(MOST_AHEAD);
@@ -78,7 +79,7 @@ pub fn supply(
                 if round.beside.is_none() {
                     round_sender.send(Vec::new()).map_err(|_| Error::Cancelled)?;
                 }
-                let lists = build_lists(&fit.routes, &round.keys, round.spare(fit.room), crew, built)?;
+                let lists = build_lists(&fit.plan, &round.keys, round.spare(fit.room), crew, built)?;
                 round_sender.send(lists).map_err(|_| Error::Cancelled)?;
             }
         }
@@ -94,7 +95,7 @@ pub struct Delivery {
     pub rounds: Vec<Round>,
 }
 
-/// Those of some tasks, in order. The rounds' keys, end to end, are the tiles' fresh lists, end to end.
+/// The deliveries of some tasks, in order. The rounds' keys, end to end, are the tiles' fresh lists, end to end.
 pub fn deliveries<'a>(
     fit: &'a Fit,
     tasks: &[usize],
@@ -103,7 +104,7 @@ pub fn deliveries<'a>(
     let mut supply = Supply {
         fit,
         threads: crew.threads(),
-        tiles: fit.limits.tiles(&fit.routes, tasks, crew),
+        tiles: fit.limits.tiles(&fit.plan, tasks, crew),
         ahead: VecDeque::new(),
         unbuilt: VecDeque::new(),
         undelivered: 0,
@@ -116,9 +117,10 @@ struct Supply<'a, Tiles> {
     fit: &'a Fit,
     threads: usize,
     tiles: Tiles,
-    /// Those that are cut but not delivered, and their fresh lists that are in no round yet.
+    /// The tiles that are cut but not delivered.
     ahead: VecDeque<Tile>,
-    unbuilt: VecDeque<Key>,
+    /// Their fresh lists that are in no round yet.
+    unbuilt: VecDeque<ListId>,
     /// The lists in rounds so far that belong to those tiles.
     undelivered: usize,
     last_round_bytes: u64,
@@ -130,7 +132,7 @@ impl<Tiles: Iterator<Item = Result<Tile, Error>>> Supply<'_, Tiles> {
         let Some(mut tile) = self.tiles.next().transpose()? else { return Ok(false) };
         if !self.fit.holds_two_tiles {
             // The tile before is gone by the time that this one is loaded.
-            tile.fresh = self.fit.routes.slowest_first(tile.lists.iter().copied());
+            tile.fresh = self.fit.plan.slowest_first(tile.lists.iter().copied());
         }
         self.unbuilt.extend(&tile.fresh);
         self.ahead.push_back(tile);
@@ -152,30 +154,30 @@ impl<Tiles: Iterator<Item = Result<Tile, Error>>> Supply<'_, Tiles> {
         Ok(Some(Delivery { tile, rounds }))
     }
 
-    /// With the `needed` lists, as far as the memory allows, and more while some thread would have nothing to do.
+    /// A round with the `needed` lists, as far as the memory allows, and more while some thread would have nothing to do.
     fn next_round(&mut self, needed: usize) -> Result<Round, Error> {
-        let Fit { routes, room, .. } = self.fit;
+        let Fit { plan, room, .. } = self.fit;
         let mut round = Round::default();
         let mut cost = 0.0;
         let mut slowest: f64 = 0.0;
         while round.keys.len() < needed || cost < slowest * self.threads as f64 / 2.0 {
             while self.unbuilt.is_empty() && self.ahead.len() < MOST_AHEAD && self.cut_tile()? {}
             let Some(&key) = self.unbuilt.front() else { break };
-            let grown = round.footprint.and(routes.footprint(key));
+            let grown = round.footprint.and(plan.footprint(key));
             if let Some(first) = round.keys.first() {
                 // Two rounds take two thirds of the room, and leave the rest for the building. Wide trees need so
                 // much of that that few can be built at once, so they go by themselves.
                 let fits = 2 * grown.kept + grown.building.max(grown.kept) <= *room
-                    && key.1.is_shared() == first.1.is_shared();
-                let would_delay = round.keys.len() >= needed && routes.building_cost(key) > 2.0 * slowest;
+                    && key.spec.is_wide() == first.spec.is_wide();
+                let would_delay = round.keys.len() >= needed && plan.building_cost(key) > 2.0 * slowest;
                 if !fits || would_delay {
                     break;
                 }
             }
             if round.keys.len() < needed {
-                slowest = slowest.max(routes.building_cost(key));
+                slowest = slowest.max(plan.building_cost(key));
             }
-            cost += routes.building_cost(key);
+            cost += plan.building_cost(key);
             round.footprint = grown;
             round.keys.extend(self.unbuilt.pop_front());
         }

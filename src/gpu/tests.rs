@@ -9,16 +9,18 @@ use super::proof::open;
 use super::spot_check::SpotCheck;
 use super::{Device, GpuJoin, KernelSet};
 use crate::Error;
-use crate::join::bundle::Routes;
-use crate::join::lattice::{Diagonals, Placement};
-use crate::join::layout::Layout;
-use crate::join::level::Level;
-use crate::join::lines::Parity;
-use crate::join::list::Recipe;
-use crate::join::route::Tactics;
-use crate::join::{CpuJoin, Tuning};
+use crate::join::cpu::CpuJoin;
+use crate::join::geometry::diagonals::Diagonals;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
+use crate::join::lists::placements::Placement;
+use crate::join::lists::spec::ListSpec;
+use crate::join::schedule::plan::JoinPlan;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::tasks::layout::TaskLayout;
+use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Ledger, Pass, Plan, Scheme, TaskName};
+use crate::run::{Control, Crew, Pass, Plan, Scheme, TaskName, TaskResults};
 use crate::simd::{Isa, Kernel};
 
 /// Both, unless an environment variable names one.
@@ -36,7 +38,7 @@ fn crew() -> Crew {
 
 fn counts(plan: &dyn Plan, tasks: &[usize], crew: &Crew) -> BTreeMap<TaskName, u128> {
     let (sender, records) = mpsc::channel();
-    plan.count(tasks, crew, &Ledger::new(crew, 1.0, Some(sender))).unwrap();
+    plan.count(tasks, crew, &TaskResults::new(crew, 1.0, Some(sender))).unwrap();
     records.into_iter().map(|record| (record.name, record.count)).collect()
 }
 
@@ -60,7 +62,8 @@ fn assert_matches_cpu(
     let crew = crew();
     let cpu = CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::default(), &crew).unwrap();
     let all: Vec<usize> = (0..cpu.tasks().len()).collect();
-    let (tasks, size) = (tasks.unwrap_or(&all), levels().first().map(|level| level.size));
+    let tasks = tasks.unwrap_or(&all);
+    let size = levels().first().map(|level| level.size);
     let expected = counts(&cpu, tasks, &crew);
     assert_eq!(expected.len(), tasks.len());
     for kernels in &kernel_sets() {
@@ -83,9 +86,11 @@ fn every_task_of_both_passes_and_schemes_matches_the_cpu() {
 fn no_tuning_changes_a_count() {
     let mut rng = fastrand::Rng::with_seed(13);
     for (size, scheme) in [(12, Scheme::Fixed), (12, Scheme::Sliding), (13, Scheme::Fixed)] {
-        for scan_from in [0, usize::MAX] {
-            let (widest, leaf, band_groups) = (2 << rng.u32(..4), rng.usize(16..=100), rng.usize(3..=20));
-            let tuning = Tuning { scan_from, widest, leaf, band_groups, folds: rng.bool(), ..Tuning::USUAL };
+        for sparse_from in [0, usize::MAX] {
+            let widest = 2 << rng.u32(..4);
+            let leaf = rng.usize(16..=100);
+            let band_groups = rng.usize(3..=20);
+            let tuning = Tuning { sparse_from, widest, leaf, band_groups, folds: rng.bool(), ..Tuning::USUAL };
             assert_matches_cpu(|| Level::all(size, Pass::all(false), scheme), tuning, |_| None, None);
         }
     }
@@ -109,26 +114,26 @@ fn the_least_budget_gives_the_same_counts() {
 #[test]
 #[ignore = "needs a GPU or its emulator"]
 fn counters_and_sums_carry() {
-    for (size, scan_from) in [(5, 0), (6, usize::MAX)] {
-        let tuning = Tuning { copies: 70_001, scan_from, ..Tuning::USUAL };
+    for (size, sparse_from) in [(5, 0), (6, usize::MAX)] {
+        let tuning = Tuning { copies: 70_001, sparse_from, ..Tuning::USUAL };
         assert_matches_cpu(|| Level::all(size, Pass::all(false), Scheme::Sliding), tuning, |_| None, None);
     }
 }
 
 /// Queries with their queens in random columns, and placements that take a few random diagonals.
-fn random_placements(recipe: Recipe, groups: &Range<usize>, level: &Level) -> Vec<Placement> {
-    let mut rng = fastrand::Rng::with_seed(recipe.lattice.colour as u64);
+fn random_placements(spec: ListSpec, groups: &Range<usize>, level: &Level) -> Vec<Placement> {
+    let mut rng = fastrand::Rng::with_seed(spec.lattice.colour as u64);
     let width = level.family(Parity::Even).width;
     let draw = |_| {
         let mut placement = Placement::default();
-        if recipe.lattice.columns == Parity::Odd {
+        if spec.lattice.columns == Parity::Odd {
             placement.diagonals = Diagonals(rng.u64(..) & rng.u64(..) & rng.u64(..));
-            placement.column_set = rng.u16(..recipe.column_sets);
+            placement.column_set = rng.u16(..spec.column_sets);
             return placement;
         }
         let mut columns: Vec<usize> = (0..width).collect();
         rng.shuffle(&mut columns);
-        for (index, (row, column)) in recipe.lattice.board_rows(level).zip(columns).enumerate() {
+        for (index, (row, column)) in spec.lattice.board_rows(level).zip(columns).enumerate() {
             placement.diagonals.0 |= Diagonals::through(level.size, row, 2 * column as isize).0;
             placement.pairs[index / 2] += (if index % 2 == 0 { column } else { column * width }) as u8;
         }
@@ -151,11 +156,11 @@ fn queries_of_seven_to_twelve_queens_match_the_cpu() {
                 writeln!(std::io::stderr(), "SKIPPED: N = {size} needs more shared memory").unwrap();
                 continue;
             }
-            let tactics = vec![Tactics::new(&level, kernels.tuning(&level, Tuning::USUAL), |_| true)];
-            let routes = &Routes::new(Layout::new(vec![level], &crew).unwrap(), tactics);
-            let check = SpotCheck { gpus: &gpus, kernels, routes, gpus_in_use: Mutex::new(()), halt: crew.halt() };
-            let placements = |recipe, groups: &_| Ok(random_placements(recipe, groups, &routes.layout.levels[0]));
-            assert!(check.compare(routes.layout.tasks.len() / 2, placements).unwrap() > 0, "N = {size}");
+            let strategies = vec![LevelStrategy::new(&level, kernels.tuning(&level, Tuning::USUAL), |_| true)];
+            let plan = &JoinPlan::new(TaskLayout::new(vec![level], &crew).unwrap(), strategies);
+            let check = SpotCheck { gpus: &gpus, kernels, plan, gpus_in_use: Mutex::new(()), halt: crew.halt() };
+            let placements = |spec, groups: &_| Ok(random_placements(spec, groups, &plan.layout.levels[0]));
+            assert!(check.compare(plan.layout.tasks.len() / 2, placements).unwrap() > 0, "N = {size}");
         }
     }
 }
@@ -184,10 +189,9 @@ fn sampled_tasks_of_every_level_match_the_cpu() {
     let mut rng = fastrand::Rng::with_seed(28);
     for size in sizes("TASK_SIZES", "24 28") {
         let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
-        let layout = Layout::new(levels(), &crew()).unwrap();
-        let all: Vec<usize> = (0..layout.tasks.len()).collect();
-        let by_level = all.chunk_by(|&a, &b| layout.level_of(a) == layout.level_of(b));
-        let mut tasks: Vec<usize> = by_level.flat_map(|tasks| rng.choose_multiple(tasks.iter().copied(), 2)).collect();
+        let layout = TaskLayout::new(levels(), &crew()).unwrap();
+        let by_level = layout.tasks_by_level().into_iter();
+        let mut tasks: Vec<usize> = by_level.flat_map(|tasks| rng.choose_multiple(tasks, 2)).collect();
         tasks.sort_unstable();
         assert_matches_cpu(levels, Tuning::USUAL, |_| None, Some(&tasks));
     }

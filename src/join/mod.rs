@@ -11,59 +11,26 @@
 //! lists of placements. `docs/colour-join.md` works through a board, and
 //! `textbook/join.rs` is the same count in plain code.
 //!
-//! | Files | Job |
+//! Each part uses only those above it, and `.ci/check-layers` sees to that.
+//!
+//! | Part | Job |
 //! | --- | --- |
-//! | `lines`, `level`, `circle` | Which units and cells are counted, and with what weights. |
-//! | `layout`, `open`, `cost`, `portion` | Units gathered into tasks, and what those should take. |
-//! | `frame`, `lattice`, `home`, `lengths`, `sort`, `partition`, `block` | Placements, and the numbers of their column sets and diagonals. |
-//! | `queries`, `steps`, `bunches`, `cluster`, `tree`, `list` | The lists that are made of them. |
-//! | `sieve`, `pairs`, `counters`, `flush`, `scan`, `table` | The inner loops of a join. |
-//! | `tuning`, `route`, `workbench`, `alone` | The joins that count some units, band by band. |
-//! | `sweeps`, `bundle`, `tile`, `shelf`, `cpu`, `proof` | Counting many within a memory budget, after a self-test. |
+//! | [`geometry`] | The mathematics. |
+//! | [`tasks`] | What checkpoints depend on. |
+//! | [`tuning`] | The thresholds that no count depends on. |
+//! | [`lists`] | Building what is joined. |
+//! | [`loops`] | The inner loops. |
+//! | [`schedule`] | What to join when, within the memory. |
+//! | [`cpu`] | The CPU's back end, as `src/gpu` is the other. |
+//!
+//! `docs/join-reference.md` defines the terms, with a diagram of how they hold one another.
 
-mod alone;
-pub mod block;
-pub mod bunches;
-pub mod bundle;
-mod circle;
-mod cluster;
-mod cost;
-mod counters;
-mod cpu;
-mod flush;
-mod frame;
-pub mod home;
-pub mod lattice;
-pub mod layout;
-mod lengths;
-pub mod level;
-pub mod lines;
-pub mod list;
-pub mod open;
-pub mod pairs;
-mod partition;
-mod portion;
-mod proof;
-mod queries;
-pub mod route;
-mod scan;
-pub mod shelf;
-mod sieve;
-mod sort;
-pub mod steps;
-pub mod sweeps;
-pub mod table;
+pub mod cpu;
+pub mod geometry;
+pub mod lists;
+pub mod loops;
+pub mod schedule;
+pub mod tasks;
 #[cfg(test)]
-mod tests;
-pub mod tile;
-mod tree;
-mod tuning;
-mod workbench;
-
-#[cfg(feature = "cuda")]
-pub use alone::count_alone;
-pub use cpu::CpuJoin;
-pub use proof::prove;
-pub use tuning::Tuning;
-#[cfg(feature = "cuda")]
-pub use tuning::{QueryForm, Technique};
+pub mod testing;
+pub mod tuning;

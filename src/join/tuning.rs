@@ -1,7 +1,7 @@
 //! The thresholds that choose among the join's paths. No count depends on them.
 
-use super::level::{Colour, Level};
-use super::lines::Parity;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Colour;
 use crate::simd::Bits;
 
 /// How a colour's compatible pairs get to their cells.
@@ -12,7 +12,7 @@ pub enum Technique {
     /// Each placement has a counter of its own, so a deep tree can order them freely.
     Slots,
     /// Each hit is looked up by itself. For a heavy colour whose hits are rare.
-    Scan,
+    Sparse,
 }
 
 /// How queries are arranged.
@@ -34,16 +34,18 @@ pub struct Tuning {
     pub slots_from: f64,
     /// Whether columns are folded, if the memory allows.
     pub folds: bool,
-    /// A GPU sets this itself.
+    /// How queries are arranged. A GPU sets this itself.
     pub query_form: QueryForm,
-    /// The heavy colour is scanned when it has this many more queens than the light one.
-    pub scan_from: usize,
-    /// The most row sets in a scanned tree; a power of two.
+    /// The heavy colour takes the sparse join when it has this many more queens than the light one.
+    pub sparse_from: usize,
+    /// The most row sets in a wide tree; a power of two.
     pub widest: usize,
     /// The placements in a block of slots.
     pub leaf: usize,
-    /// The bytes of a band's narrow table, for counters and for a scan.
-    pub band_bytes: [usize; 2],
+    /// The bytes of a band's table with narrow cells, so that it stays in the cache.
+    pub band_bytes: usize,
+    /// The same for the sparse join, which reads less of it.
+    pub sparse_band_bytes: usize,
     /// The most groups in a band.
     pub band_groups: usize,
     /// A narrow cell overflows at 2 to this power, which is at most 15.
@@ -59,10 +61,11 @@ impl Tuning {
         slots_from: 30.0,
         folds: true,
         query_form: QueryForm::Vectors,
-        scan_from: 5,
+        sparse_from: 5,
         widest: 16,
         leaf: Bits::LEN,
-        band_bytes: [384 << 10, 1 << 20],
+        band_bytes: 384 << 10,
+        sparse_band_bytes: 1 << 20,
         band_groups: 1024,
         narrow_bits: 15,
         copies: 1,
@@ -73,7 +76,7 @@ impl Tuning {
     pub const LOWERED: [Self; 2] = [
         Self {
             slots_from: 0.0,
-            scan_from: 4,
+            sparse_from: 4,
             widest: 4,
             leaf: 8,
             band_groups: 5,
@@ -81,22 +84,16 @@ impl Tuning {
             copies: 17,
             ..Self::USUAL
         },
-        Self { folds: false, scan_from: usize::MAX, narrow_bits: 10, copies: 40, ..Self::USUAL },
+        Self { folds: false, sparse_from: usize::MAX, narrow_bits: 10, copies: 40, ..Self::USUAL },
     ];
 
     pub(crate) fn technique(&self, level: &Level, colour: Colour) -> Technique {
-        if colour == level.heavy && level.surplus() >= self.scan_from {
-            Technique::Scan
-        } else if per_set(level, colour) >= self.slots_from {
+        if colour == level.heavy && level.surplus() >= self.sparse_from {
+            Technique::Sparse
+        } else if level.placements_per_column_set(colour) >= self.slots_from {
             Technique::Slots
         } else {
             Technique::Lanes
         }
     }
-}
-
-/// The placements for each column set in a colour's longest lists: the geometric mean of both parities.
-fn per_set(level: &Level, colour: Colour) -> f64 {
-    let of = |parity| level.roomiest(colour, parity).expected_placements(level) / level.family(parity).len() as f64;
-    (of(Parity::Even) * of(Parity::Odd)).sqrt()
 }

@@ -6,15 +6,15 @@
 //! classic search has its pieces dealt in advance, by a [`Schedule`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::pools::{Pools, current_worker};
 use super::schedule::Queues;
 use super::timeline::Recorder;
-use super::{Control, Halt, Helpers, Schedule, Timeline, Trace};
+use super::{Control, Halt, Helpers, Schedule, Timeline};
 use crate::Error;
 
 /// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
@@ -25,9 +25,10 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Erro
 
 /// Workers, and the signal that stops them.
 pub struct Crew {
-    pools: Pools,
+    pub(super) pools: Pools,
     halt: Halt,
-    trace: Option<Arc<Trace>>,
+    #[cfg(feature = "simulator")]
+    pub trace: Option<super::trace::Trace>,
     recorder: OnceLock<Recorder>,
     worked_nanos: AtomicU64,
 }
@@ -36,14 +37,16 @@ impl Crew {
     /// Worker i is bound to CPU `pins[i]`, going round again if there are more workers than CPUs.
     /// With no pins, the system places them.
     pub fn new(threads: usize, pins: &[usize], control: Control) -> Result<Self, Error> {
-        let (pools, halt) = (Pools::new(threads, pins)?, Halt::new(control));
-        Ok(Self { pools, halt, trace: None, recorder: OnceLock::new(), worked_nanos: AtomicU64::new(0) })
-    }
-
-    /// A crew that does its pieces alone, and times them.
-    pub fn traced(self, trace: Arc<Trace>) -> Result<Self, Error> {
-        self.pools.start(&trace)?;
-        Ok(Self { trace: Some(trace), ..self })
+        let pools = Pools::new(threads, pins)?;
+        let halt = Halt::new(control);
+        Ok(Self {
+            pools,
+            halt,
+            #[cfg(feature = "simulator")]
+            trace: None,
+            recorder: OnceLock::new(),
+            worked_nanos: AtomicU64::new(0),
+        })
     }
 
     pub fn threads(&self) -> usize {
@@ -54,9 +57,9 @@ impl Crew {
         &self.halt
     }
 
-    /// For a worker to call. A traced crew has none, since it times each piece alone.
+    /// The idle threads of the calling worker's pool. A caller that is no worker has none.
     pub fn helpers(&self) -> Helpers {
-        if self.trace.is_some() { Helpers::NONE } else { Helpers::of_this_thread() }
+        Helpers::of_this_thread()
     }
 
     /// The wall time that its workers have had pieces in hand, added up.
@@ -78,10 +81,12 @@ impl Crew {
         at_once: usize,
         work: impl Fn(&mut Scratch, usize) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
+        #[cfg(feature = "simulator")]
         if let Some(trace) = &self.trace {
             return trace.record(pieces, at_once, work);
         }
-        let (cursor, first_error) = (AtomicUsize::new(0), OnceLock::new());
+        let cursor = AtomicUsize::new(0);
+        let first_error = OnceLock::new();
         let draw = || Some(cursor.fetch_add(1, Relaxed)).filter(|&piece| piece < pieces);
         self.pools.deploy(
             at_once.clamp(1, self.threads()).min(pieces),
@@ -100,10 +105,12 @@ impl Crew {
         work: impl Fn(usize) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let work = |(): &mut (), piece| work(piece);
+        #[cfg(feature = "simulator")]
         if let Some(trace) = &self.trace {
             return trace.record(pieces, self.threads(), work);
         }
-        let (queues, first_error) = (Queues::new(pieces, self.threads(), schedule), OnceLock::new());
+        let queues = Queues::new(pieces, self.threads(), schedule);
+        let first_error = OnceLock::new();
         let draw = || queues.next(current_worker());
         self.pools.broadcast(&self.halt, &|| self.work_through(draw, work, &first_error))?;
         first_error.into_inner().map_or(Ok(()), Err)
@@ -167,7 +174,8 @@ mod tests {
 
     #[test]
     fn every_worker_of_every_pool_takes_part() {
-        let (crew, meeting) = (Crew::new(70, &[], Control::new()).unwrap(), std::sync::Barrier::new(70));
+        let crew = Crew::new(70, &[], Control::new()).unwrap();
+        let meeting = std::sync::Barrier::new(70);
         let mut workers = crew.map(70, 70, |_| Ok((meeting.wait(), current_worker()).1)).unwrap();
         workers.sort_unstable();
         assert_eq!(workers, (0..70).collect::<Vec<_>>());
@@ -177,7 +185,8 @@ mod tests {
     fn dealt_pieces_are_done_once_and_static_ones_by_their_own_thread() {
         for (threads, pieces) in [(1, 0), (3, 1000), (70, 5), (70, 7000)] {
             for schedule in [Schedule::Static, Schedule::Stealing] {
-                let (crew, done) = (Crew::new(threads, &[], Control::new()).unwrap(), std::sync::Mutex::new(vec![]));
+                let crew = Crew::new(threads, &[], Control::new()).unwrap();
+                let done = std::sync::Mutex::new(vec![]);
                 let enter = |piece| {
                     done.lock().unwrap().push((piece, current_worker()));
                     Ok(())

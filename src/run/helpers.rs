@@ -13,7 +13,7 @@ pub struct Helpers {
 impl Helpers {
     pub const NONE: Self = Self { are_there: false };
 
-    /// Those of the calling thread. One that is in no pool has none, so that rayon's global pool is never used.
+    /// The helpers of the calling thread. A thread that is in no pool has none, so that rayon's global pool is never used.
     pub(super) fn of_this_thread() -> Self {
         Self { are_there: rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1 }
     }

@@ -1,7 +1,7 @@
 //! What this process may use: the least of the machine, its control groups and its resource limits.
 //!
 //! Slurm, systemd and containers set limits on any group from the process's own up to the root.
-//! `num_cpus` reads only the first of those, and `sysinfo` only the last.
+//! The standard library reads them all for CPUs, but for memory `sysinfo` reads only the root's.
 
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,9 @@ pub fn default_threads() -> usize {
 
 /// The CPUs that this process may use, given its affinity and any quota.
 pub fn usable_cpus() -> usize {
-    super::cpus::allowed().min(Groups::own().cpus().unwrap_or(usize::MAX))
+    // Only Linux has quotas. On Windows the standard library would see one group of CPUs.
+    let quota = std::thread::available_parallelism().ok().filter(|_| cfg!(target_os = "linux"));
+    super::cpus::allowed().min(quota.map_or(usize::MAX, usize::from))
 }
 
 /// The bytes that this process may use.
@@ -77,36 +79,27 @@ impl Groups {
 
     fn memory(&self) -> Option<u64> {
         let files = ["memory.max", "memory.high", "memory.limit_in_bytes"];
-        self.0.iter().flat_map(|folder| files.map(|file| number(folder, file, 0))).flatten().min()
-    }
-
-    fn cpus(&self) -> Option<usize> {
-        let quota = |folder: &PathBuf| {
-            let quota = number(folder, "cpu.max", 0).or_else(|| number(folder, "cpu.cfs_quota_us", 0))?;
-            let period = number(folder, "cpu.max", 1).or_else(|| number(folder, "cpu.cfs_period_us", 0))?;
-            Some(quota.div_ceil(period.max(1)).max(1) as usize)
-        };
-        self.0.iter().filter_map(quota).min()
+        self.0.iter().flat_map(|folder| files.map(|file| number(folder, file))).flatten().min()
     }
 }
 
-/// A word of a group's file. `max` and `-1` mean no limit.
-fn number(folder: &Path, file: &str, word: usize) -> Option<u64> {
-    read_to_string(folder.join(file)).ok()?.split_whitespace().nth(word)?.parse().ok()
+/// What a group's file holds. `max` means no limit.
+fn number(folder: &Path, file: &str) -> Option<u64> {
+    read_to_string(folder.join(file)).ok()?.trim().parse().ok()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn limits(groups: &str, mount: &str, files: &[(&str, &str)]) -> (Option<u64>, Option<usize>) {
+    fn memory_limit(groups: &str, mount: &str, files: &[(&str, &str)]) -> Option<u64> {
         let tree = tempfile::tempdir().unwrap();
         for (name, text) in files {
             std::fs::create_dir_all(tree.path().join(name).parent().unwrap()).unwrap();
             std::fs::write(tree.path().join(name), text).unwrap();
         }
         let groups = Groups::new(groups, &mount.replace("TREE", tree.path().to_str().unwrap()));
-        (groups.memory(), groups.cpus())
+        groups.memory()
     }
 
     #[test]
@@ -114,27 +107,19 @@ mod tests {
         let mount = "29 23 0:26 / TREE rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate";
         let files = [
             ("slurm/job/step/memory.max", "3000\n"),
-            ("slurm/job/step/cpu.max", "max 100000\n"),
             ("slurm/job/memory.max", "max\n"),
-            ("slurm/job/cpu.max", "250000 100000\n"),
             ("slurm/memory.high", "5000\n"),
             ("slurm/other/memory.max", "1\n"),
         ];
-        assert_eq!(limits("0::/slurm/job/step\n", mount, &files), (Some(3000), Some(3)));
-        assert_eq!(limits("0::/slurm\n", mount, &files), (Some(5000), None));
+        assert_eq!(memory_limit("0::/slurm/job/step\n", mount, &files), Some(3000));
+        assert_eq!(memory_limit("0::/slurm\n", mount, &files), Some(5000));
     }
 
     #[test]
     fn version_1_is_read_by_controller_and_from_the_mounts_root() {
         let mounts =
             "1 0 0:1 /box TREE/m rw - cgroup cgroup rw,memory\n2 0 0:2 / TREE/c rw - cgroup none rw,cpu,cpuacct";
-        let files = [
-            ("m/job/memory.limit_in_bytes", "7000\n"),
-            ("m/a/memory.limit_in_bytes", "1\n"),
-            ("c/a/b/cpu.cfs_quota_us", "-1\n"),
-            ("c/a/cpu.cfs_quota_us", "50000\n"),
-            ("c/a/cpu.cfs_period_us", "100000\n"),
-        ];
-        assert_eq!(limits("4:memory:/box/job\n2:cpu,cpuacct:/a/b\n0::/\n", mounts, &files), (Some(7000), Some(1)));
+        let files = [("m/job/memory.limit_in_bytes", "7000\n"), ("m/a/memory.limit_in_bytes", "1\n")];
+        assert_eq!(memory_limit("4:memory:/box/job\n2:cpu,cpuacct:/a/b\n0::/\n", mounts, &files), Some(7000));
     }
 }

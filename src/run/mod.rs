@@ -8,24 +8,24 @@ pub mod cpus;
 mod crew;
 mod helpers;
 pub mod journal;
-mod ledger;
 pub mod limits;
 pub mod memory;
 mod pools;
+mod results;
 mod schedule;
 pub mod shard;
 mod task;
 mod timeline;
-mod trace;
+#[cfg(feature = "simulator")]
+pub mod trace;
 
 pub use control::{Control, Halt, Stopped};
 pub use crew::Crew;
 #[cfg(feature = "cuda")]
 pub use crew::catch_panic;
 pub use helpers::Helpers;
-pub use ledger::{Ledger, Tally};
 pub use limits::MAX_THREADS;
+pub use results::{Tally, TaskResults};
 pub use schedule::Schedule;
 pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};
-pub use trace::{Stage, Trace};

@@ -12,12 +12,12 @@ use core_affinity::CoreId;
 use rayon::prelude::*;
 use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 
+use super::Halt;
 use super::limits::{MAX_THREADS, address_space};
-use super::{Halt, Trace};
 use crate::Error;
 
 /// The most threads in one pool.
-const POOL_THREADS: usize = 32;
+pub const POOL_THREADS: usize = 32;
 
 /// Rust's default, set here so that it is known.
 const STACK_BYTES: usize = 2 << 20;
@@ -51,12 +51,8 @@ impl Pools {
         Ok(Self { threads, pools, pins: pins.to_vec() })
     }
 
-    /// Starts every pool now, and times each.
-    pub fn start(&self, trace: &Trace) -> Result<(), Error> {
-        (0..self.pools.len()).try_for_each(|index| trace.record_start(POOL_THREADS, || self.pool(index).map(drop)))
-    }
-
-    fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
+    /// Starts it if it is not running yet.
+    pub fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
         if let Some(pool) = self.pools[index].get() {
             return Ok(pool);
         }

@@ -17,7 +17,7 @@ pub enum Schedule {
     Stealing,
 }
 
-/// By worker, the tasks that it has yet to start.
+/// For each worker, the tasks that it has yet to start.
 pub struct Queues {
     queues: Vec<Mutex<Range<usize>>>,
     schedule: Schedule,

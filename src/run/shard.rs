@@ -35,7 +35,7 @@ impl Shard {
         self.index
     }
 
-    /// How many there are.
+    /// How many shares there are.
     pub fn of(self) -> u32 {
         self.of
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Crew, Halt, Ledger, Stopped};
+use super::{Crew, Halt, Stopped, TaskResults};
 use crate::Error;
 
 /// A double check counts everything twice, over different work.
@@ -72,7 +72,7 @@ impl FromStr for TaskName {
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
     pub name: TaskName,
-    /// Its units or subtrees.
+    /// How many units or subtrees it has.
     pub parts: u32,
     /// Expected time, in any unit that the plan's other tasks share. Above zero.
     pub cost: f64,
@@ -141,8 +141,8 @@ pub trait Plan: Send + Sync {
         Ok(crc.finalize())
     }
 
-    /// Counts the chosen tasks, given in ascending order, and enters each in the ledger.
-    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error>;
+    /// Counts the chosen tasks, given in ascending order, and enters each in the results.
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error>;
 
     /// Times a random part of a task, once the [needs](Self::needs) have been worked out.
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error>;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 /// With more spans than this, neighbours are merged.
 const MOST_SPANS: usize = 1 << 14;
 
-/// A stretch of one thread's work: a task of a search, or a list or a band of the join.
+/// A spell of one thread's work: a task of a search, or a list or a band of the join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     start: Duration,
@@ -70,7 +70,9 @@ impl Recorder {
 
     /// Does a piece, and enters it in the worker's lane.
     pub fn record<T>(&self, worker: usize, piece: impl FnOnce() -> T) -> T {
-        let (start, result, end) = (self.began.elapsed(), piece(), self.began.elapsed());
+        let start = self.began.elapsed();
+        let result = piece();
+        let end = self.began.elapsed();
         let mut lane = self.lanes[worker].lock().expect("nothing panics under this lock");
         lane.push(Span { start, end, busy: end - start, pieces: 1 });
         // A count of days has millions.

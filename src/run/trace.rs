@@ -3,39 +3,48 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::Crew;
+use super::pools::POOL_THREADS;
 use crate::Error;
 
-/// One stretch of parallel work, which ends in a barrier.
+/// One spell of parallel work, which ends in a barrier.
 #[derive(Clone, Debug)]
 pub struct Stage {
     /// How many pieces could have run at once.
     pub at_once: usize,
     /// What each worker spends on its scratch space.
     pub setup: Duration,
-    /// In the order in which workers draw them.
+    /// Each piece's time, in the order in which workers draw them.
     pub pieces: Vec<Duration>,
+}
+
+/// Starting one pool of threads.
+#[derive(Clone, Copy, Debug)]
+pub struct PoolStart {
+    /// The most threads that a pool has.
+    pub threads: usize,
+    /// The time that it took.
+    pub took: Duration,
+}
+
+impl Crew {
+    /// Starts every pool now, and times each.
+    pub fn start_pools(&self) -> Result<Vec<PoolStart>, Error> {
+        let start = |index| {
+            let began = Instant::now();
+            self.pools.pool(index).map(|_| PoolStart { threads: POOL_THREADS, took: began.elapsed() })
+        };
+        (0..self.threads().div_ceil(POOL_THREADS)).map(start).collect()
+    }
 }
 
 /// A crew that has a trace plans for all its threads, but does each piece alone and times it.
 #[derive(Debug, Default)]
 pub struct Trace {
     stages: Mutex<Vec<Stage>>,
-    starts: Mutex<Vec<(usize, Duration)>>,
 }
 
 impl Trace {
-    pub(super) fn record_start(&self, threads: usize, start: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
-        let began = Instant::now();
-        start()?;
-        self.starts.lock().expect("no worker panics").push((threads, began.elapsed()));
-        Ok(())
-    }
-
-    /// For each pool in turn, its threads and the time that it took to start.
-    pub fn starts(&self) -> Vec<(usize, Duration)> {
-        self.starts.lock().expect("no worker panics").clone()
-    }
-
     pub(super) fn record<Scratch: Default>(
         &self,
         pieces: usize,
@@ -55,8 +64,7 @@ impl Trace {
         Ok(())
     }
 
-    /// The stages so far. The rest of the count's time, but for the starts, was serial.
-    pub fn stages(&self) -> Vec<Stage> {
-        self.stages.lock().expect("no worker panics").clone()
+    pub fn into_stages(self) -> Vec<Stage> {
+        self.stages.into_inner().expect("no worker panics")
     }
 }

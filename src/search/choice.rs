@@ -27,7 +27,8 @@ fn nodes(root: Position, branches: impl Fn(&Position) -> Vec<Square>) -> f64 {
     let mut seed = 0x9e37_79b9_7f4a_7c15_u64;
     let mut nodes = 0.0;
     for _ in 0..WALKS {
-        let (mut position, mut width) = (root, 1.0);
+        let mut position = root;
+        let mut width = 1.0;
         loop {
             nodes += width;
             let squares = branches(&position);

@@ -12,7 +12,8 @@ impl Position {
     pub fn scarcest_line(&self) -> impl ExactSizeIterator<Item = Square> + use<> {
         let rows = set_bits(self.open_rows);
         // Each column's free squares, counted in bit planes: no column has more than 32.
-        let (mut planes, mut reachable) = ([0u32; 6], 0);
+        let mut planes = [0u32; 6];
+        let mut reachable = 0;
         for row in rows.clone() {
             reachable |= self.free[row];
             planes.iter_mut().fold(self.free[row], |carry, plane| {

@@ -73,7 +73,8 @@ impl Routine for CountSubtrees<'_> {
         let mut waiting = states.iter().filter(|state| state.free(rows[0]) != 0);
         let mut solutions = 0;
         // Only the shallowest buffer that has any states is swept with less than a batch.
-        let (mut depth, mut shallowest) = (0, 0);
+        let mut depth = 0;
+        let mut shallowest = 0;
         while shallowest < last {
             let [parents, children] = buffers.get_disjoint_mut([depth, depth + 1]).expect("two depths");
             if depth == 0 {
@@ -92,7 +93,8 @@ impl Routine for CountSubtrees<'_> {
                 }
                 depth += usize::from(children.len >= BATCH);
             } else if depth == shallowest {
-                (depth, shallowest) = (depth + 1, shallowest + 1);
+                depth += 1;
+                shallowest += 1;
             } else {
                 depth -= 1;
             }
@@ -104,27 +106,32 @@ impl Routine for CountSubtrees<'_> {
 /// Takes one square from each of the last batch of parents, which stand in the first of `rows`.
 #[inline(always)]
 fn sweep<V: Vector>(parents: &mut Buffer, children: &mut Buffer, rows: &[Row]) {
-    let (first, end) = (parents.len.saturating_sub(BATCH), parents.len);
+    let first = parents.len.saturating_sub(BATCH);
+    let end = parents.len;
     // Lanes past the end have nothing to try, so they leave neither parent nor child.
     *window_mut(&mut parents.fields[3], end) = [0; LANES];
     // Near the bottom, the last row is looked at more than once: its step is 0.
     let ahead: [Row; LOOKAHEAD] = std::array::from_fn(|i| rows[(i + 1).min(rows.len() - 1)]);
-    let (mut kept, mut born) = (first, children.len);
+    let mut kept = first;
+    let mut born = children.len;
     for at in (first..end).step_by(LANES) {
         let [columns, rightward, leftward, untried] = &parents.fields;
         debug_assert!(at < CAPACITY, "the remainder only spares a bounds check");
         let at = at % CAPACITY;
-        let (columns, untried) = (V::load(window(columns, at)), V::load(window(untried, at)));
-        let (rightward, leftward) = (V::load(window(rightward, at)), V::load(window(leftward, at)));
+        let columns = V::load(window(columns, at));
+        let untried = V::load(window(untried, at));
+        let rightward = V::load(window(rightward, at));
+        let leftward = V::load(window(leftward, at));
         let rest = untried.drop_lowest();
         let queen = untried.without(rest);
         kept = parents.append(kept, [columns, rightward, leftward, rest], rest.nonzero_lanes());
 
         let taken = columns.or(queen);
-        let (right, left) =
-            (rightward.or(queen).shift_left(rows[0].step), leftward.or(queen).shift_right(rows[0].step));
+        let right = rightward.or(queen).shift_left(rows[0].step);
+        let left = leftward.or(queen).shift_right(rows[0].step);
         let free = V::splat(ahead[0].allowed).without(taken.or(right).or(left));
-        let (mut scarcest, mut distance) = (queen.min(free), 0);
+        let mut scarcest = queen.min(free);
+        let mut distance = 0;
         for i in 1..LOOKAHEAD {
             distance += ahead[i - 1].step;
             let attacked = taken.or(right.shift_left(distance)).or(left.shift_right(distance));
@@ -132,5 +139,6 @@ fn sweep<V: Vector>(parents: &mut Buffer, children: &mut Buffer, rows: &[Row]) {
         }
         born = children.append(born, [taken, right, left, free], scarcest.nonzero_lanes());
     }
-    (parents.len, children.len) = (kept, born);
+    parents.len = kept;
+    children.len = born;
 }

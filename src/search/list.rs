@@ -45,7 +45,7 @@ pub struct Solutions {
     ready: std::iter::Flatten<std::vec::IntoIter<Vec<Solution>>>,
     /// The columns that the board allows in each row, if only one solution of each class is wanted.
     unique_within: Option<Vec<u32>>,
-    /// With none, the caller's thread does the searching.
+    /// With no crew, the caller's thread does the searching.
     crew: Option<Crew>,
 }
 
@@ -122,7 +122,8 @@ impl Iterator for Solutions {
             }
             // Small at first, for a reader who wants only a few.
             self.batch = (2 * self.batch).min(MOST_SUBTREES);
-            let (rows, unique_within) = (&self.rows[..], &self.unique_within);
+            let rows = &self.rows[..];
+            let unique_within = &self.unique_within;
             let search = |i: usize| {
                 let mut found = search(rows, subtrees[i]);
                 if let Some(allowed) = unique_within {
@@ -147,7 +148,8 @@ impl Iterator for Solutions {
 fn search(rows: &[Row], prefix: Prefix) -> Vec<Solution> {
     const COLUMN_BITS: usize = 5;
     // Each state has the columns of its queens below the prefix, packed from the low end.
-    let (mut parents, mut children) = (vec![(prefix.state, 0u64)], Vec::new());
+    let mut parents = vec![(prefix.state, 0u64)];
+    let mut children = Vec::new();
     for (depth, &row) in rows[prefix.len..].iter().enumerate() {
         // A row past the bottom never drops one.
         let ahead = [1, 2, 3].map(|i| rows.get(prefix.len + depth + i).map_or((0, 1), |row| (row.allowed, 0)));
@@ -158,7 +160,8 @@ fn search(rows: &[Row], prefix: Prefix) -> Vec<Solution> {
         for &(state, queens) in &parents {
             for column in set_bits(state.free(row)) {
                 let child = state.after(1 << column, row);
-                let (mut below, mut alive) = (child, true);
+                let mut below = child;
+                let mut alive = true;
                 for (allowed, spared) in ahead {
                     let row = Row { allowed, step: 1 };
                     alive &= below.free(row) | spared != 0;

@@ -1,4 +1,4 @@
-//! The row search's tasks: roots, split into subtrees, with the small ones bundled.
+//! The row search's tasks: roots, split into subtrees, of which the small ones share a task.
 //!
 //! Checkpoints depend on the order and contents of these tasks, as `docs/row-search.md` gives them.
 
@@ -12,14 +12,14 @@ use super::rows::{Row, Rows, State};
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Ledger, Needs, Pass, Plan, Probe, Record, Stopped, Task, TaskName};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Record, Stopped, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// Splitting ends once there are more subtrees than this, so that any depth fits in memory.
 const ENOUGH_SUBTREES: usize = 1 << 19;
 const ENOUGH_POSITIONS: usize = 1 << 14;
 
-/// A subtree with fewer rows than this would starve the vectors, so it is bundled with neighbours.
+/// A subtree with fewer rows than this would starve the vectors, so it shares a task with its neighbours.
 const ROWS_ALONE: usize = 12;
 
 /// Which line gets the next queen in the row search.
@@ -66,7 +66,7 @@ struct Root {
 }
 
 /// A task's subtrees.
-struct Bundle {
+struct TaskSubtrees {
     root: u32,
     depth: u8,
     states: Range<u32>,
@@ -74,10 +74,10 @@ struct Bundle {
 
 /// Roots are held twice while they are gathered.
 const ROOT_BYTES: u64 = 2 * size_of::<Root>() as u64;
-const TASK_BYTES: u64 = (size_of::<Task>() + size_of::<Bundle>()) as u64 + PER_TASK;
+const TASK_BYTES: u64 = (size_of::<Task>() + size_of::<TaskSubtrees>()) as u64 + PER_TASK;
 
 /// The subtrees in a task, when each has so many rows.
-fn bundle_len(rows: usize) -> usize {
+fn subtrees_in_task(rows: usize) -> usize {
     1 << (2 * ROWS_ALONE.saturating_sub(rows))
 }
 
@@ -96,10 +96,11 @@ impl Cut {
         while cut.depth < depth && cut.subtrees <= ENOUGH_SUBTREES {
             cut.depth += 1;
             let sizes = crew.map(cut.roots.len(), crew.threads(), |i| {
-                let (rows, mut subtrees) = (Rows::new(&cut.roots[i].position), 0usize);
+                let rows = Rows::new(&cut.roots[i].position);
+                let mut subtrees = 0usize;
                 let (done, left) = rows.split_at(cut.depth.min(rows.len()));
                 State::default().descend(done, &mut |_| subtrees += 1);
-                Ok((subtrees, subtrees.div_ceil(bundle_len(left.len()))))
+                Ok((subtrees, subtrees.div_ceil(subtrees_in_task(left.len()))))
             })?;
             (cut.subtrees, cut.tasks) = sizes.iter().fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
         }
@@ -115,7 +116,7 @@ pub struct RowSearch {
     roots: Vec<Root>,
     states: Vec<State>,
     tasks: Vec<Task>,
-    bundles: Vec<Bundle>,
+    subtrees_by_task: Vec<TaskSubtrees>,
 }
 
 impl RowSearch {
@@ -127,7 +128,8 @@ impl RowSearch {
         budget: Budget,
         crew: &Crew,
     ) -> Result<Self, Error> {
-        let (size, branching) = (board.size(), split.branching);
+        let size = board.size();
+        let branching = split.branching;
         let afford = |bytes| budget.room(size, bytes, crew.threads()).map(drop);
         // Everything is counted before it is stored, so that a refusal takes no memory itself.
         let mut bytes =
@@ -147,7 +149,8 @@ impl RowSearch {
             cuts.push((pass, cut));
         }
         afford(bytes)?;
-        let mut search = Self { isa, branching, bytes, roots: vec![], states: vec![], tasks: vec![], bundles: vec![] };
+        let mut search =
+            Self { isa, branching, bytes, roots: vec![], states: vec![], tasks: vec![], subtrees_by_task: vec![] };
         search.states.reserve_exact(cuts.iter().map(|(_, cut)| cut.subtrees).sum());
         cuts.into_iter().try_for_each(|(pass, cut)| search.add(pass, cut, crew.halt()))?;
         Ok(search)
@@ -158,16 +161,22 @@ impl RowSearch {
         let first_task = self.tasks.len();
         for root in cut.roots {
             halt.check()?;
-            let (rows, first) = (Rows::new(&root.position), self.states.len());
+            let rows = Rows::new(&root.position);
+            let first = self.states.len();
             let (done, left) = rows.split_at(cut.depth.min(rows.len()));
             State::default().descend(done, &mut |state| self.states.push(state));
-            for start in (first..self.states.len()).step_by(bundle_len(left.len())) {
-                let states = start as u32..self.states.len().min(start + bundle_len(left.len())) as u32;
+            for start in (first..self.states.len()).step_by(subtrees_in_task(left.len())) {
+                let states = start as u32..self.states.len().min(start + subtrees_in_task(left.len())) as u32;
                 let name = TaskName { pass, level: 0, index: (self.tasks.len() - first_task) as u32 };
-                let (parts, nodes) = (states.len() as u32, expected_nodes(self.states[start], left));
+                let parts = states.len() as u32;
+                let nodes = expected_nodes(self.states[start], left);
                 let cost = nodes * f64::from(parts);
                 self.tasks.push(Task { name, parts, cost, portion: cost });
-                self.bundles.push(Bundle { root: self.roots.len() as u32, depth: done.len() as u8, states });
+                self.subtrees_by_task.push(TaskSubtrees {
+                    root: self.roots.len() as u32,
+                    depth: done.len() as u8,
+                    states,
+                });
             }
             self.roots.push(root);
         }
@@ -176,7 +185,7 @@ impl RowSearch {
 
     /// A task's root, the rows left to fill, and its subtrees.
     fn open(&self, task: usize) -> (&Root, Vec<Row>, &[State]) {
-        let Bundle { root, depth, ref states } = self.bundles[task];
+        let TaskSubtrees { root, depth, ref states } = self.subtrees_by_task[task];
         let root = &self.roots[root as usize];
         let rows = Rows::new(&root.position)[usize::from(depth)..].to_vec();
         (root, rows, &self.states[states.start as usize..states.end as usize])
@@ -201,7 +210,8 @@ impl RowSearch {
 
 /// The borders of an empty board; any other board is its own root. The second pass transposes them.
 fn roots(board: &Board, pass: Pass, crew: &Crew) -> Result<Vec<Root>, Error> {
-    let (size, transposed) = (board.size(), pass == Pass::Second);
+    let size = board.size();
+    let transposed = pass == Pass::Second;
     if board.is_constrained() || size == 0 {
         return Ok(Position::of(board, transposed).map(|position| Root { position, weight: 1 }).into_iter().collect());
     }
@@ -238,7 +248,9 @@ fn split_scarcest(
 /// In proportion to the size of a subtree: the product of its first rows' free squares, each
 /// thinned by the queens that will stand above it.
 fn expected_nodes(mut state: State, rows: &[Row]) -> f64 {
-    let (mut width, mut nodes, mut thinning) = (1.0, 1.0, 1.0);
+    let mut width = 1.0;
+    let mut nodes = 1.0;
+    let mut thinning = 1.0;
     for &row in rows {
         width *= f64::from(state.free(row).count_ones()) * thinning;
         nodes += width;
@@ -254,11 +266,11 @@ impl Plan for RowSearch {
         &self.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, ledger: &Ledger) -> Result<(), Error> {
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
         crew.share(chosen.len(), crew.threads(), |buffers, i| {
             let Task { name, cost, .. } = self.tasks[chosen[i]];
-            ledger.finish(Record { name, count: self.count_task(chosen[i], buffers, crew.halt())? });
-            ledger.advance(cost);
+            results.finish(Record { name, count: self.count_task(chosen[i], buffers, crew.halt())? });
+            results.advance(cost);
             Ok(())
         })
     }
@@ -267,12 +279,15 @@ impl Plan for RowSearch {
         /// A subtree of this many rows takes some milliseconds.
         const PROBED_ROWS: usize = 16;
         let (root, rows, states) = self.open(task);
-        let (mut rows, mut states, mut scale) = (&rows[..], states.to_vec(), 1.0);
+        let mut rows = &rows[..];
+        let mut states = states.to_vec();
+        let mut scale = 1.0;
         // Knuth's estimate: follow one random branch, and scale by the branches passed over.
         while rows.len() > PROBED_ROWS && !states.is_empty() {
             let children: Vec<State> = states.iter().flat_map(|state| state.children(rows[0])).collect();
             scale *= children.len() as f64;
-            (rows, states) = (&rows[1..], rng.choice(children).into_iter().collect());
+            rows = &rows[1..];
+            states = rng.choice(children).into_iter().collect();
         }
         let buffers = &mut Buffers::default();
         let began = Instant::now();

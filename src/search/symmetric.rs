@@ -39,7 +39,8 @@ impl Classes {
             // The one solution has every symmetry.
             return Ok(Self { classes: total, half_turn: total, quarter_turn: total });
         }
-        let (half_turn, quarter_turn) = (half_turn(size, crew)?, quarter_turn(size, crew.halt())?);
+        let half_turn = half_turn(size, crew)?;
+        let quarter_turn = quarter_turn(size, crew.halt())?;
         let fixed = total + half_turn + 2 * quarter_turn;
         if !fixed.is_multiple_of(8) {
             let counts =
@@ -57,7 +58,7 @@ struct HalfBoard {
     /// Rows left to fill, going up from the middle. This is the current row + 1.
     rows: u32,
     columns: u32,
-    /// By row + column, and by column - row + size - 1.
+    /// The diagonals that are taken: by row + column, and by column - row + size - 1.
     rising: u64,
     falling: u64,
 }
@@ -71,7 +72,8 @@ impl HalfBoard {
 
     #[inline(always)]
     fn with(self, column: u32) -> Self {
-        let (row, last) = (self.rows - 1, self.size - 1);
+        let row = self.rows - 1;
+        let last = self.size - 1;
         let with_image = |line: u32| 1 << line | 1 << (2 * last - line);
         Self {
             rows: row,

@@ -9,7 +9,7 @@ use super::symmetric::Classes;
 use super::{Branching, RowSearch, Split};
 use crate::board::{Board, Solution, Square, published};
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Ledger, Pass, Plan};
+use crate::run::{Control, Crew, Pass, Plan, TaskResults};
 use crate::simd::{Isa, Kernel};
 use crate::{Error, textbook};
 
@@ -19,7 +19,7 @@ fn crew() -> Crew {
 
 fn count(board: &Board, split: Split, isa: Isa, crew: &Crew) -> u128 {
     let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::default(), crew).unwrap();
-    Ledger::count_all(&search, crew).unwrap().total(Pass::all(true)).unwrap()
+    TaskResults::count_all(&search, crew).unwrap().total(Pass::all(true)).unwrap()
 }
 
 /// Built from the squares themselves, so that it shares nothing with `Board::allowed`.
@@ -61,7 +61,8 @@ proptest! {
 
     #[test]
     fn constrained_counts_and_lists_agree_with_the_oracle((size, queens, blocked) in positions(), depth in 0..12usize) {
-        let (mut board, crew) = (Board::new(size).unwrap(), crew());
+        let mut board = Board::new(size).unwrap();
+        let crew = crew();
         queens.iter().for_each(|&square| board.place(square).unwrap());
         blocked.iter().for_each(|&square| board.block(square).unwrap());
         let expected = oracle(size, &queens, &blocked);
@@ -94,9 +95,11 @@ impl textbook::Visitor for Collect {
 /// On boards too large to count whole, part of one solution is fixed and the rest is searched.
 #[test]
 fn the_kernel_is_right_up_to_the_last_bit_of_its_masks() {
-    let (mut rng, crew) = (fastrand::Rng::with_seed(32), crew());
+    let mut rng = fastrand::Rng::with_seed(32);
+    let crew = crew();
     for size in [24, 25, 26, 27, 28, 31, 32] {
-        let (mut board, empty) = (Board::new(size).unwrap(), Board::new(size).unwrap());
+        let mut board = Board::new(size).unwrap();
+        let empty = Board::new(size).unwrap();
         let solution = empty.solutions().next().unwrap();
         for row in rng.choose_multiple(0..size, size - 14) {
             board.place(Square { row, column: solution.columns()[row].into() }).unwrap();
@@ -117,7 +120,8 @@ fn the_kernel_is_right_up_to_the_last_bit_of_its_masks() {
 
 #[test]
 fn every_split_depth_gives_the_same_count() {
-    let (isa, crew) = (Isa::new(Kernel::Auto).unwrap(), crew());
+    let isa = Isa::new(Kernel::Auto).unwrap();
+    let crew = crew();
     for size in 0..=13 {
         let board = Board::new(size).unwrap();
         for depth in (0..size + 3).chain([usize::MAX]) {
@@ -150,7 +154,8 @@ fn from_18_there_are_tasks_enough_for_a_large_machine() {
 
 #[test]
 fn the_branching_suits_the_board() {
-    let (mut loose, mut tight) = (Board::new(18).unwrap(), Board::new(28).unwrap());
+    let mut loose = Board::new(18).unwrap();
+    let mut tight = Board::new(28).unwrap();
     loose.place(Square { row: 3, column: 3 }).unwrap();
     for square in fastrand::Rng::with_seed(1).choose_multiple(0..28 * 28, 610) {
         tight.block(Square { row: square / 28, column: square % 28 }).unwrap();
@@ -164,7 +169,8 @@ fn the_branching_suits_the_board() {
 #[test]
 fn listing_keeps_its_order_on_any_threads_and_unique_finds_the_classes() {
     for size in [0, 1, 2, 5, 6, 9, 12, 13] {
-        let (board, expected) = (Board::new(size).unwrap(), oracle(size, &[], &[]));
+        let board = Board::new(size).unwrap();
+        let expected = oracle(size, &[], &[]);
         for threads in [1, 3, 64] {
             assert_eq!(board.solutions().threads(threads).unwrap().collect::<Vec<_>>(), expected);
         }

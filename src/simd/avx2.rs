@@ -43,10 +43,12 @@ static COMPRESSING: Permutations = {
     let mut table = [[0; 8]; 256];
     let mut keep = 0;
     while keep < 256 {
-        let (mut left, mut kept) = (keep, 0);
+        let mut left = keep;
+        let mut kept = 0;
         while left != 0 {
             table[keep][kept] = left.trailing_zeros();
-            (left, kept) = (left & (left - 1), kept + 1);
+            left = left & (left - 1);
+            kept = kept + 1;
         }
         keep += 1;
     }
@@ -146,8 +148,10 @@ impl Vector for Avx2 {
     fn count_byte_bits(self) -> Self {
         let counts = Self(bytemuck::cast([BITS_IN_NIBBLE; 4]));
         let nibble = Self::splat(0x0f0f_0f0f);
-        let (low, high) = (self.and(nibble), self.shift_right(4).and(nibble));
-        let (low, high) = (lanewise!(_mm256_shuffle_epi8, counts, low), lanewise!(_mm256_shuffle_epi8, counts, high));
+        let low = self.and(nibble);
+        let high = self.shift_right(4).and(nibble);
+        let low = lanewise!(_mm256_shuffle_epi8, counts, low);
+        let high = lanewise!(_mm256_shuffle_epi8, counts, high);
         low.add(high)
     }
 

@@ -117,8 +117,10 @@ impl<const BITALG: bool> Vector for Avx512<BITALG> {
         if BITALG {
             return avx512!(Self(_mm512_popcnt_epi8(self.0)));
         }
-        let (counts, nibble) = (bytemuck::cast([super::avx2::BITS_IN_NIBBLE; 4]), Self::splat(0x0f0f_0f0f));
-        let (low, high) = (self.and(nibble), self.shift_right(4).and(nibble));
+        let counts = bytemuck::cast([super::avx2::BITS_IN_NIBBLE; 4]);
+        let nibble = Self::splat(0x0f0f_0f0f);
+        let low = self.and(nibble);
+        let high = self.shift_right(4).and(nibble);
         avx512!(Self(_mm512_shuffle_epi8(counts, low.0)).add(Self(_mm512_shuffle_epi8(counts, high.0))))
     }
 

@@ -27,10 +27,12 @@ static COMPRESSING: [[u32; 4]; 16] = {
     let mut table = [[0; 4]; 16];
     let mut keep = 0;
     while keep < 16 {
-        let (mut left, mut kept) = (keep, 0);
+        let mut left = keep;
+        let mut kept = 0;
         while left != 0 {
             table[keep][kept] = 0x0302_0100 + 0x0404_0404 * left.trailing_zeros();
-            (left, kept) = (left & (left - 1), kept + 1);
+            left = left & (left - 1);
+            kept = kept + 1;
         }
         keep += 1;
     }
@@ -40,7 +42,8 @@ static COMPRESSING: [[u32; 4]; 16] = {
 impl Neon {
     #[inline(always)]
     fn zip(self, other: Self, f: impl Fn(uint32x4_t, uint32x4_t) -> uint32x4_t) -> Self {
-        let (a, b) = (self.0, other.0);
+        let a = self.0;
+        let b = other.0;
         Self([f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])])
     }
 
@@ -161,7 +164,8 @@ impl Vector for Neon {
     #[inline(always)]
     fn multiply_halves(self, other: Self) -> Self {
         self.zip(other, |a, b| {
-            let (a, b) = (cast(a), cast(b));
+            let a = cast(a);
+            let b = cast(b);
             neon!(vpaddq_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b)))
         })
     }

@@ -21,7 +21,8 @@ impl Routine for AgreesWithScalars {
             let a = Bits(array::from_fn(|lane| if chosen(lane) { (rng.u32(..) | 1) << rng.u32(..32) } else { 0 }));
             let b = Bits(array::from_fn(|_| rng.u32(..)));
             let places = rng.u32(..32);
-            let (x, y) = (V::read(&a), V::read(&b));
+            let x = V::read(&a);
+            let y = V::read(&b);
             let lanewise = |f: &dyn Fn(u32, u32) -> u32| Bits(array::from_fn(|lane| f(a.0[lane], b.0[lane])));
 
             assert_eq!(V::splat(places).bits(), Bits([places; LANES]));

@@ -12,7 +12,7 @@ pub fn solve(allowed: &[u32], visitor: &mut impl Visitor) -> ControlFlow<()> {
 
 /// The number of solutions, or `None` if `must_stop`, which is asked at every placement, says so.
 pub fn count(allowed: &[u32], must_stop: impl FnMut() -> bool) -> Option<u128> {
-    let mut tally = Tally { solutions: 0, must_stop };
+    let mut tally = Completions { solutions: 0, must_stop };
     solve(allowed, &mut tally).is_continue().then_some(tally.solutions)
 }
 
@@ -39,12 +39,12 @@ impl<V: Visitor> Solver<'_, V> {
     }
 }
 
-struct Tally<F> {
+struct Completions<F> {
     solutions: u128,
     must_stop: F,
 }
 
-impl<F: FnMut() -> bool> Visitor for Tally<F> {
+impl<F: FnMut() -> bool> Visitor for Completions<F> {
     fn step(&mut self) -> ControlFlow<()> {
         if (self.must_stop)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

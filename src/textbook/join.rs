@@ -26,7 +26,7 @@ pub type Lines = u64;
 #[derive(Clone, Copy, Default)]
 struct Queens {
     columns: Lines,
-    /// By row + column, and by row - column + 32.
+    /// The diagonals that are taken: by row + column, and by row - column + 32.
     rising: Lines,
     falling: Lines,
 }
@@ -76,7 +76,8 @@ fn ways(size: usize, colour: usize, rows: Lines) -> HashMap<Lines, u128> {
 /// For each set of black's columns, the solutions whose black queens take those and `rows`.
 pub fn cells(size: usize, rows: Lines) -> HashMap<Lines, u128> {
     let all: Lines = (1 << size) - 1;
-    let (black, white) = (ways(size, 0, rows), ways(size, 1, all ^ rows));
+    let black = ways(size, 0, rows);
+    let white = ways(size, 1, all ^ rows);
     black.iter().filter_map(|(&columns, ways)| Some((columns, ways * white.get(&(all ^ columns))?))).collect()
 }
 

@@ -21,7 +21,8 @@ fn a_split_has_one_task_for_each_placement_of_its_rows() {
 
 #[test]
 fn it_takes_constraints_shards_and_checkpoints_and_either_schedule_resumes_the_other() {
-    let (desk, board) = (Desk::new(), "10 --queen 7,2 --block 1,1 --block 2,5");
+    let desk = Desk::new();
+    let board = "10 --queen 7,2 --block 1,1 --block 2,5";
     let expected = desk.run(&format!("{board} --method sets")).ok();
     desk.run(&format!("{board} --method classic --split-depth 2 --schedule static --shard 1/3 --checkpoint a")).ok();
     let square = if cfg!(windows) { r#""7,2""# } else { "'7,2'" };

@@ -31,8 +31,8 @@ fn a_lost_half_is_finished_as_thirds_and_then_checked_without_counting_a_task_tw
 
     desk.run("16 --double-check --skip d --checkpoint d/second").ends(0, "the double check agrees");
     assert!(tasks(&desk.read("d/second")).iter().all(|task| task.starts_with("2.")));
-    let (all, result) =
-        (["lost", "half", "1", "2", "3", "second"].map(|name| desk.read(&format!("d/{name}"))), merged(&desk, "d"));
+    let all = ["lost", "half", "1", "2", "3", "second"].map(|name| desk.read(&format!("d/{name}")));
+    let result = merged(&desk, "d");
     assert_eq!(
         json!([result["solutions"], result["double_check"], result["tasks"]]),
         json!(["14772512", true, tasks(&all.concat()).len()])
@@ -117,7 +117,8 @@ fn merge_counts_the_classes_of_a_whole_count_of_an_empty_board() {
 #[test]
 fn the_report_has_the_evidence_and_commands_that_work() {
     let bar = if cfg!(windows) { '&' } else { '|' };
-    let (desk, name) = (Desk::new(), &format!("it's `a` {bar} b.txt"));
+    let desk = Desk::new();
+    let name = &format!("it's `a` {bar} b.txt");
     let quoted = shlex::try_quote(name).unwrap();
     desk.run(&format!("15 --checkpoint {quoted} --label '<b>desk'")).ok();
     let plain = desk.run(&format!("merge {quoted} --seed 1 --format markdown")).ok();

@@ -45,7 +45,8 @@ fn checkpoints_of_format_2_still_resume_and_mean_the_same() {
 
 #[test]
 fn format_1_goes_on_in_format_2_and_mixes_with_it() {
-    let (desk, old) = (Desk::new(), saved("checkpoint-1/join-13.txt"));
+    let desk = Desk::new();
+    let old = saved("checkpoint-1/join-13.txt");
     let begun: String = old.split_inclusive('\n').take(4).collect();
     desk.write("old", &begun);
     desk.write("new", &saved("checkpoint-2/join-13.txt"));
@@ -99,11 +100,13 @@ fn another_scheme_or_list_of_tasks_is_never_added() {
 
 #[test]
 fn merge_says_who_counted_what_and_names_both_sides_of_a_conflict() {
-    let (desk, label) = (Desk::new(), "nqueens checkpoint 1 \"é\"\ttask");
+    let desk = Desk::new();
+    let label = "nqueens checkpoint 1 \"é\"\ttask";
     desk.run(&format!("14 --shard 1/2 --checkpoint c -j 1 --kernel portable --label '{label}'")).ok();
     let first = tasks(&desk.read("c"), "");
     desk.run("14 --checkpoint c --label second").ok();
-    let (all, credited) = (tasks(&desk.read("c"), ""), runs(&desk, "c"));
+    let all = tasks(&desk.read("c"), "");
+    let credited = runs(&desk, "c");
     for run in [json!([label, first]), json!(["second", all - first])] {
         assert!(credited.as_array().unwrap().contains(&run), "{credited}");
     }
@@ -125,7 +128,8 @@ fn merge_says_who_counted_what_and_names_both_sides_of_a_conflict() {
 fn tasks_keep_their_run_when_the_file_is_replaced_by_anothers() {
     let desk = Desk::new();
     desk.run("19 --shard 40/40 --checkpoint other --label other").ok();
-    let (others, child) = (tasks(&desk.read("other"), ""), desk.spawn("19 -j 1 --checkpoint c --label own"));
+    let others = tasks(&desk.read("other"), "");
+    let child = desk.spawn("19 -j 1 --checkpoint c --label own");
     desk.wait_for("c", "task");
     desk.shell(&format!("kill -STOP {0}; cat c other > t; mv t c; kill -CONT {0}", child.id())).ok();
     crate::Ran::from(child.wait_with_output().unwrap()).ends(0, "put back");
@@ -136,7 +140,8 @@ fn tasks_keep_their_run_when_the_file_is_replaced_by_anothers() {
 
 #[test]
 fn kinds_of_line_and_fields_that_later_releases_add_are_skipped() {
-    let (desk, journal) = (Desk::new(), saved("checkpoint-2/join-13.txt"));
+    let desk = Desk::new();
+    let journal = saved("checkpoint-2/join-13.txt");
     let header = journal.lines().next().unwrap();
     let later = ["witness 1.3.0 abc", "time 5.000 more", "run {\"watts\": 3}"].map(|line| sealed(header, line));
     let merged = desk.pipe("merge -", &(journal.clone() + &later.concat()));

@@ -7,7 +7,8 @@ use crate::{BINARY, Desk, Ran, fixture};
 
 /// How a command ended, and the most memory that it was seen to hold.
 fn peak(desk: &Desk, line: &str) -> (Ran, u64) {
-    let (mut child, mut peak) = (desk.spawn(line), 0);
+    let mut child = desk.spawn(line);
+    let mut peak = 0;
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let kibibytes =
@@ -45,15 +46,24 @@ fn many_threads_keep_to_the_budget_however_many_heaps_they_have() {
 
 #[test]
 fn the_search_keeps_to_the_least_budget_that_it_names_and_to_one_that_it_refuses() {
+    const TOO_LITTLE: u64 = 30;
     let desk = Desk::new();
     for work in ["24 --split-depth 9", "32 --double-check", "26 --block a1 --branching fewest"] {
-        let mut budget = 52;
-        loop {
+        let run = |budget: u64| {
             let (ran, used) = peak(&desk, &format!("{work} --method search -j 2 --memory {budget}MiB --time-limit 2s"));
             assert!(used <= budget << 20, "{work}: {used} bytes under a budget of {budget} MiB");
-            let Some((_, rest)) = ran.err.split_once("needs at least ") else { break drop(ran.ends(3, "time limit")) };
+            ran
+        };
+        // Each refusal names what the planning has needed so far.
+        let mut budget = TOO_LITTLE;
+        let mut ran = run(budget);
+        while let Some((_, rest)) = ran.err.split_once("needs at least ") {
             budget = rest.split(' ').next().unwrap().parse().unwrap();
+            ran = run(budget);
         }
+        assert!(budget > TOO_LITTLE, "{work}: no budget was refused");
+        ran.ends(3, "time limit");
+        run(budget - 1).refused("needs at least");
     }
 }
 

@@ -14,7 +14,8 @@ pub fn miscounted(journal: &str, change: impl Fn(u128) -> u128) -> String {
 
 #[test]
 fn runs_killed_at_random_moments_end_with_the_exact_count() {
-    let (desk, mut rng) = (Desk::new(), fastrand::Rng::with_seed(9));
+    let desk = Desk::new();
+    let mut rng = fastrand::Rng::with_seed(9);
     for (line, expected) in
         [("19 --method join --checkpoint j", "4968057848\n"), ("17 --method search --checkpoint s", "95815104\n")]
     {

@@ -98,7 +98,8 @@ fn follow(desk: &Desk, gaps: &Ran) {
 
 #[test]
 fn a_suggested_shard_has_the_branching_of_the_others() {
-    let (desk, board) = (Desk::new(), "9 --block 1,1 --block 5,5 --queen 2,4");
+    let desk = Desk::new();
+    let board = "9 --block 1,1 --block 5,5 --queen 2,4";
     let header = std::fs::read_to_string(fixture("checkpoint-1/fewest-9.txt")).unwrap();
     desk.write("q9-first", header.split_inclusive('\n').next().unwrap());
     desk.run(&format!("{board} --double-check --shard 1/2 --checkpoint q9-first")).ok();
@@ -116,7 +117,8 @@ fn suggested_commands_count_no_task_twice_and_spare_other_files() {
     }
     desk.shell("head -n 5 q15-a > t; head -n 5 q15-b >> t; rm q15-b; mv t q15-a; echo notes > q15-shard-4-of-4.txt")
         .ok();
-    let (gaps, given) = (desk.shell("\"$0\" merge q15-a q15-*x --format json"), desk.shell("cat q15-a q15-*x").ok());
+    let gaps = desk.shell("\"$0\" merge q15-a q15-*x --format json");
+    let given = desk.shell("cat q15-a q15-*x").ok();
     let repeats = tasks(&given).len() as u64 - gaps.json()["results"][0]["tasks_done"].as_u64().unwrap();
     follow(&desk, &gaps.ends(3, "--skip"));
     assert_eq!(desk.read("q15-shard-4-of-4.txt"), "notes\n");

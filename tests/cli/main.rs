@@ -160,7 +160,8 @@ impl Ran {
 #[test]
 fn the_examples_in_the_docs_are_true() {
     // The examples that write files run in the `.in` folder beside a copy of their page.
-    let (desk, root) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let desk = Desk::new();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     std::fs::create_dir(desk.path("checkpoints.in")).unwrap();
     let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path());
     for page in pages.filter(|page| page.is_file()).chain([root.join("README.md")]) {

@@ -13,11 +13,14 @@ const LONG_LABEL: &str = "Dual WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW
 fn assert_legible(svg: &str) {
     let document = roxmltree::Document::parse(svg).unwrap();
     let number = |node: roxmltree::Node, name| node.attribute(name).unwrap().parse::<f64>().unwrap();
-    let (width, height) = (number(document.root_element(), "width"), number(document.root_element(), "height"));
+    let width = number(document.root_element(), "width");
+    let height = number(document.root_element(), "height");
     let mut boxes: Vec<(&str, [f64; 4])> = Vec::new();
     for node in document.descendants().filter(|node| node.has_tag_name("text")) {
-        let (text, size, x, y) =
-            (node.text().unwrap().trim(), number(node, "font-size"), number(node, "x"), number(node, "y"));
+        let text = node.text().unwrap().trim();
+        let size = number(node, "font-size");
+        let x = number(node, "x");
+        let y = number(node, "y");
         let length = 0.6 * size * text.chars().count() as f64;
         let along = length
             * ["start", "middle", "end"].iter().position(|&at| node.attribute("text-anchor") == Some(at)).unwrap()
@@ -105,12 +108,16 @@ fn scaled(cpus: u64) -> Value {
     let mut scaling = saved("scaling");
     let first = scaling["results"][0].clone();
     let result = |threads: u64| {
-        let (mut result, seconds) = (first.clone(), 0.1 + 100.0 / threads as f64);
-        (result["threads"], result["seconds"], result["samples"]) = (threads.into(), seconds.into(), json!([seconds]));
+        let mut result = first.clone();
+        let seconds = 0.1 + 100.0 / threads as f64;
+        result["threads"] = threads.into();
+        result["seconds"] = seconds.into();
+        result["samples"] = json!([seconds]);
         result
     };
     scaling["results"] = (0..=cpus.ilog2()).map(|power| result(1 << power)).collect();
-    (scaling["machine"]["usable_cpus"], scaling["label"]) = (cpus.into(), LONG_LABEL.into());
+    scaling["machine"]["usable_cpus"] = cpus.into();
+    scaling["label"] = LONG_LABEL.into();
     scaling
 }
 

@@ -7,15 +7,16 @@ use crate::{Desk, fixture};
 /// A saved file, as a machine with so many CPUs and so much faster would have made it.
 pub fn from_another_machine(saved: &Value, cpus: u64, faster: f64, label: &str) -> String {
     let mut saved = saved.clone();
-    (saved["machine"]["usable_cpus"], saved["label"]) = (cpus.into(), label.into());
+    saved["machine"]["usable_cpus"] = cpus.into();
+    saved["label"] = label.into();
     for result in saved["results"].as_array_mut().unwrap() {
         let is_all = result["threads"] != 1;
         let gain = if is_all { faster * cpus as f64 / result["threads"].as_f64().unwrap() } else { faster };
         result["threads"] = if is_all { cpus } else { 1 }.into();
         let (field, factor) = if result["score"].is_null() { ("seconds", 1.0 / gain) } else { ("score", gain) };
         let scaled = |value: &Value| Value::from(value.as_f64().unwrap() * factor);
-        (result[field], result["samples"]) =
-            (scaled(&result[field]), result["samples"].as_array().unwrap().iter().map(&scaled).collect());
+        result["samples"] = result["samples"].as_array().unwrap().iter().map(scaled).collect();
+        result[field] = scaled(&result[field]);
     }
     saved.to_string()
 }
@@ -46,7 +47,8 @@ fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
 
 #[test]
 fn scores_are_compared_only_with_scores_of_their_version() {
-    let (desk, mut score) = (Desk::new(), saved("score"));
+    let desk = Desk::new();
+    let mut score = saved("score");
     desk.write("a", &score.to_string());
     desk.write("b", &from_another_machine(&score, 16, 1.5, "big"));
     for figure in &desk.run("report a b --format json").results()[8..] {
@@ -66,7 +68,8 @@ fn scores_are_compared_only_with_scores_of_their_version() {
 
 #[test]
 fn machines_with_different_cores_are_compared_one_against_one_and_all_against_all() {
-    let (desk, scaling) = (Desk::new(), saved("scaling"));
+    let desk = Desk::new();
+    let scaling = saved("scaling");
     desk.write("small", &from_another_machine(&scaling, 2, 1.0, "small"));
     desk.write("big", &from_another_machine(&scaling, 16, 1.5, "big"));
     let results = desk.run("report small big --format json --plot p.svg").results();

@@ -7,7 +7,8 @@ fn a_running_checkpoint_can_be_merged_but_not_run_twice() {
     let desk = Desk::new();
     let mut child = desk.spawn("22 -j 1 --checkpoint c");
     desk.wait_for("c", "task");
-    let (merged, second) = (desk.run("merge c"), desk.run("22 --checkpoint c --time-limit 1s"));
+    let merged = desk.run("merge c");
+    let second = desk.run("22 --checkpoint c --time-limit 1s");
     child.kill().and_then(|()| child.wait()).unwrap();
     merged.ends(3, "% done");
     second.refused("another run is writing to it");

@@ -3,7 +3,6 @@
 // EMULATED_GPUS          their models, such as T4,H100; or none (H100)
 // EMULATED_MEMORY        each one's bytes (the model's)
 // EMULATED_PROHIBITED    a card, from 0, whose compute mode forbids its use
-// EMULATED_POOLS         0 for cards without memory pools, as under some hypervisors
 // EMULATED_DRIVER        its CUDA version, such as 11020 for 11.2 (12040); 0 for a toolkit's stub
 // EMULATED_WATCHDOG      the microseconds after which a display's watchdog ends a kernel
 // EMULATED_SHUFFLE       a seed, from 1, by which a warp's lanes and a block's warps run in shuffled order

@@ -241,7 +241,7 @@ Result cuDeviceGetAttribute(int* value, int attribute, int device) {
     case CAPABILITY_MAJOR: return *value = card.capability / 10, SUCCESS;
     case CAPABILITY_MINOR: return *value = card.capability % 10, SUCCESS;
     case SHARED_PER_BLOCK_OPTIN: return *value = card.shared_bytes, SUCCESS;
-    case MEMORY_POOLS_SUPPORTED: return *value = setting("EMULATED_POOLS", 1), driver_version() < 11020 ? INVALID_VALUE : SUCCESS;
+    case MEMORY_POOLS_SUPPORTED: return *value = 1, driver_version() < 11020 ? INVALID_VALUE : SUCCESS;
     default: return INVALID_VALUE;
   }
 }

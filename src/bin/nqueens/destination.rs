@@ -101,8 +101,8 @@ impl Destination {
     pub fn stream(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let guard = self.is_file().then(DraftGuard::watch).transpose()?;
         self.write(guard.as_ref(), |out| {
-            let (out, (filling, filled)) =
-                (FlushedAside(Mutex::new((BufWriter::with_capacity(1 << 16, out), Ok(())))), mpsc::channel::<()>());
+            let out = FlushedAside(Mutex::new((BufWriter::with_capacity(1 << 16, out), Ok(()))));
+            let (filling, filled) = mpsc::channel::<()>();
             thread::scope(|scope| {
                 let out = &out;
                 let flush = move || {
@@ -112,7 +112,8 @@ impl Destination {
                 };
                 // Without this thread the output only comes later.
                 thread::Builder::new().spawn_scoped(scope, flush).ok();
-                let (_filling, mut out) = (filling, out);
+                let _filling = filling;
+                let mut out = out;
                 fill(&mut out).and_then(|()| out.flush())
             })
         })

@@ -30,7 +30,8 @@ pub struct Stop {
 impl Stop {
     /// Once the stop has begun, Ctrl-C ends the process at once.
     pub fn watch(time_limit: Option<Duration>) -> Result<Self> {
-        let (control, stopping) = (Control::new(), Arc::<AtomicBool>::default());
+        let control = Control::new();
+        let stopping = Arc::<AtomicBool>::default();
         flag::register_conditional_shutdown(SIGINT, Exit::Incomplete as c_int, stopping.clone())?;
         let cancelled = control.clone();
         let signalled = watch(&[SIGINT, SIGTERM], time_limit, move || {
@@ -90,7 +91,8 @@ fn watch(
     time_limit: Option<Duration>,
     then: impl FnOnce() + Send + 'static,
 ) -> Result<Arc<AtomicBool>> {
-    let (signalled, began) = (Arc::<AtomicBool>::default(), Instant::now());
+    let signalled = Arc::<AtomicBool>::default();
+    let began = Instant::now();
     for &signal in signals {
         flag::register(signal, signalled.clone())?;
     }

@@ -18,7 +18,7 @@ extern __shared__ Slots shared[];
 #define KERNEL(name, threads, blocks_at_once) \
   extern "C" __global__ void __launch_bounds__(threads, blocks_at_once) name(char* base, u64 orders, u64 sums)
 
-enum class Goal { Tabulate, Multiply, Scan };
+enum class Goal { Tabulate, Multiply, Sparse };
 
 #define EACH_WORD(op)                                                                                              \
   __device__ inline Slots operator op(Slots a, Slots b) {                                                          \
@@ -85,7 +85,7 @@ struct Arena {
   template <class T> __device__ T* at(u64 offset) const { return reinterpret_cast<T*>(base + offset); }
 
   // A group's cell in the first row. Its others follow in steps of STRIP.
-  __device__ u32* cells(const Table& table, u32 group) const {
+  __device__ u32* cells(const DeviceTable& table, u32 group) const {
     return at<u32>(table.cells) + u64(group / STRIP) * table.rows * STRIP + group % STRIP;
   }
 };

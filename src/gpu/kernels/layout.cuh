@@ -62,7 +62,7 @@ struct BlockList {
   u64 count;   // no offset
 };
 
-struct Table {
+struct DeviceTable {
   u64 cells;  // u32[group / STRIP][row][group % STRIP], with groups counted from the first
   u32 first_group;
   u32 groups;
@@ -73,22 +73,22 @@ struct Table {
 struct JoinOrder {
   QueryList queries;
   BlockList blocks;
-  Table table;
+  DeviceTable table;
 };
 
 // An odd column set's row in each colour's table, and then that of its mirror image.
-struct Faces {
+struct MirrorRows {
   u16 light[2];
   u16 heavy[2];
   u32 mirrors;
 };
 
 struct WeighOrder {
-  Table light;
-  Table heavy;
-  u64 faces;      // Faces[odd]
+  DeviceTable light;
+  DeviceTable heavy;
+  u64 mirror_rows;      // MirrorRows[odd]
   u64 has_image;  // u8[group]
-  u32 first_row;  // of this member, in the heavy table
+  u32 first_row;  // of this unit, in the heavy table
   u32 odd;
   u32 doubled_odd;
   u32 doubled_groups;

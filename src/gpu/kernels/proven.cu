@@ -108,7 +108,7 @@ template <Goal GOAL> __device__ void join(Arena arena, u64 orders, u64 sums) {
       else products += u64(count) * *cell;
       TALLY(cells, sizeof(u32));
     };
-    if constexpr (GOAL == Goal::Scan) {
+    if constexpr (GOAL == Goal::Sparse) {
       meeting.test(group, [&](const Slots(&hits)[TEAM]) {
 #pragma unroll
         for (u32 i = 0; i < TEAM; i++) for_each_slot(hits[i], [&](u32 slot) { take(slot, 1); });
@@ -135,6 +135,6 @@ KERNEL(tabulate, THREADS, 2) { join<Goal::Tabulate>({base}, orders, sums); }
 KERNEL(multiply, THREADS, 2) { join<Goal::Multiply>({base}, orders, sums); }
 
 // The same where hits are rare: it looks each one up.
-KERNEL(scan, THREADS, 2) { join<Goal::Scan>({base}, orders, sums); }
+KERNEL(scan, THREADS, 2) { join<Goal::Sparse>({base}, orders, sums); }
 
 #include "weigh.cuh"

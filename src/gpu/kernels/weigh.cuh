@@ -12,11 +12,11 @@ KERNEL(weigh, THREADS, 2) {
   u32* heavy = arena.cells(order.heavy, own) + order.first_row * STRIP;
   const u32 images = 1 + arena.at<u8>(order.has_image)[group];
   for (u32 odd = threadIdx.x / STRIP; odd < order.odd; odd += THREADS / STRIP) {
-    const Faces& faces = arena.at<Faces>(order.faces)[odd];
+    const MirrorRows& mirror_rows = arena.at<MirrorRows>(order.mirror_rows)[odd];
     const u32 transposes = group < order.doubled_groups && odd < order.doubled_odd ? 2 : 1;
-    for (u32 face = 0; face < images; face++) {
-      const u32 count = light[faces.light[face] * STRIP];
-      if (count) atomicAdd(heavy + faces.heavy[face] * STRIP, count * transposes * faces.mirrors * order.factor);
+    for (u32 image = 0; image < images; image++) {
+      const u32 count = light[mirror_rows.light[image] * STRIP];
+      if (count) atomicAdd(heavy + mirror_rows.heavy[image] * STRIP, count * transposes * mirror_rows.mirrors * order.factor);
       TALLY(cells, (count ? 2 : 1) * sizeof(u32));
     }
   }

@@ -27,7 +27,7 @@ pub struct Contents {
     /// Its distinct headers, which all fit each other, the latest last. There is none if the file
     /// ends before its first does.
     pub headers: Vec<Header>,
-    /// By header.
+    /// One for each header.
     seals: Vec<Seal>,
     /// Its finished tasks, in the file's order.
     pub records: Vec<Record>,
@@ -49,8 +49,10 @@ pub struct Contents {
 impl Contents {
     /// Reads a whole journal. The error says what is wrong with it.
     pub fn read(source: impl Read) -> Result<Self, String> {
-        let (mut source, mut contents) = (BufReader::new(source), Self::default());
-        let (mut bytes, mut number) = (Vec::new(), 1);
+        let mut source = BufReader::new(source);
+        let mut contents = Self::default();
+        let mut bytes = Vec::new();
+        let mut number = 1;
         loop {
             bytes.clear();
             let len =
@@ -109,7 +111,8 @@ impl Contents {
     fn start_part(&mut self, (header, seal): (Header, Seal)) -> Result<(), String> {
         self.headers.iter().try_for_each(|earlier| header.fits(earlier))?;
         if let Some(known) = self.seals.iter().position(|&known| known == seal) {
-            (_, _) = (self.headers.remove(known), self.seals.remove(known));
+            self.headers.remove(known);
+            self.seals.remove(known);
         }
         self.headers.push(header);
         self.seals.push(seal);

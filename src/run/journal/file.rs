@@ -180,7 +180,9 @@ fn missing_lines(text: &[u8], present: &[u8]) -> Vec<u8> {
     let is_heading = |line: &&[u8]| line.starts_with(b"run ") || line.starts_with(MAGIC.as_bytes());
     let mut held: HashMap<&[u8], usize> = HashMap::new();
     lines(present).for_each(|line| *held.entry(line.trim_ascii()).or_default() += 1);
-    let (mut missing, mut current, mut own) = (Vec::new(), lines(present).rfind(is_heading), None);
+    let mut missing = Vec::new();
+    let mut current = lines(present).rfind(is_heading);
+    let mut own = None;
     // The empty line at the end stands for those that are still to come.
     for line in lines(text).chain([&b""[..]]) {
         own = Some(line).filter(is_heading).or(own);
@@ -247,7 +249,8 @@ fn holds_only(mut file: &File, text: &[u8]) -> io::Result<bool> {
 /// What a file holds, and its whole lines.
 fn read(mut file: &File, control: &Control) -> Result<(Contents, Vec<u8>), String> {
     file.rewind().map_err(|cause| cause.to_string())?;
-    let (contents, mut text) = (Contents::read(control.watching(file))?, Vec::new());
+    let contents = Contents::read(control.watching(file))?;
+    let mut text = Vec::new();
     file.rewind()
         .and_then(|()| file.take(contents.intact_len).read_to_end(&mut text))
         .map_err(|cause| cause.to_string())?;

@@ -14,7 +14,7 @@ pub struct Header {
     pub work: String,
     /// The way of cutting that work into tasks.
     pub scheme: u32,
-    /// Of the list of tasks. Format 1 has none.
+    /// The checksum of the list of tasks. Format 1 has none.
     pub fingerprint: Option<u32>,
     /// Format 1 fixes the passes here. Later, each run says which it wants.
     pub double_check: bool,

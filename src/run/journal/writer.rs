@@ -30,7 +30,8 @@ impl Journal {
     pub fn open(path: &Path, control: &Control) -> Result<(Self, Contents), Error> {
         let (file, contents) =
             JournalFile::open(path, control).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
-        let (header, earlier) = (contents.headers.last().cloned(), contents.elapsed_in_part);
+        let header = contents.headers.last().cloned();
+        let earlier = contents.elapsed_in_part;
         Ok((Self { path: path.to_owned(), file, header, earlier, shards: contents.shards.clone() }, contents))
     }
 
@@ -77,7 +78,8 @@ impl Journal {
 
     /// Leaves the file ending in a whole line, with this header and notes of the run and its shard.
     fn start(&mut self, header: &Header, run: Provenance, shard: Option<Shard>) -> Result<Seal, String> {
-        let (mut text, seal) = (String::new(), Seal::under(&header.text()));
+        let mut text = String::new();
+        let seal = Seal::under(&header.text());
         if self.header.as_ref() != Some(header) {
             Seal::default().append(&header.text(), &mut text);
             self.earlier = Duration::ZERO;
@@ -101,7 +103,8 @@ impl Journal {
         let mut unsynced = true;
         let mut closed = Instant::now();
         loop {
-            let (time, mut text) = (self.earlier.saturating_add(began.elapsed()), String::new());
+            let time = self.earlier.saturating_add(began.elapsed());
+            let mut text = String::new();
             let ended = loop {
                 match records.try_recv() {
                     Ok(record) => seal.append(&JournalLine::Task(record, time).text(), &mut text),
@@ -119,7 +122,8 @@ impl Journal {
             }
             if unsynced && synced.elapsed() >= SYNC_EVERY {
                 self.file.sync()?;
-                (synced, unsynced) = (Instant::now(), false);
+                synced = Instant::now();
+                unsynced = false;
             }
             if closed.elapsed() >= CLOSE_EVERY {
                 self.file.close()?;

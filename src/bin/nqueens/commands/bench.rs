@@ -51,7 +51,8 @@ fn settings(args: &Args, boards: &[Board]) -> Result<Vec<Setting>> {
         [] => &[Method::Join, Method::Search][..],
         chosen => chosen,
     };
-    let (engines, mut settings) = (args.engines.each(), Vec::new());
+    let engines = args.engines.each();
+    let mut settings = Vec::new();
     for (board, &method) in boards.iter().flat_map(|board| methods.iter().map(move |method| (board, method))) {
         for threads in values::or_default(Numbers::given(&args.threads)) {
             let setting = |engine: &_| Setting { engine: Clone::clone(engine), method, threads, board: board.clone() };
@@ -78,7 +79,8 @@ fn table(results: &[Entry]) -> Table {
         Figures("speed-up"),
         Words("remarks"),
     ];
-    let (sizes, shows_depth) = (results.chunk_by(|a, b| a.n == b.n), depths_vary(results));
+    let sizes = results.chunk_by(|a, b| a.n == b.n);
+    let shows_depth = depths_vary(results);
     let is_compared = sizes.clone().any(|rivals| rivals.len() > 1);
     let rows = sizes.flat_map(|rivals| {
         let slowest = rivals.iter().map(|entry| entry.seconds).fold(0.0, f64::max);
@@ -86,8 +88,10 @@ fn table(results: &[Entry]) -> Table {
             let [runs, median, minimum, spread, rate, remarks] = cells(entry);
             let [depth, schedule] = split_cells(entry, shows_depth);
             let speedup = if is_compared { three_figures(slowest / entry.seconds) } else { String::new() };
-            let (n, threads) = (entry.n.to_string(), entry.threads.to_string());
-            let (method, kernel) = (entry.method.clone(), entry.kernel.clone());
+            let n = entry.n.to_string();
+            let threads = entry.threads.to_string();
+            let method = entry.method.clone();
+            let kernel = entry.kernel.clone();
             [n, method, kernel, threads, depth, schedule, runs, median, minimum, spread, rate, speedup, remarks]
         })
     });
@@ -106,7 +110,8 @@ fn table(results: &[Entry]) -> Table {
 
 /// Lines across the sizes, or bars if there is only one.
 fn draw(title: &str, results: &[Entry]) -> Vec<Panel<'static>> {
-    let (shows_depth, first) = (depths_vary(results), &results[0]);
+    let shows_depth = depths_vary(results);
+    let first = &results[0];
     if results.iter().any(|entry| entry.n != first.n) {
         return plot::times(
             title,

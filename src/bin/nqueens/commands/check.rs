@@ -21,10 +21,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (source, name) = (files::open(&args.file)?, files::name(&args.file));
+    let source = files::open(&args.file)?;
+    let name = files::name(&args.file);
     let destination = Destination::open(args.to.output.as_deref(), [&args.file])?;
     extension::warn_unless(args.to.output.as_deref(), "text");
-    let (mut boards, mut failures, mut unreadable) = (0, 0, None);
+    let mut boards = 0;
+    let mut failures = 0;
+    let mut unreadable = None;
     let written = destination.stream(|out| {
         let mut written = Ok(());
         let read = read_boards(source, None, |line, board| {

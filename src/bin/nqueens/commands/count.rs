@@ -86,7 +86,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let counter = args.label.iter().fold(counter, Counter::label);
     boards.iter().try_for_each(|board| options::setup(&counter, board).map(drop))?;
 
-    let (mut counted, mut ignored, mut drawn) = (Vec::new(), Ignored::default(), None);
+    let mut counted = Vec::new();
+    let mut ignored = Ignored::default();
+    let mut drawn = None;
     let ended = boards.iter().try_for_each(|board| {
         let (result, outcome) = count(args, &counter, &stop.control, board, &mut ignored)?;
         drawn = outcome.timeline().map(|timeline| draw(&result.entry, timeline));
@@ -144,9 +146,13 @@ fn count(
     board: &Board,
     ignored: &mut Ignored,
 ) -> Result<(Counted, Outcome), Error> {
-    let (cpu, quiet, title) = (ProcessTime::now(), args.results.to.quiet, title(args, board.size()));
+    let cpu = ProcessTime::now();
+    let quiet = args.results.to.quiet;
+    let title = title(args, board.size());
     let job = counter.job(board)?;
-    let (setup, tasks, done) = (job.setup().clone(), job.tasks(), job.tasks_done());
+    let setup = job.setup().clone();
+    let tasks = job.tasks();
+    let done = job.tasks_done();
     ignored.compare(&args.engine, args.threads.threads, &setup).tell();
     if let Some(path) = &args.checkpoint {
         warn_of_damage(path, job.damaged_lines());

@@ -91,8 +91,11 @@ pub fn table(counted: &[Counted]) -> Table {
                 .as_ref()
                 .map(|c| [&c.classes, &c.half_turn, &c.quarter_turn].map(String::clone))
                 .unwrap_or_default();
-            let (solutions, published) = (entry.solutions.clone().unwrap_or_default(), entry.published.to_string());
-            let (method, kernel, threads) = (entry.method.clone(), entry.kernel.clone(), entry.threads.to_string());
+            let solutions = entry.solutions.clone().unwrap_or_default();
+            let published = entry.published.to_string();
+            let method = entry.method.clone();
+            let kernel = entry.kernel.clone();
+            let threads = entry.threads.to_string();
             [
                 entry.n.to_string(),
                 solutions,

@@ -47,7 +47,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let destination = args.results.open([])?;
-    let (stop, size) = (Stop::watch(args.time_limit)?, args.size);
+    let stop = Stop::watch(args.time_limit)?;
+    let size = args.size;
     let method = args.method.method;
     ensure!(!method.is_textbook(), "{method} has no tasks to sample: use --method join, search or classic");
     let counter = args.engine.counter(method, args.threads.threads, &stop.control).double_check(args.double_check);
@@ -61,9 +62,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         estimate => estimate?,
     };
 
-    let (setup, solutions, seconds) = (estimate.setup(), estimate.solutions(), estimate.seconds());
+    let setup = estimate.setup();
+    let solutions = estimate.solutions();
+    let seconds = estimate.seconds();
     Ignored::default().compare(&args.engine, args.threads.threads, setup).tell();
-    let (memory, tasks, samples) = (estimate.memory(), estimate.tasks(), estimate.samples());
+    let memory = estimate.memory();
+    let tasks = estimate.tasks();
+    let samples = estimate.samples();
     let cores =
         [seconds.estimate(), seconds.low(), seconds.high()].map(|seconds| seconds / HOUR * setup.threads() as f64);
     let shards = suggested_shards(seconds.estimate(), tasks);
@@ -114,7 +119,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(if stop.was_signalled() { Exit::Incomplete } else { Exit::Done })
 }
 
-/// Which side sets it, given the seconds of each: as a field, and as a sentence.
+/// Which side sets the pace, given the seconds of each: as a field, and as a sentence.
 fn pace(gpus: f64, host: f64) -> (&'static str, String) {
     let (side, verdict) = if gpus >= host { ("gpus", "The GPUs set") } else { ("host", "The host sets") };
     let times =
@@ -133,7 +138,8 @@ mod tests {
 
     #[test]
     fn the_slower_side_sets_the_pace() {
-        let [slow_gpus, slow_host] = [pace(30.0, 20.0), pace(20.0, 30.0)];
+        let slow_gpus = pace(30.0, 20.0);
+        let slow_host = pace(20.0, 30.0);
         assert_eq!([slow_gpus.0, slow_host.0], ["gpus", "host"]);
         assert!(slow_gpus.1.starts_with("The GPUs set the pace: the GPUs would count for 30.0 s"));
         assert!(slow_host.1.starts_with("The host sets the pace") && slow_host.1.ends_with("lists for 30.0 s."));

@@ -76,7 +76,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let mut listed = None;
     destination.stream(|out| {
-        let (mut writer, mut result) = (BoardWriter::new(args.format, board.size(), out), Ok(()));
+        let mut writer = BoardWriter::new(args.format, board.size(), out);
+        let mut result = Ok(());
         let write = |solution| {
             result = writer.write(solution);
             if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

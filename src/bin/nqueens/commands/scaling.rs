@@ -32,7 +32,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (board, asked) = (Board::new(args.size)?, args.method.method);
+    let board = Board::new(args.size)?;
+    let asked = args.method.method;
     ensure!(!asked.is_textbook(), "{asked} runs on one thread: use --method join, search or classic");
     let mut sitting = Sitting::open("scaling", &args.measurement, &[])?;
     let mut counts = args.threads.clone().map_or_else(|| sitting.document.machine.thread_counts(), |counts| counts.0);
@@ -58,9 +59,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         Words("remarks"),
     ];
     let rows = results.iter().filter_map(|entry| {
-        let ([runs, median, minimum, spread, rate, remarks], scaling) = (cells(entry), entry.scaling.as_ref()?);
-        let (speedup, serial) =
-            (three_figures(scaling.speedup), scaling.serial_fraction.map(percent).unwrap_or_default());
+        let [runs, median, minimum, spread, rate, remarks] = cells(entry);
+        let scaling = entry.scaling.as_ref()?;
+        let speedup = three_figures(scaling.speedup);
+        let serial = scaling.serial_fraction.map(percent).unwrap_or_default();
         Some([
             entry.threads.to_string(),
             runs,

@@ -43,9 +43,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let ((output, plot), machine, stop) = (args.drawn.open(&[])?, Machine::detect(), Stop::watch(None)?);
+    let (output, plot) = args.drawn.open(&[])?;
+    let machine = Machine::detect();
+    let stop = Stop::watch(None)?;
     let threads = args.threads.unwrap_or(machine.usable_cpus.min(nqueens::Counter::MAX_THREADS));
-    let (needed, usable) = (ByteSize(threads as u64 * BYTES_PER_THREAD), ByteSize(machine.memory_bytes));
+    let needed = ByteSize(threads as u64 * BYTES_PER_THREAD);
+    let usable = ByteSize(machine.memory_bytes);
     ensure!(
         needed <= usable,
         "{} may take {needed} of memory, and there is {usable}: give fewer --threads",
@@ -78,12 +81,15 @@ fn measure(args: &Args, all_threads: usize, machine: &Machine, stop: &Control) -
     }
     let spell = args.duration / (USUAL_ROUNDS * turns.len() as u32);
     let mut progress = Progress::new("score".to_owned(), args.drawn.results.to.quiet);
-    let (neighbours, began, mut rounds) = (Neighbours::watch(), Instant::now(), 0);
+    let neighbours = Neighbours::watch();
+    let began = Instant::now();
+    let mut rounds = 0;
     // Another round is made if it would end nearer to the time.
     while rounds < LEAST_ROUNDS || began.elapsed().mul_f64(1.0 + 0.5 / f64::from(rounds)) < args.duration {
         for (load, _, _, threads, samples, usage) in &mut turns {
             progress.show(began.elapsed().div_duration_f64(args.duration).min(1.0));
-            let (wall, cpu) = (Instant::now(), ProcessTime::now());
+            let wall = Instant::now();
+            let cpu = ProcessTime::now();
             samples.push(load.score(args.kernel, *threads, spell, stop)?);
             usage.push(Usage::new(cpu.elapsed(), wall.elapsed() * *threads as u32, *threads, machine));
         }

@@ -93,7 +93,8 @@ impl<'a> Sitting<'a> {
 
     /// The counter of each setting. Of neighbours that differ only in options which their method ignores, one is kept.
     fn counters(&self, settings: Vec<Setting>) -> Result<Vec<(Counter, Board)>> {
-        let (mut counters, mut ignored) = (Vec::new(), Ignored::default());
+        let mut counters = Vec::new();
+        let mut ignored = Ignored::default();
         for alike in settings.chunk_by(|a, b| a.method == b.method && a.board == b.board) {
             let mut setups = Vec::new();
             for Setting { engine, method, threads, board } in alike {
@@ -115,15 +116,18 @@ impl<'a> Sitting<'a> {
 
     /// Times each setting, as `count` would run it, and checks every run's count.
     pub fn measure(&mut self, settings: Vec<Setting>) -> Result<()> {
-        let (settings, machine) = (self.counters(settings)?, &self.document.machine);
+        let settings = self.counters(settings)?;
+        let machine = &self.document.machine;
         let mut progress = Progress::new(self.document.command.clone(), self.options.drawn.results.to.quiet);
         progress.show(0.0);
         let mut samples = vec![Vec::new(); settings.len()];
-        let (mut usage, mut counts) = (vec![Vec::new(); settings.len()], vec![None::<(Setup, Total)>; settings.len()]);
+        let mut usage = vec![Vec::new(); settings.len()];
+        let mut counts = vec![None::<(Setup, Total)>; settings.len()];
         let run = |i: usize| {
             let cpu = ProcessTime::now();
             let job = settings[i].0.job(&settings[i].1)?;
-            let (setup, outcome) = (job.setup().clone(), job.run()?);
+            let setup = job.setup().clone();
+            let outcome = job.run()?;
             // Some thread is always at work, unless it is waiting for a GPU.
             let least = if setup.kernel().starts_with("cuda") { Duration::ZERO } else { outcome.elapsed() };
             let used = Usage::new(cpu.elapsed(), outcome.time_at_work().max(least), setup.threads(), machine);
@@ -132,7 +136,8 @@ impl<'a> Sitting<'a> {
         let check = |i: usize, (setup, total, used): (Setup, Total, Usage), share| {
             progress.show(share);
             usage[i].push(used);
-            let (board, solutions) = (&settings[i].1, total.solutions()?);
+            let board = &settings[i].1;
+            let solutions = total.solutions()?;
             // All runs on one board must agree, whatever their settings.
             let earlier = [i, i.saturating_sub(1)].into_iter().filter(|&other| settings[other].1 == *board);
             if let Some((other, found)) =
@@ -148,8 +153,8 @@ impl<'a> Sitting<'a> {
             counts[i] = Some((setup, total));
             Ok(())
         };
-        let (rounds, neighbours) =
-            (Rounds { warmup: self.options.warmup, timed: self.options.runs }, Neighbours::watch());
+        let rounds = Rounds { warmup: self.options.warmup, timed: self.options.runs };
+        let neighbours = Neighbours::watch();
         match rounds.measure(&WallClock::default(), &mut samples, run, check) {
             Err(Error::Cancelled) => self.exit = Exit::Incomplete,
             ended => ended?,
@@ -238,7 +243,8 @@ pub fn split_cells(entry: &Entry, shows_depth: bool) -> [String; 2] {
 /// Whether some of these results differ in nothing but their split depth.
 pub fn depths_vary(results: &[Entry]) -> bool {
     results.windows(2).any(|pair| {
-        let [a, b] = [&pair[0], &pair[1]];
+        let a = &pair[0];
+        let b = &pair[1];
         (a.n, &a.method) == (b.n, &b.method) && a.split_depth != b.split_depth
     })
 }

@@ -91,11 +91,12 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
         [] => &Method::VARIANTS[1..],
         chosen => chosen,
     };
-    let (mut trials, mut ignored) = (Vec::new(), Ignored::default());
+    let mut trials = Vec::new();
+    let mut ignored = Ignored::default();
     for &method in methods {
         let base = args.engine.counter(method, args.threads.threads, &stop.control).classes(true);
         options::setup(&base, &Board::new(0)?)?;
-        // By what it comes to on the boards that take time.
+        // The method is judged by what it comes to on the boards that take time.
         ignored.compare(&args.engine, args.threads.threads, &base.setup(&Board::new(Board::MAX_SIZE)?)?);
         let has_kernels = matches!(method, Method::Auto | Method::Join | Method::Search) && !on_gpu;
         let every_kernel = args.engine.kernel == Kernel::Auto && has_kernels;
@@ -106,7 +107,8 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
                 (&|size| !is_in_oeis(size), "no count is published in OEIS"),
                 (&|size| !unlimited && size > reach(method, kernel, args.sizes.is_some()), "too slow"),
             ];
-            let (mut sizes, mut skipped) = (sizes.clone(), Vec::new());
+            let mut sizes = sizes.clone();
+            let mut skipped = Vec::new();
             for (applies, reason) in reasons {
                 let left_out: Vec<usize> = sizes.extract_if(.., |size| applies(*size)).collect();
                 skipped.extend((!left_out.is_empty()).then_some((left_out, reason)));
@@ -131,13 +133,17 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
 
 /// Counts everything once, symmetry classes included.
 fn round(trials: &mut [Trial], ballast: &Ballast, mut show: impl FnMut(f64)) -> Result<(), Error> {
-    let (total, mut done) = (trials.iter().map(|trial| trial.sizes.len()).sum::<usize>(), 0);
+    let total = trials.iter().map(|trial| trial.sizes.len()).sum::<usize>();
+    let mut done = 0;
     for trial in trials {
         for (i, &size) in trial.sizes.iter().enumerate() {
-            let (board, cpu) = (Board::new(size)?, ProcessTime::now());
+            let board = Board::new(size)?;
+            let cpu = ProcessTime::now();
             ballast.begin(trial.method);
             let count = |job: Job| {
-                let (setup, tasks, outcome) = (job.setup().clone(), job.tasks(), job.run()?);
+                let setup = job.setup().clone();
+                let tasks = job.tasks();
+                let outcome = job.run()?;
                 outcome.total().ok_or(Error::Cancelled)?;
                 Ok(Counted::of_job(&board, &setup, tasks, &outcome, cpu))
             };
@@ -160,7 +166,8 @@ fn round(trials: &mut [Trial], ballast: &Ballast, mut show: impl FnMut(f64)) -> 
 
 pub fn run(args: &Args) -> Result<Exit> {
     let destination = args.results.open([])?;
-    let (stop, began) = (Stop::watch(args.time_limit)?, std::time::Instant::now());
+    let stop = Stop::watch(args.time_limit)?;
+    let began = std::time::Instant::now();
     let mut trials = trials(args, &stop)?;
     let largest = trials.iter().flat_map(|trial| &trial.sizes).max();
     if let Some(size) = largest.filter(|&&size| size >= LONG_FROM && args.time_limit.is_none()) {
@@ -168,7 +175,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut progress = Progress::new("verify".to_owned(), args.results.to.quiet);
     let failed = |trials: &[Trial]| trials.iter().any(|trial| trial.first_failure().is_some());
-    let (mut rounds, ballast) = (0, Ballast::default());
+    let mut rounds = 0;
+    let ballast = Ballast::default();
     let repeat = || {
         while rounds == 0 || (args.time_limit.is_some() && !failed(&trials)) {
             let share_of_time = |limit| began.elapsed().div_duration_f64(limit).min(1.0);
@@ -200,7 +208,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             (Exit::Incomplete, format!("stopped by {} after {rounds}; nothing was wrong so far", stop.cause()))
         }
         Some(counts) => {
-            let (rounds, took) = (plural(rounds, "round"), time(began.elapsed().as_secs_f64()));
+            let rounds = plural(rounds, "round");
+            let took = time(began.elapsed().as_secs_f64());
             let more = if counts > 0 {
                 format!("; {} kept the other threads loaded", plural(counts, "small count"))
             } else {

@@ -10,7 +10,7 @@ use nqueens::host::logical_cpus;
 use sysinfo::MINIMUM_CPU_UPDATE_INTERVAL;
 
 use super::Machine;
-use super::load::Load;
+use super::load::CpuUse;
 
 /// Runs were kept waiting if they got less than this share of their due, and each lacked more than
 /// the time that waking threads can take. Windows also counts CPU time in ticks of 15.6 ms.
@@ -43,13 +43,13 @@ impl Usage {
 
 /// Watches the CPU time of all other processes.
 pub struct Neighbours {
-    load: Load,
+    load: CpuUse,
     began: (Instant, ProcessTime),
 }
 
 impl Neighbours {
     pub fn watch() -> Self {
-        Self { load: Load::watch(), began: (Instant::now(), ProcessTime::now()) }
+        Self { load: CpuUse::watch(), began: (Instant::now(), ProcessTime::now()) }
     }
 
     /// Whether their load has been high, on average, since the watch began.
@@ -57,7 +57,8 @@ impl Neighbours {
         let (wall, own) = self.began;
         // The system counts in ticks, so a shorter watch would say nothing.
         std::thread::sleep((MINIMUM_CPU_UPDATE_INTERVAL.mul_f64(1.1)).saturating_sub(wall.elapsed()));
-        let (all, own) = (self.load.busy_cpus(), own.elapsed().div_duration_f64(wall.elapsed()));
+        let all = self.load.busy_cpus();
+        let own = own.elapsed().div_duration_f64(wall.elapsed());
         is_high(all - own, logical_cpus() as f64)
     }
 }
@@ -72,7 +73,8 @@ mod tests {
 
     #[test]
     fn only_time_that_a_free_machine_would_have_given_is_missed() {
-        let (machine, millis) = (Machine { usable_cpus: 4, ..Machine::default() }, Duration::from_millis);
+        let machine = Machine { usable_cpus: 4, ..Machine::default() };
+        let millis = Duration::from_millis;
         let waited = |cpu, at_work, threads| {
             Usage::were_kept_waiting(&[Usage::new(millis(cpu), millis(at_work), threads, &machine); 5])
         };

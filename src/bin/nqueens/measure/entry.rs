@@ -103,7 +103,7 @@ impl Entry {
         }
     }
 
-    /// With the whole count.
+    /// The same entry, with the whole count.
     pub fn solved(self, total: &Total) -> Self {
         Self { solutions: Some(total.found().to_string()), published: total.published(), ..self }
     }

@@ -1,10 +1,10 @@
 //! How many of the machine's CPUs are at work, on average, for any process.
 
 #[cfg(not(windows))]
-pub struct Load(sysinfo::System);
+pub struct CpuUse(sysinfo::System);
 
 #[cfg(not(windows))]
-impl Load {
+impl CpuUse {
     pub fn watch() -> Self {
         let mut system = sysinfo::System::new();
         system.refresh_cpu_usage();
@@ -20,10 +20,10 @@ impl Load {
 
 /// `sysinfo` would need Windows's performance counters, and crashes under Wine for want of them.
 #[cfg(windows)]
-pub struct Load(std::time::Instant, f64);
+pub struct CpuUse(std::time::Instant, f64);
 
 #[cfg(windows)]
-impl Load {
+impl CpuUse {
     pub fn watch() -> Self {
         Self(std::time::Instant::now(), Self::busy_seconds())
     }

@@ -46,7 +46,8 @@ impl Rounds {
         mut run: impl FnMut(usize) -> Result<T, E>,
         mut after: impl FnMut(usize, T, f64) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (settings, rounds) = (samples.len(), self.warmup + self.timed);
+        let settings = samples.len();
+        let rounds = self.warmup + self.timed;
         for round in 0..rounds {
             for turn in 0..settings {
                 let setting = if round % 2 == 0 { turn } else { settings - 1 - turn };
@@ -78,7 +79,9 @@ mod tests {
 
     /// Each run takes a second longer than the last, and reporting takes 100. Run `failing` fails.
     fn drifting(rounds: Rounds, failing: u64) -> (Vec<Vec<f64>>, Result<(), ()>) {
-        let (clock, mut runs, mut samples) = (Cell::new(0), 0, vec![vec![]; 2]);
+        let clock = Cell::new(0);
+        let mut runs = 0;
+        let mut samples = vec![vec![]; 2];
         let run = |_| {
             runs += 1;
             clock.set(clock.get() + runs);

@@ -62,9 +62,12 @@ fn rate(
     stop: &Control,
     count: impl Fn(&Control) -> Result<(), Error> + Sync,
 ) -> Result<f64, Error> {
-    let (control, with_a_count) = (Control::new(), AtomicUsize::new(0));
+    let control = Control::new();
+    let with_a_count = AtomicUsize::new(0);
     let repeat = || {
-        let (began, mut counts, mut rate) = (Instant::now(), 0u32, 0.0);
+        let began = Instant::now();
+        let mut counts = 0u32;
+        let mut rate = 0.0;
         loop {
             match count(&control) {
                 Ok(()) => counts += 1,
@@ -107,7 +110,7 @@ pub struct Figure {
     pub samples: Vec<f64>,
     /// Reasons not to trust it.
     pub doubts: Vec<String>,
-    /// Of all its spells together.
+    /// The CPU time of all its spells together.
     pub cpu_seconds: f64,
     /// The rest describe a load's count, and are `None` overall.
     pub n: Option<usize>,
@@ -170,8 +173,8 @@ impl Figure {
         let mut doubts: Vec<String> = loads.iter().flat_map(|load| load.doubts.clone()).collect();
         doubts.sort();
         doubts.dedup();
-        let (samples, cpu_seconds) =
-            ((0..loads[0].samples.len()).map(mean).collect(), loads.iter().map(|load| load.cpu_seconds).sum());
+        let samples = (0..loads[0].samples.len()).map(mean).collect();
+        let cpu_seconds = loads.iter().map(|load| load.cpu_seconds).sum();
         Self::new(OVERALL, loads[0].mode, loads[0].threads, samples, doubts, cpu_seconds)
     }
 
@@ -200,7 +203,8 @@ mod tests {
 
     #[test]
     fn each_of_256_threads_is_counting_at_once() {
-        let (calls, meeting) = (AtomicUsize::new(0), Barrier::new(256));
+        let calls = AtomicUsize::new(0);
+        let meeting = Barrier::new(256);
         let count = |control: &Control| {
             if calls.fetch_add(1, Relaxed) < 256 {
                 meeting.wait();

@@ -69,7 +69,8 @@ impl Scaling {
             return;
         };
         for entry in entries {
-            let (speedup, ideal) = (seconds / entry.seconds, entry.threads as f64 / baseline_threads as f64);
+            let speedup = seconds / entry.seconds;
+            let ideal = entry.threads as f64 / baseline_threads as f64;
             // Karp and Flatt: the serial share that, by Amdahl's law, would give this speed-up. A
             // baseline of b threads has already divided the parallel share by b.
             let time = |threads: usize| 1.0 / threads as f64;

@@ -16,7 +16,8 @@ pub struct Ignored {
 impl Ignored {
     /// Takes in the options that were given, and that this way of counting does not follow.
     pub fn compare(&mut self, engine: &Engine, threads: Option<usize>, setup: &Setup) -> &mut Self {
-        let (method, common) = (setup.method(), &engine.common);
+        let method = setup.method();
+        let common = &engine.common;
         let options = [
             ("--threads", threads.is_some_and(|threads| threads != setup.threads())),
             ("--kernel", engine.kernel != Kernel::Auto && engine.kernel.to_string() != setup.kernel()),
@@ -41,7 +42,8 @@ impl Ignored {
         let new = &self.pairs[self.told..];
         let options = |method| new.iter().filter(|pair| pair.0 == method).map(|pair| pair.1).collect::<Vec<_>>();
         for methods in Method::VARIANTS.chunk_by(|&a, &b| options(a) == options(b)) {
-            let (options, verb) = (options(methods[0]), if methods.len() == 1 { "ignores" } else { "ignore" });
+            let options = options(methods[0]);
+            let verb = if methods.len() == 1 { "ignores" } else { "ignore" };
             if !options.is_empty() {
                 summary!("note: {} {verb} {}", listed(methods), listed(&options));
             }

@@ -25,7 +25,9 @@ pub fn or_default<T: Copy>(list: &[T]) -> impl Iterator<Item = Option<T>> {
 }
 
 fn number(text: &str, allowed: &RangeInclusive<usize>) -> Result<usize, String> {
-    let (text, least, most) = (text.trim(), allowed.start(), allowed.end());
+    let text = text.trim();
+    let least = allowed.start();
+    let most = allowed.end();
     let range = if *most == usize::MAX { format!("from {least} up") } else { format!("from {least} to {most}") };
     text.parse()
         .ok()
@@ -40,7 +42,8 @@ fn numbers(text: &str, allowed: &RangeInclusive<usize>, cap: usize) -> Result<Nu
         let ends =
             ["..=", "..", "-"].iter().find_map(|dash| item.split_once(dash)).filter(|(first, _)| !first.is_empty());
         let (first, last) = ends.unwrap_or((item, item));
-        let (first, last) = (number(first, allowed)?, number(last, allowed)?);
+        let first = number(first, allowed)?;
+        let last = number(last, allowed)?;
         if first > last {
             return Err(format!("the range {item} runs backwards"));
         }

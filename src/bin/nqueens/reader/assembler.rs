@@ -43,7 +43,7 @@ fn may_be_rule(row: &[char]) -> bool {
 
 #[derive(Default)]
 pub struct Assembler {
-    /// Those that are whole, each with its line.
+    /// The boards that are whole, each with its line.
     pub boards: Vec<(usize, Board)>,
     pub remarks: Remarks,
     /// The N that is given or stated, and that of the last board.

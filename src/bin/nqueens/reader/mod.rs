@@ -111,7 +111,7 @@ fn read_line(source: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-/// With one kind of line end, and none of a terminal's codes.
+/// The text with one kind of line end, and none of a terminal's codes.
 fn plain(bytes: &[u8]) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(bytes);
     if !bytes.iter().any(|byte| matches!(byte, b'\r' | b'\x1b')) {

@@ -282,7 +282,8 @@ fn printed(rows: &[Vec<usize>], rng: &mut fastrand::Rng) -> Option<String> {
     });
     let size = rows.len();
     if pick(&["grid", "grid", "list"]) == "list" {
-        let (form, separator) = (pick(&["0", "1", "chess", "pair", "named"]), pick(&[" ", ",", ", ", ";", "\t", "-"]));
+        let form = pick(&["0", "1", "chess", "pair", "named"]);
+        let separator = pick(&[" ", ",", ", ", ";", "\t", "-"]);
         let item = |(row, queens): (usize, &Vec<usize>)| match (form, &queens[..]) {
             ("0", [column]) => Some(column.to_string()),
             ("1", [column]) => Some((column + 1).to_string()),
@@ -299,7 +300,8 @@ fn printed(rows: &[Vec<usize>], rng: &mut fastrand::Rng) -> Option<String> {
     }
     let marks = ["Q.", "Q.", "10", "Q_", "Q-", "Q#", "Q*", "Qo", "Q0", "Qx", "Q ", "♛·", "*.", "D.", "TF", "#-", "Q%"];
     let marks: Vec<char> = pick(&marks).chars().collect();
-    let (separator, quote) = (pick(&["", " ", " ", ",", ", ", ";", "\t", "|", " | "]), pick(&["", "", "", "'", "\""]));
+    let separator = pick(&["", " ", " ", ",", ", ", ";", "\t", "|", " | "]);
+    let quote = pick(&["", "", "", "'", "\""]);
     let rule = pick(&["", "", "", "\n", "+-+-+-+-+-+-+-+\n", "----\n"]);
     let row_label = pick(&["", "", "", "", "{}: ", "Row {}: ", "{} | "]);
     let row = |(row, queens): (usize, &Vec<usize>)| {
@@ -418,7 +420,8 @@ fn is_solution(rows: &[Vec<usize>]) -> bool {
 
 #[test]
 fn in_any_printed_form_a_wrong_board_never_passes_and_a_right_one_never_fails() {
-    let (mut rng, mut verdicts) = (fastrand::Rng::with_seed(10), [0; 3]);
+    let mut rng = fastrand::Rng::with_seed(10);
+    let mut verdicts = [0; 3];
     let mut misread = Vec::new();
     let solutions: Vec<_> = (4..=11).flat_map(|size| Board::new(size).unwrap().solutions().take(6)).collect();
     for _ in 0..60_000 {

@@ -109,7 +109,7 @@ pub fn heading_width(text: &str) -> Option<usize> {
     (MOST_NUMBERS + 1..=nqueens::Board::MAX_SIZE).find(|&width| fits(width))
 }
 
-/// With a word for each figure that says what it is, and a 0 for each other that is plainly one number.
+/// The text with a word for each figure that says what it is, and a 0 for each other that is plainly one number.
 fn without_figures(text: &str) -> String {
     let named = pattern!(
         r"(?xi) \d{4}-\d\d-\d\d (?:.\d\d:\d\d:\d\d [.\d]* Z?)? | (?-u:\b)Q\(\d+\) | \d+\ ?[x×]\ ?\d+ | (?-u:\b)dtype=\w+

@@ -23,7 +23,7 @@ pub enum BoardFormat {
 pub struct BoardWriter<'a> {
     format: BoardFormat,
     out: &'a mut dyn Write,
-    /// By column, the text of a row whose queen stands there.
+    /// For each column, the text of a row whose queen stands there.
     rows: Vec<String>,
     text: Vec<u8>,
     sheet: Vec<Solution>,
@@ -84,7 +84,8 @@ fn write_sheet(solutions: &[Solution], size: usize, out: &mut dyn Write) -> io::
     const CROWN: &str = "M.22 .82h.56l.1-.56l-.22 .26l-.16-.36l-.16 .36l-.22-.26z";
     let pitch = size + 1;
     let across = (56 / pitch).clamp(1, solutions.len().max(1));
-    let (width, height) = (across * pitch + 1, solutions.len().div_ceil(across) * pitch + 1);
+    let width = across * pitch + 1;
+    let height = solutions.len().div_ceil(across) * pitch + 1;
     let pixels = [width, height].map(|squares| squares * PIXELS_PER_SQUARE);
     writeln!(
         out,

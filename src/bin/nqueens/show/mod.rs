@@ -131,10 +131,8 @@ pub fn describe_run(method: &str, kernel: &str, threads: usize) -> String {
 
 /// A result's method, with any kernel, split depth and schedule.
 pub fn describe_method(entry: &Entry) -> String {
-    let (kernel, depth) = (
-        Some(&entry.kernel).filter(|kernel| *kernel != "none"),
-        entry.split_depth.map(|depth| format!("depth {depth}")),
-    );
+    let kernel = Some(&entry.kernel).filter(|kernel| *kernel != "none");
+    let depth = entry.split_depth.map(|depth| format!("depth {depth}"));
     kernel
         .into_iter()
         .chain(&depth)
@@ -207,7 +205,8 @@ mod tests {
 
     #[test]
     fn long_text_breaks_between_clauses_and_then_between_words() {
-        let (short, long) = ("word ".repeat(9) + "end", "word ".repeat(19) + "end");
+        let short = "word ".repeat(9) + "end";
+        let long = "word ".repeat(19) + "end";
         assert_eq!(fitted(&format!("a; {short}; {short}")), format!("a; {short};\n{short}"));
         assert_eq!(fitted(&long).lines().map(str::len).collect::<Vec<_>>(), [79, 18]);
     }

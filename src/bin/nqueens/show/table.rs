@@ -64,7 +64,8 @@ impl Table {
     }
 
     pub fn text(&self) -> String {
-        let (mut table, mut footnotes) = (self.clone(), Vec::new());
+        let mut table = self.clone();
+        let mut footnotes = Vec::new();
         for &squeeze @ (Squeeze::Footnote(name) | Squeeze::Omit(name)) in self.squeezes {
             let column = table.headings().position(|heading| heading == name);
             match column.filter(|_| table.width() > COLUMNS).zip(Some(squeeze)) {

@@ -21,7 +21,8 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
     let is_lasting: Vec<bool> = inputs.iter().map(|path| files::is_lasting(path)).collect();
     let mut lasting = inputs.iter().zip(&is_lasting).filter(|(_, lasting)| **lasting).map(|(path, _)| path);
     let folder = lasting.find(|path| files::can_write_beside(path)).and_then(|path| path.parent());
-    let (mut resumed, mut lost) = (HashSet::new(), None);
+    let mut resumed = HashSet::new();
+    let mut lost = None;
     let mut print = |shard: Option<Shard>, begun_in: Option<usize>, holders: Vec<usize>| {
         let mut words: Vec<OsString> = ["nqueens", "count"].map(OsString::from).into();
         words.extend(arguments(merged).into_iter().map(OsString::from));
@@ -42,7 +43,8 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
         merged.gaps().iter().for_each(|gap| print(gap.shard(), gap.begun_in(), gap.holders().collect()));
     } else {
         print(None, None, (0..inputs.len()).collect());
-        let (left, of) = (merged.gaps().len(), merged.gaps()[0].shard().map_or(1, Shard::of));
+        let left = merged.gaps().len();
+        let of = merged.gaps()[0].shard().map_or(1, Shard::of);
         note!("That does the {left} unfinished shards of {of}, which --format json lists.");
         note!("To share it out, give each machine a --shard I/K and a checkpoint of its own.");
     }
@@ -66,12 +68,13 @@ fn by_folder<'a>(skipped: BTreeSet<&'a Path>, inputs: &[PathBuf]) -> BTreeSet<&'
 
 /// The arguments that make `nqueens count` do the same work.
 fn arguments(merged: &Merged) -> Vec<String> {
-    let (board, setup) = (merged.board(), merged.setup());
+    let board = merged.board();
+    let setup = merged.setup();
     let mut words = vec![board.size().to_string()];
     let mut option = |name: &str, value: &dyn ToString| words.extend([name.to_owned(), value.to_string()]);
     option("--method", &setup.method());
     // Only the join on even boards has more than one.
-    let has_schemes = setup.method() == Method::Join && board.size() % 2 == 0;
+    let has_schemes = setup.method() == Method::Join && board.size().is_multiple_of(2);
     setup.scheme().filter(|_| has_schemes).inspect(|scheme| option("--scheme", scheme));
     setup.branching().inspect(|branching| option("--branching", branching));
     setup.split_depth().inspect(|depth| option("--split-depth", depth));

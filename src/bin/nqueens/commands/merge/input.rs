@@ -23,7 +23,8 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn read(paths: Vec<PathBuf>) -> Result<Self> {
-        let (mut checkpoints, mut digests) = (Vec::new(), Vec::new());
+        let mut checkpoints = Vec::new();
+        let mut digests = Vec::new();
         for path in &paths {
             let mut source = Hashed(files::open(path)?, Sha256::new());
             checkpoints.push(Checkpoint::read(files::name(path), &mut source)?);

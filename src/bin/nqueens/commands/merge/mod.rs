@@ -93,7 +93,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     warn_of_unreadable(&unreadable);
     ensure!(!paths.is_empty(), "{} holds no checkpoint", args.files[0].display());
     let destination = args.results.open(paths.iter().chain(unreadable.iter().map(|(path, _)| path)))?;
-    let (inputs, stop, quiet) = (Inputs::read(paths)?, Stop::watch(None)?, args.results.to.quiet);
+    let inputs = Inputs::read(paths)?;
+    let stop = Stop::watch(None)?;
+    let quiet = args.results.to.quiet;
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let counter = args.counter(&stop.control).audit(args.audit).seed(seed).classes(args.classes);
     let progress = Progress::new("audit".to_owned(), quiet || args.audit == 0);

@@ -40,9 +40,11 @@ pub fn write(args: &Args, findings: &Findings, total: &Total, control: &Control)
 }
 
 fn introduction(&Findings { merged, counted, .. }: &Findings, total: &Total) -> String {
-    let (setup, dates) = (merged.setup(), merged.runs().map(|(run, _)| run.date()).collect::<Vec<_>>());
+    let setup = merged.setup();
+    let dates = merged.runs().map(|(run, _)| run.date()).collect::<Vec<_>>();
     let scheme = setup.scheme().map(|scheme| format!(" of scheme {scheme}")).unwrap_or_default();
-    let (tasks, spent) = (plural(merged.tasks(), "task"), hours(merged.core_hours()));
+    let tasks = plural(merged.tasks(), "task");
+    let spent = hours(merged.core_hours());
     let sentences = [
         counted.entry.constraints.as_ref().map(|squares| format!("The board has, by row and column, {squares}.")),
         total
@@ -102,7 +104,8 @@ fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) ->
 
 /// A fresh sample owes nothing to the files. It is right only 19 times in 20, so it cannot fail a count.
 fn against_estimate(args: &Args, findings: &Findings, total: &Total, control: &Control) -> (&'static str, String) {
-    let (board, setup) = (findings.merged.board(), findings.merged.setup());
+    let board = findings.merged.board();
+    let setup = findings.merged.setup();
     if board.is_constrained() {
         return (NOT_MADE, "It needs an empty board.".to_owned());
     }
@@ -112,8 +115,10 @@ fn against_estimate(args: &Args, findings: &Findings, total: &Total, control: &C
         Ok(estimate) => estimate,
         Err(reason) => return (NOT_MADE, reason.to_string()),
     };
-    let (solutions, found) = (estimate.solutions(), total.found() as f64);
-    let (low, high) = (solutions.low(), solutions.high());
+    let solutions = estimate.solutions();
+    let found = total.found() as f64;
+    let low = solutions.low();
+    let high = solutions.high();
     let samples = plural(estimate.samples(), "new sample");
     let detail =
         format!("{samples} gave {:.3e}, with a 95% interval of {low:.3e} to {high:.3e}.", solutions.estimate());
@@ -147,7 +152,8 @@ fn machines(merged: &Merged) -> Table {
         [label, processor, kernel, threads, release, tasks.to_string(), core_hours]
     };
     let known = contributions(merged).into_iter().map(|machine| {
-        let (run, threads) = (machine.run, machine.run.threads().to_string());
+        let run = machine.run;
+        let threads = machine.run.threads().to_string();
         let words = [run.label().unwrap_or_default(), run.processor(), run.kernel(), &threads, run.version()];
         row(words, machine.tasks, hours(machine.core_hours))
     });
@@ -171,11 +177,10 @@ fn commands(args: &Args, &Findings { inputs, merged, seed, .. }: &Findings) -> S
         true => named.iter().map(|path| word(path) + if path.is_dir() { "/*.txt" } else { "" }).collect::<Vec<_>>(),
         false => inputs.paths.iter().map(word).collect(),
     };
-    let (sums, merge) = (sums.join(" "), named.iter().map(word).collect::<Vec<_>>().join(" "));
-    let (audit, classes) = (
-        if merged.audited() > 0 { merged.audited() } else { USUAL_AUDIT },
-        if args.classes { " --classes" } else { "" },
-    );
+    let sums = sums.join(" ");
+    let merge = named.iter().map(word).collect::<Vec<_>>().join(" ");
+    let audit = if merged.audited() > 0 { merged.audited() } else { USUAL_AUDIT };
+    let classes = if args.classes { " --classes" } else { "" };
     let block = format!("sha256sum {sums}\nnqueens merge {merge} --audit {audit} --seed {seed}{classes}");
     format!("    {}\n\nAnother seed audits other tasks. Choose your own.\n", block.replace(['\n', '\r'], "\n    "))
 }

@@ -40,7 +40,8 @@ pub fn uncredited(merged: &Merged) -> usize {
 
 /// What an audit that passed shows, or `None` if there was none.
 pub fn describe_audit(&Findings { merged, seed, .. }: &Findings) -> Option<String> {
-    let (tasks, share) = (plural(merged.audited(), "task"), merged.audit_detects()?);
+    let tasks = plural(merged.audited(), "task");
+    let share = merged.audit_detects()?;
     let caught = match merged.audited() == merged.tasks_done() {
         true => "that would catch any wrong task".to_owned(),
         false => format!(
@@ -53,7 +54,8 @@ pub fn describe_audit(&Findings { merged, seed, .. }: &Findings) -> Option<Strin
 
 pub fn tell(findings: &Findings, quiet: bool) {
     let Findings { inputs, merged, counted, .. } = *findings;
-    let (size, spent) = (merged.board().size(), hours(merged.core_hours()));
+    let size = merged.board().size();
+    let spent = hours(merged.core_hours());
     let basis = format!("{} in {}", plural(merged.tasks_done(), "task"), plural(inputs.paths.len(), "file"));
     if !quiet {
         credit(merged);
@@ -85,7 +87,8 @@ pub fn tell(findings: &Findings, quiet: bool) {
 
 /// Says which machine counted how much.
 fn credit(merged: &Merged) {
-    let (machines, mut lines) = (contributions(merged), 0);
+    let machines = contributions(merged);
+    let mut lines = 0;
     let credits = machines
         .iter()
         .map(|machine| fitted(&format!("{} by {}", plural(machine.tasks, "task"), one_line(&machine.run.to_string()))));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Source;
+use super::SavedFile;
 use crate::commands::timing::{SHORTER_IS_FASTER, time_bar};
 use crate::measure::{Entry, Mode};
 use crate::show::plot::{self, Group, Panel};
@@ -12,9 +12,9 @@ use crate::show::table::Table;
 use crate::show::{describe_board, plural, three_figures, time};
 
 /// A board, and a method.
-pub type Work<'a> = (usize, Option<&'a str>, &'a str);
+pub type Workload<'a> = (usize, Option<&'a str>, &'a str);
 
-pub fn work(entry: &Entry) -> Work<'_> {
+pub fn work(entry: &Entry) -> Workload<'_> {
     (entry.n, entry.constraints.as_deref(), &entry.method)
 }
 
@@ -34,7 +34,7 @@ pub struct Rival<'a> {
 }
 
 /// For each work that several sources have timed, those sources.
-pub struct Contests<'a>(pub BTreeMap<Work<'a>, Vec<Rival<'a>>>);
+pub struct Contests<'a>(pub BTreeMap<Workload<'a>, Vec<Rival<'a>>>);
 
 /// A source's fastest result in a mode. All threads are its usable CPUs, or else the most that were timed.
 fn best<'a>(entries: &[&'a Entry], mode: Mode, usable_cpus: usize) -> Option<&'a Entry> {
@@ -48,9 +48,9 @@ fn best<'a>(entries: &[&'a Entry], mode: Mode, usable_cpus: usize) -> Option<&'a
 }
 
 impl<'a> Contests<'a> {
-    pub fn new(sources: &'a [Source<Entry>]) -> Self {
-        let mut contests: BTreeMap<Work, Vec<Rival>> = BTreeMap::new();
-        for (position, Source { name, document }) in sources.iter().enumerate() {
+    pub fn new(sources: &'a [SavedFile<Entry>]) -> Self {
+        let mut contests: BTreeMap<Workload, Vec<Rival>> = BTreeMap::new();
+        for (position, SavedFile { name, document }) in sources.iter().enumerate() {
             let mut entries: Vec<&Entry> = document.results.iter().collect();
             entries.sort_by_key(|entry| work(entry));
             for entries in entries.chunk_by(|a, b| work(a) == work(b)) {
@@ -80,7 +80,7 @@ impl<'a> Contests<'a> {
             Figures("all threads"),
             Figures("ratio"),
         ];
-        let row = |&(n, board, method): &Work, rival: &Rival| {
+        let row = |&(n, board, method): &Workload, rival: &Rival| {
             let cells =
                 |Showing { entry, ratio }| [time(entry.seconds), three_figures(ratio), entry.threads.to_string()];
             let [[one, one_ratio, _], [all, all_ratio, threads]] =

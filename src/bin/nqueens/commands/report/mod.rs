@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 /// A file that was read.
-struct Source<T> {
+struct SavedFile<T> {
     /// Its label, or else its name.
     name: String,
     document: Document<T>,
@@ -47,7 +47,7 @@ struct Compared<'a, T, More = ()> {
     more: More,
 }
 
-impl<T> Source<T> {
+impl<T> SavedFile<T> {
     fn add(sources: &mut Vec<Self>, file: String, document: Document<T>) {
         let name = match &document.label {
             Some(label) if sources.iter().any(|source| source.name == *label) => format!("{label} ({file})"),
@@ -68,13 +68,15 @@ impl<T> Source<T> {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let paths = files::expand(&args.files);
-    let ((output, picture), format) = (args.drawn.open(&paths)?, args.drawn.results.format);
-    let (mut timed, mut scored) = (Vec::new(), Vec::new());
+    let (output, picture) = args.drawn.open(&paths)?;
+    let format = args.drawn.results.format;
+    let mut timed = Vec::new();
+    let mut scored = Vec::new();
     for path in &paths {
         let file = files::name(path);
         match Saved::read(files::open(path)?).map_err(|cause| anyhow!("{file}: {cause}"))? {
-            Saved::Times(document) => Source::add(&mut timed, file, document),
-            Saved::Scores(document) => Source::add(&mut scored, file, document),
+            Saved::Times(document) => SavedFile::add(&mut timed, file, document),
+            Saved::Scores(document) => SavedFile::add(&mut scored, file, document),
         }
     }
     let (text, panels) = match (&timed[..], &scored[..]) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Source;
+use super::SavedFile;
 use crate::measure::{Figure, Mode};
 use crate::show::export::{self, Format};
 use crate::show::plot::Panel;
@@ -12,18 +12,19 @@ use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
 use crate::show::three_figures;
 
-fn figures(sources: &[Source<Figure>]) -> impl Iterator<Item = (&Source<Figure>, &Figure)> {
+fn figures(sources: &[SavedFile<Figure>]) -> impl Iterator<Item = (&SavedFile<Figure>, &Figure)> {
     sources.iter().flat_map(|source| source.document.results.iter().map(move |figure| (source, figure)))
 }
 
 /// Over the first source's figure for that load and mode.
-fn ratio(sources: &[Source<Figure>], figure: &Figure) -> f64 {
+fn ratio(sources: &[SavedFile<Figure>], figure: &Figure) -> f64 {
     let first = sources.iter().find_map(|source| Figure::find(&source.document.results, &figure.load, figure.mode));
     figure.score / first.unwrap_or(figure).score
 }
 
-pub fn render(sources: &[Source<Figure>], format: Format) -> Result<String> {
-    let (first, version) = (&sources[0], sources[0].document.results[0].score_version);
+pub fn render(sources: &[SavedFile<Figure>], format: Format) -> Result<String> {
+    let first = &sources[0];
+    let version = sources[0].document.results[0].score_version;
     if let Some((other, figure)) = figures(sources).find(|(_, figure)| figure.score_version != version) {
         let versions = format!(
             "{} has a score of version {version}, and {} of version {}",
@@ -33,11 +34,11 @@ pub fn render(sources: &[Source<Figure>], format: Format) -> Result<String> {
     }
     let results = figures(sources).map(|(source, figure)| source.compared(figure, ratio(sources, figure), ()));
     let meaning = format!("Score version {version}; higher is better; ratios are to the first source.");
-    let table = table(sources).with_notes(sources.iter().map(Source::note).chain([meaning]));
+    let table = table(sources).with_notes(sources.iter().map(SavedFile::note).chain([meaning]));
     export::render(format, &table, export::document("report", results.collect()))
 }
 
-fn table(sources: &[Source<Figure>]) -> Table {
+fn table(sources: &[SavedFile<Figure>]) -> Table {
     let columns = [
         Words("load"),
         Words("source"),
@@ -48,7 +49,7 @@ fn table(sources: &[Source<Figure>]) -> Table {
         Figures("ratio"),
         Words("remarks"),
     ];
-    let row = |load: &str, source: &Source<Figure>| {
+    let row = |load: &str, source: &SavedFile<Figure>| {
         let both = Mode::BOTH.map(|mode| Figure::find(&source.document.results, load, mode));
         let cells =
             |figure: &Figure| [points(figure), three_figures(ratio(sources, figure)), figure.threads.to_string()];
@@ -69,6 +70,6 @@ fn table(sources: &[Source<Figure>]) -> Table {
     Table::new(columns, rows).squeezed_by(&[Footnote("remarks"), Footnote("source")])
 }
 
-pub fn draw(sources: &[Source<Figure>]) -> Vec<Panel<'static>> {
+pub fn draw(sources: &[SavedFile<Figure>]) -> Vec<Panel<'static>> {
     scores::bars(&sources.iter().map(|source| (&*source.name, &*source.document.results)).collect::<Vec<_>>())
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::machines::{Contests, Work, work};
-use super::{Compared, Source};
+use super::machines::{Contests, Workload, work};
+use super::{Compared, SavedFile};
 use crate::commands::timing::{cells, depths_vary, series_name, split_cells};
 use crate::measure::{Entry, Mode};
 use crate::show::export::{self, Format};
@@ -25,12 +25,14 @@ struct Standing {
 
 /// What results must share to have a ratio. Release 0.1.0 saved no depth for the row search, so only
 /// that of the classic search counts.
-fn setting(entry: &Entry) -> (Work<'_>, usize, Option<(Option<usize>, &str)>) {
+fn setting(entry: &Entry) -> (Workload<'_>, usize, Option<(Option<usize>, &str)>) {
     (work(entry), entry.threads, entry.schedule.as_deref().map(|schedule| (entry.split_depth, schedule)))
 }
 
-pub fn render(sources: &[Source<Entry>], format: Format) -> Result<String> {
-    let (contests, mut lines, mut firsts) = (Contests::new(sources), Vec::new(), HashMap::new());
+pub fn render(sources: &[SavedFile<Entry>], format: Format) -> Result<String> {
+    let contests = Contests::new(sources);
+    let mut lines = Vec::new();
+    let mut firsts = HashMap::new();
     for source in sources {
         for entry in &source.document.results {
             let rivals = contests.0.get(&work(entry)).into_iter().flatten();
@@ -49,7 +51,7 @@ pub fn render(sources: &[Source<Entry>], format: Format) -> Result<String> {
     let ratio = "Ratio is how many times faster than the first source with the same board, method and threads.";
     let is_compared = sources.len() > 1;
     let table = table(&lines, is_compared, sources.iter().any(|source| depths_vary(&source.document.results)));
-    let table = table.with_notes(sources.iter().map(Source::note).chain(is_compared.then(|| ratio.to_owned())));
+    let table = table.with_notes(sources.iter().map(SavedFile::note).chain(is_compared.then(|| ratio.to_owned())));
     let tables: Vec<Table> = [table].into_iter().chain((!contests.0.is_empty()).then(|| contests.table())).collect();
     export::render_all(format, &tables, export::document("report", lines))
 }
@@ -72,12 +74,17 @@ fn table(lines: &[Compared<Entry, Standing>], is_compared: bool, shows_depth: bo
         Words("remarks"),
     ];
     let rows = lines.iter().map(|&Compared { source, result: entry, ratio, .. }| {
-        let ([_, median, _, spread, _, remarks], [depth, schedule]) = (cells(entry), split_cells(entry, shows_depth));
+        let [_, median, _, spread, _, remarks] = cells(entry);
+        let [depth, schedule] = split_cells(entry, shows_depth);
         let [speedup, efficiency] =
             entry.scaling.as_ref().map(|s| [three_figures(s.speedup), percent(s.efficiency)]).unwrap_or_default();
-        let (n, board) = (entry.n.to_string(), entry.constraints.clone().unwrap_or_default());
-        let (method, threads, kernel) = (entry.method.clone(), entry.threads.to_string(), entry.kernel.clone());
-        let (source, ratio) = (source.to_owned(), if is_compared { three_figures(ratio) } else { String::new() });
+        let n = entry.n.to_string();
+        let board = entry.constraints.clone().unwrap_or_default();
+        let method = entry.method.clone();
+        let threads = entry.threads.to_string();
+        let kernel = entry.kernel.clone();
+        let source = source.to_owned();
+        let ratio = if is_compared { three_figures(ratio) } else { String::new() };
         [
             n, board, method, threads, depth, schedule, source, kernel, median, spread, ratio, speedup, efficiency,
             remarks,
@@ -95,16 +102,17 @@ fn table(lines: &[Compared<Entry, Standing>], is_compared: bool, shows_depth: bo
 }
 
 /// Every result as lines, and under them the machines as bars.
-pub fn draw(sources: &[Source<Entry>]) -> Vec<Panel<'static>> {
+pub fn draw(sources: &[SavedFile<Entry>]) -> Vec<Panel<'static>> {
     let is_scaling = sources.iter().all(|source| source.document.command == "scaling");
-    let named = sources.iter().flat_map(|Source { name, document }| {
+    let named = sources.iter().flat_map(|SavedFile { name, document }| {
         let shows_depth = depths_vary(&document.results);
         document.results.iter().map(move |entry| match is_scaling {
             true => (format!("{name}: {}, {}", describe_board(entry), describe_method(entry)), entry),
             false => (format!("{name}: {}", series_name(entry, shows_depth)), entry),
         })
     });
-    let (series, contests) = (Series::gather(named), Contests::new(sources));
+    let series = Series::gather(named);
+    let contests = Contests::new(sources);
     let mut panels = if is_scaling {
         plot::speedups("Thread scaling", &series, None)
     } else {

@@ -16,7 +16,7 @@ pub struct Bar {
     pub colour: usize,
     /// Above zero.
     pub length: f64,
-    /// Those of the worst and best runs, in either order.
+    /// The lengths of the worst and best runs, in either order.
     pub ends: [f64; 2],
     pub figure: String,
 }
@@ -40,11 +40,13 @@ pub fn bars(title: &str, groups: Vec<Group>, meaning: &str) -> Vec<Panel<'static
 }
 
 fn draw(bar: Bar, longest: f64) -> Panel<'static> {
-    let (name, figure) =
-        (Font::KEY.set(&bar.name, NAME_WIDTH - 2 * GAP), Font::BODY.set(&bar.figure, FIGURE_WIDTH - GAP));
-    let (left, right) = (MARGIN + NAME_WIDTH, WIDTH - MARGIN - FIGURE_WIDTH);
+    let name = Font::KEY.set(&bar.name, NAME_WIDTH - 2 * GAP);
+    let figure = Font::BODY.set(&bar.figure, FIGURE_WIDTH - GAP);
+    let left = MARGIN + NAME_WIDTH;
+    let right = WIDTH - MARGIN - FIGURE_WIDTH;
     let reach = |length: f64| left + (length / longest * f64::from(right - left)).ceil() as i32;
-    let (end, whisker) = (reach(bar.length), bar.ends.map(|end| (reach(end), BAR_HEIGHT / 2)));
+    let end = reach(bar.length);
+    let whisker = bar.ends.map(|end| (reach(end), BAR_HEIGHT / 2));
     Panel::new(name.height().max(figure.height()) + 4, move |area| {
         area.draw(&Rectangle::new([(left, 0), (end, BAR_HEIGHT)], COLOURS[bar.colour % COLOURS.len()].filled()))?;
         area.draw(&PathElement::new(whisker, BLACK.mix(0.7).stroke_width(2)))?;

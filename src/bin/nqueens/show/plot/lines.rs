@@ -21,7 +21,8 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     /// A series for each name, in order of first appearance.
     pub fn gather(entries: impl IntoIterator<Item = (String, &'a Entry)>) -> Vec<Self> {
-        let (mut all, mut positions) = (Vec::new(), HashMap::new());
+        let mut all = Vec::new();
+        let mut positions = HashMap::new();
         for (name, entry) in entries {
             let position = *positions.entry(name).or_insert_with_key(|name| {
                 all.push(Self { name: name.clone(), entries: Vec::new() });
@@ -57,7 +58,8 @@ pub fn times(title: &str, all: &[Series]) -> Vec<Panel<'static>> {
     let lines: Vec<_> = all.iter().map(|series| points(series, |entry| entry.n, f64::log10)).collect();
     let (first, last) = extent(lines.iter().flatten().map(|point| point.x));
     let (low, high) = extent(lines.iter().flatten().flat_map(|point| point.ends));
-    let (low, high) = (low.floor(), high.ceil());
+    let low = low.floor();
+    let high = high.ceil();
     let plot = Panel::new(CHART_HEIGHT, move |area| {
         let decade = |power: &f64| {
             let seconds = 10f64.powf(power.round());
@@ -100,7 +102,8 @@ pub fn speedups(title: &str, all: &[Series], cores: Option<usize>) -> Vec<Panel<
 fn with_legend(title: &str, plot: Panel<'static>, all: &[Series], key: &str) -> Vec<Panel<'static>> {
     let left = MARGIN + AXIS_WIDTH;
     let entry = |(index, series): (usize, &Series)| {
-        let (name, (colour, marker)) = (Font::BODY.set(&series.name, WIDTH - left - MARGIN), look(index));
+        let name = Font::BODY.set(&series.name, WIDTH - left - MARGIN);
+        let (colour, marker) = look(index);
         Panel::new(name.height() + 2, move |area| {
             area.draw(&PathElement::new([(left - 40, 8), (left - 10, 8)], colour.stroke_width(2)))?;
             area.draw(&(EmptyElement::at((left - 25, 8)) + Polygon::new(marker, colour)))?;

@@ -22,7 +22,8 @@ const LEAST_HEIGHT: usize = 96;
 
 /// `what` names the count, and `piece` what a rectangle stands for.
 pub fn timeline<'a>(what: &str, piece: &str, timeline: &'a Timeline) -> Vec<Panel<'a>> {
-    let (lanes, elapsed) = (timeline.lanes().len(), timeline.elapsed().max(Duration::from_nanos(1)));
+    let lanes = timeline.lanes().len();
+    let elapsed = timeline.elapsed().max(Duration::from_nanos(1));
     let spans = || timeline.lanes().flatten();
     let utilisation = spans().map(|span| span.busy().div_duration_f64(elapsed)).fold(0.0, |a, b| a + b) / lanes as f64;
     let lane = (LANES_HEIGHT / lanes).clamp(LANE_HEIGHTS.0, LANE_HEIGHTS.1).max(LEAST_HEIGHT / lanes) as i32;
@@ -36,7 +37,8 @@ pub fn timeline<'a>(what: &str, piece: &str, timeline: &'a Timeline) -> Vec<Pane
         let x = |at: Duration| (at.div_duration_f64(elapsed) * f64::from(width)).round() as i32;
         for (top, spans) in (0..).step_by(lane as usize).zip(timeline.lanes()) {
             for (span, colour) in spans.iter().zip(WORK.iter().cycle()) {
-                let (left, length) = (x(span.start()).min(width - 1), span.end() - span.start());
+                let left = x(span.start()).min(width - 1);
+                let length = span.end() - span.start();
                 let filled = span.busy().div_duration_f64(length).min(1.0);
                 let corners = [(left, top), (x(span.end()).max(left + 1), top + lane)];
                 ground.draw(&Rectangle::new(corners, colour.mix((filled * 10.0).ceil() / 10.0).filled()))?;

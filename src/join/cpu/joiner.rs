@@ -1,0 +1,140 @@
+//! One join within a band: the walk down its tree, and the loop that takes its hits to the table.
+
+use crate::join::geometry::level::Level;
+use crate::join::geometry::unit::CellRange;
+use crate::join::lists::queries::{LiveQueries, Queries};
+use crate::join::lists::spec::{Join, List, ListSpec};
+use crate::join::lists::tree::Tree;
+use crate::join::loops::band::{Band, STRIP};
+use crate::join::loops::cell::Cell;
+use crate::join::loops::counters::{CountLanes, CountSlots, Counts, Strip};
+use crate::join::loops::flush::Flush;
+use crate::join::loops::pairs::with_lookups;
+use crate::join::loops::sparse::{Hits, sum_hits};
+use crate::join::loops::table::CellTable;
+use crate::join::loops::walk::{TreeWalker, Walk};
+use crate::join::schedule::route::Route;
+use crate::join::tuning::{Technique, Tuning};
+use crate::run::{Halt, Stopped};
+use crate::simd::Isa;
+
+/// What a band is counted from.
+pub struct BandInputs<'a> {
+    pub level: &'a Level,
+    pub tuning: &'a Tuning,
+    pub route: &'a Route,
+    pub band: Band,
+    /// Finds each of the route's lists.
+    pub list: &'a dyn Fn(ListSpec) -> &'a List,
+    pub isa: Isa,
+    pub halt: &'a Halt,
+}
+
+impl BandInputs<'_> {
+    fn lists(&self, join: Join) -> (&Queries, &Tree) {
+        match join.specs().map(self.list) {
+            [List::Queries(queries), List::Tree(tree)] => (queries, tree),
+            _ => unreachable!("even columns give queries, and odd ones a tree"),
+        }
+    }
+}
+
+/// One worker's buffers for its joins.
+pub struct Joiner {
+    walker: TreeWalker,
+    counts: Counts,
+    hits: Box<Hits>,
+}
+
+impl Default for Joiner {
+    fn default() -> Self {
+        Self { walker: TreeWalker::default(), counts: Counts::default(), hits: bytemuck::zeroed_box() }
+    }
+}
+
+impl Joiner {
+    /// Fills a table with the light colour's counts.
+    pub fn tabulate<C: Cell>(
+        &mut self,
+        inputs: &BandInputs,
+        join: Join,
+        table: &mut CellTable<C>,
+        range: CellRange,
+    ) -> Result<(), Stopped> {
+        table.clear();
+        self.count::<C, false>(inputs, join, table, range).map(drop)
+    }
+
+    /// The sum of the heavy colour's counts, each times its cell.
+    pub fn multiply<C: Cell>(
+        &mut self,
+        inputs: &BandInputs,
+        join: Join,
+        table: &mut CellTable<C>,
+        range: CellRange,
+    ) -> Result<u128, Stopped> {
+        match join.queries.technique {
+            Technique::Lanes | Technique::Slots => self.count::<C, true>(inputs, join, table, range),
+            Technique::Sparse => self.look_up(inputs, join, table),
+        }
+    }
+
+    /// Looks up each hit by itself.
+    fn look_up<C: Cell>(&mut self, inputs: &BandInputs, join: Join, table: &CellTable<C>) -> Result<u128, Stopped> {
+        let Self { walker, hits, .. } = self;
+        let (queries, tree) = inputs.lists(join);
+        let lookups = queries.squares.lookups();
+        let groups = table.band.groups.clone();
+        let cells = table.cells.as_flattened();
+        hits.prepare(table.band);
+
+        let mut sum = 0;
+        let walk = Walk { queries, groups, is_sparse: true, tree, to_tree: join.to_tree, column_sets: usize::MAX };
+        walker.walk(walk, inputs.isa, inputs.halt, |block, tables, live| {
+            sum += with_lookups!(lookups, LOOKUPS => sum_hits::<C, LOOKUPS>(block, tables, live, cells, hits, inputs.isa));
+        })?;
+        Ok(sum)
+    }
+
+    /// Counts the hits of each strip. The counts are added to the cells, or else they `MULTIPLY` them, and the result
+    /// is the sum of the products.
+    fn count<C: Cell, const MULTIPLY: bool>(
+        &mut self,
+        inputs: &BandInputs,
+        join: Join,
+        table: &mut CellTable<C>,
+        range: CellRange,
+    ) -> Result<u128, Stopped> {
+        let Self { walker, counts, .. } = self;
+        let isa = inputs.isa;
+        let (queries, tree) = inputs.lists(join);
+        let lookups = queries.squares.lookups();
+        let frame = inputs.level.frame(join.queries.is_folded);
+        let groups = table.band.groups.start..table.band.groups.end.min(frame.groups(range.even));
+        if groups.is_empty() {
+            return Ok(0);
+        }
+        let spare_row = frame.table_rows(join.queries.lattice.colour, range);
+        let in_lanes = join.queries.technique == Technique::Lanes;
+        let column_sets = if in_lanes { spare_row } else { usize::MAX };
+
+        let mut sum = 0;
+        let walk = Walk { queries, groups, is_sparse: false, tree, to_tree: join.to_tree, column_sets };
+        walker.walk(walk, isa, inputs.halt, |block, tables, live| {
+            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips(0)) {
+                let starts = &live.starts[first..live.starts.len().min(first + STRIP + 1)];
+                let strip = Strip { tables, live: LiveQueries { starts, ..live }, counts };
+                let rows = &block.column_sets;
+                let cells = &mut cells[..=spare_row];
+                sum += if in_lanes {
+                    with_lookups!(lookups, LOOKUPS => isa.run(CountLanes::<LOOKUPS>(strip)));
+                    isa.run(Flush::<C, 8, MULTIPLY> { counts, rows, cells })
+                } else {
+                    with_lookups!(lookups, LOOKUPS => isa.run(CountSlots::<LOOKUPS>(strip)));
+                    isa.run(Flush::<C, 4, MULTIPLY> { counts, rows, cells })
+                };
+            }
+        })?;
+        Ok(sum)
+    }
+}

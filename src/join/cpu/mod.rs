@@ -1,0 +1,22 @@
+//! The CPU's back end, as `src/gpu` is the other.
+//!
+//! | Files | Job |
+//! | --- | --- |
+//! | `bands`, `fit` | How large bands and tiles may be. |
+//! | `joiner`, `band_counter` | Counting one band. |
+//! | `lone_route`, `sample` | Counting one route by itself, for estimates and to check a GPU. |
+//! | `plan`, `proof` | A whole count, after a self-test. |
+
+mod band_counter;
+mod bands;
+mod fit;
+mod joiner;
+pub mod lone_route;
+mod plan;
+mod proof;
+mod sample;
+#[cfg(test)]
+mod tests;
+
+pub use plan::CpuJoin;
+pub use proof::prove;

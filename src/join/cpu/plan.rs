@@ -1,0 +1,155 @@
+//! The colour join on the CPU: for each tile, build its lists in parallel, then count its bands.
+
+use std::cmp::Reverse;
+use std::sync::{Mutex, OnceLock};
+
+use super::band_counter::BandCounter;
+use super::fit::CpuFit;
+use super::joiner::BandInputs;
+use super::sample::take_sample;
+use crate::Error;
+use crate::join::geometry::level::Level;
+use crate::join::loops::band::STRIP;
+use crate::join::schedule::building_costs::BuildingCosts;
+use crate::join::schedule::bundle::{Bundle, BundleBand};
+use crate::join::schedule::cache::ListCache;
+use crate::join::schedule::plan::ListId;
+use crate::join::schedule::tile::Tile;
+use crate::join::tasks::open::OpenTasks;
+use crate::join::tuning::Tuning;
+use crate::run::memory::Budget;
+use crate::run::{Crew, Needs, Plan, Probe, Task, TaskResults};
+use crate::simd::Isa;
+
+/// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
+const BANDS_PER_WORKER: f64 = 64.0;
+
+pub struct CpuJoin {
+    pub(super) fit: CpuFit,
+    isa: Isa,
+    /// Worked out with the [needs](Plan::needs), for the probes.
+    building_costs: OnceLock<BuildingCosts>,
+}
+
+impl CpuJoin {
+    pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, crew: &Crew) -> Result<Self, Error> {
+        Ok(Self { fit: CpuFit::new(levels, tuning, budget, crew)?, isa, building_costs: OnceLock::new() })
+    }
+
+    /// Cuts a tile's work finely enough for so many workers.
+    fn bands<'a>(&self, tile: &'a Tile, workers: usize) -> Vec<BundleBand<'a>> {
+        let plan = &self.fit.plan;
+        let longest = if workers > 1 { tile.joining / (workers as f64 * BANDS_PER_WORKER) } else { f64::INFINITY };
+        let cut = |bundle: &'a Bundle| {
+            let (_, strategy) = plan.level(bundle.task);
+            let pieces = (plan.cost(bundle) / longest).ceil() as usize;
+            plan.bands(bundle, strategy.band_groups(&bundle.whole, pieces))
+        };
+        let mut bands: Vec<BundleBand> = tile.bundles.iter().flat_map(cut).collect();
+        // Bands that could not be cut so finely must not come last. Each walks the whole of a wide tree, however
+        // few its units, and making the blocks' tables takes about as long as one more strip.
+        bands.sort_by_cached_key(|BundleBand { bundle, band, cost, .. }| {
+            let walked = band.units * (band.groups.len() + STRIP);
+            let effort = cost * walked as f64 / (bundle.units.len() * band.groups.len()) as f64;
+            Reverse(((effort / longest) as u32).checked_ilog2())
+        });
+        bands
+    }
+
+    fn count_band(
+        &self,
+        BundleBand { bundle, band, .. }: &BundleBand,
+        cache: &ListCache,
+        counter: &mut BandCounter,
+        crew: &Crew,
+    ) -> Result<u128, Error> {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(bundle.task);
+        Ok(counter.count(&BandInputs {
+            level,
+            tuning: &strategy.tuning,
+            route: &plan.route(bundle),
+            band: band.clone(),
+            list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
+            isa: self.isa,
+            halt: crew.halt(),
+        })?)
+    }
+}
+
+impl Plan for CpuJoin {
+    fn tasks(&self) -> &[Task] {
+        &self.fit.plan.layout.tasks
+    }
+
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+        let CpuFit { plan, limits, room, .. } = &self.fit;
+        let open = OpenTasks::new(&plan.layout, results);
+        let mut cache = ListCache::default();
+        let mut tiles = limits.tiles(plan, chosen, crew).peekable();
+        // The progress that a tile is worth is spread over its lists too.
+        let advance = |tile: &Tile, cost: f64| results.advance(cost * tile.joining / (tile.joining + tile.building));
+        while let Some(tile) = tiles.next().transpose()? {
+            cache.switch_to(plan, &tile, *room, crew, |list, _| advance(&tile, plan.building_cost(list)))?;
+            let next = tiles.peek().and_then(|next| next.as_ref().ok());
+            let workers = self.fit.workers(&tile);
+            let early = self.fit.head_start(&workers, next).lists;
+            let bands = self.bands(&tile, workers.count);
+
+            // The early lists are drawn first, and then the bands.
+            let built = Mutex::new(Vec::new());
+            crew.share(early.len() + bands.len(), workers.count, |counter: &mut BandCounter, piece| {
+                if let Some((&id, next)) = early.get(piece).zip(next) {
+                    let list = plan.build(id, crew)?;
+                    built.lock().expect("no worker panics").push((id, list));
+                    advance(next, plan.building_cost(id));
+                } else {
+                    let band = &bands[piece - early.len()];
+                    open.add(band.bundle.task, band.fraction, self.count_band(band, &cache, counter, crew)?);
+                    advance(&tile, band.cost);
+                }
+                Ok(())
+            })?;
+            cache.add(built.into_inner().expect("no worker panics"));
+        }
+        // Every task is in by now, so a stop changes nothing.
+        cache.clear(crew).ok();
+        Ok(())
+    }
+
+    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(task);
+        let bundles = plan.bundles_in(&[task], None);
+        let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
+        let sample = take_sample(route, level, strategy, rng, self.isa, crew.halt())?;
+        let costs = self.building_costs.get().expect("the needs come first");
+        let building = sample.building_pace * costs.of_task(plan, task);
+        Ok(Probe::new(sample.count * bundles.len() as f64, building + sample.seconds * bundles.len() as f64))
+    }
+
+    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+        let CpuFit { plan, limits, room, task_bytes, .. } = &self.fit;
+        let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), crew).peekable();
+        let mut costs = BuildingCosts::default();
+        let mut fewest_workers = crew.threads();
+        let mut peak = 0;
+        while let Some(tile) = tiles.next().transpose()? {
+            let next = tiles.peek().and_then(|next| next.as_ref().ok());
+            let workers = self.fit.workers(&tile);
+            costs.add(plan, &tile);
+            fewest_workers = fewest_workers.min(workers.count);
+            peak = peak.max(tile.footprint.peak(*room, crew.threads())).max(self.fit.head_start(&workers, next).bytes);
+        }
+        self.building_costs.get_or_init(|| costs);
+        Ok(Needs {
+            workers: fewest_workers,
+            probes: self.fit.lone_routes(),
+            bytes: Budget::needed(task_bytes + peak, crew.threads()),
+        })
+    }
+
+    fn rewards_locality(&self) -> bool {
+        true
+    }
+}

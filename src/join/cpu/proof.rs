@@ -1,0 +1,54 @@
+//! The join's self-test.
+
+use super::plan::CpuJoin;
+use crate::Error;
+use crate::board::published;
+use crate::join::geometry::level::Level;
+use crate::join::tuning::Tuning;
+use crate::run::memory::Budget;
+use crate::run::{Crew, Pass, Scheme, TaskResults};
+use crate::simd::Isa;
+
+/// The least board with a middle level and a level of rare hits.
+const PROVING_SIZE: usize = 12;
+
+/// Ample for that board. Giving a budget spares it asking the system for one.
+const PROVING_BYTES: u64 = 16 << 20;
+
+/// The proving board's rarest hits are a step short of the usual sparse join.
+const WITH_SPARSE: Tuning = Tuning { sparse_from: 4, ..Tuning::USUAL };
+
+/// Smaller boards take only the techniques of that one count, and take no longer than
+/// proving the rest would.
+const ALL_PATHS_FROM: usize = 19;
+
+/// Has a kernel count a small board whose answer is known, by the paths that a board of this size takes.
+pub fn prove(size: usize, scheme: Scheme, isa: Isa, crew: &Crew, name: &str) -> Result<(), Error> {
+    let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
+    for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {
+        let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
+        let budget = Budget(Some(Budget::needed(PROVING_BYTES, crew.threads())));
+        let join = CpuJoin::new(levels, tuning, isa, budget, crew)?;
+        published::TOTAL.prove(PROVING_SIZE, TaskResults::count_all(&join, crew)?.total(&[])?, name)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::join::geometry::lines::Colour;
+
+    #[test]
+    fn small_boards_take_no_technique_that_the_proving_board_lacks() {
+        let techniques = |size, tuning: Tuning| {
+            let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
+            let of = |level: &Level| [Colour::Black, Colour::White].map(|colour| tuning.technique(level, colour));
+            levels.iter().flat_map(of).collect::<std::collections::HashSet<_>>()
+        };
+        for size in 0..ALL_PATHS_FROM {
+            let own = techniques(size, Tuning::USUAL);
+            assert!(own.is_subset(&techniques(PROVING_SIZE, WITH_SPARSE)), "N = {size}: {own:?}");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The join on the CPU, against independent oracles: published tables, the textbook join, and plain searches of
+//! single cells.
+
+mod cells;
+mod memory;
+mod totals;
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+
+use crate::join::cpu::CpuJoin;
+use crate::join::testing::levels;
+use crate::join::tuning::Tuning;
+use crate::run::memory::Budget;
+use crate::run::{Crew, Plan, Scheme, TaskName, TaskResults};
+use crate::simd::{Isa, Kernel};
+
+/// Each technique for every colour that can take it.
+const TECHNIQUES: [Tuning; 3] = [
+    Tuning { slots_from: f64::INFINITY, sparse_from: usize::MAX, ..Tuning::USUAL },
+    Tuning { slots_from: 0.0, sparse_from: usize::MAX, ..Tuning::USUAL },
+    Tuning { sparse_from: 0, ..Tuning::USUAL },
+];
+
+fn fastest() -> Isa {
+    Isa::new(Kernel::Auto).unwrap()
+}
+
+fn usual(size: usize, budget: Option<u64>, crew: &Crew) -> Result<CpuJoin, crate::Error> {
+    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget(budget), crew)
+}
+
+fn task_counts(join: &CpuJoin, crew: &Crew) -> BTreeMap<TaskName, u128> {
+    let (sender, records) = mpsc::channel();
+    join.count(&(0..join.tasks().len()).collect::<Vec<_>>(), crew, &TaskResults::new(crew, 1.0, Some(sender))).unwrap();
+    records.into_iter().map(|record| (record.name, record.count)).collect()
+}

@@ -1,0 +1,106 @@
+//! Whole counts.
+
+use super::{TECHNIQUES, fastest, task_counts};
+use crate::board::published;
+use crate::join::cpu::CpuJoin;
+use crate::join::geometry::families::Rank;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
+use crate::join::geometry::unit::Unit;
+use crate::join::lists::spec::List;
+use crate::join::schedule::strategy::LevelStrategy;
+use crate::join::testing::{SCHEMES, crew, levels};
+use crate::join::tuning::{Technique, Tuning};
+use crate::run::memory::Budget;
+use crate::run::{Crew, Halt, Helpers, Pass, TaskResults};
+use crate::simd::Isa;
+
+/// The levels that have solutions. Both schemes, and any second pass, must agree on each.
+fn solutions_by_level(size: usize, double_check: bool, isa: Isa) -> Vec<(u8, u128)> {
+    let crew = crew(2);
+    let passes = Pass::all(double_check);
+    let count = |&scheme| {
+        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::default(), &crew);
+        let tally = TaskResults::count_all(&join.unwrap(), &crew).unwrap();
+        assert_eq!(tally.total(passes).ok(), published::TOTAL.get(size), "{scheme:?} on {isa:?}");
+        tally.levels().filter(|&(_, solutions)| solutions > 0).collect()
+    };
+    let by_scheme: Vec<Vec<_>> = SCHEMES[size % 2..].iter().map(count).collect();
+    assert_eq!(by_scheme.first(), by_scheme.last());
+    by_scheme[0].clone()
+}
+
+#[test]
+fn both_schemes_give_the_published_counts_on_every_kernel() {
+    for (size, isa) in (0..=15).flat_map(|size| Isa::available().map(move |isa| (size, isa))) {
+        solutions_by_level(size, true, isa);
+    }
+}
+
+#[test]
+fn levels_of_13_and_16() {
+    assert_eq!(solutions_by_level(13, true, fastest()), [(2, 16), (3, 14_256), (4, 58_392), (5, 1048)]);
+    assert_eq!(solutions_by_level(16, true, fastest()), [(4, 12_486_228), (5, 2_286_132), (6, 152)]);
+}
+
+#[test]
+#[ignore = "slow"]
+fn slow_levels_of_17_to_20() {
+    for (size, isa) in (17..=18).flat_map(|size| Isa::available().map(move |isa| (size, isa))) {
+        solutions_by_level(size, false, isa);
+    }
+    let nineteen = [(3, 26_296), (4, 156_210_840), (5, 3_508_201_080), (6, 1_298_380_976), (7, 5_238_656)];
+    assert_eq!(solutions_by_level(19, true, fastest()), nineteen);
+    let twenty = [(5, 30_209_032_792), (6, 8_807_622_928), (7, 12_533_164)];
+    assert_eq!(solutions_by_level(20, false, fastest()), twenty);
+}
+
+#[test]
+fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
+    let mut rng = fastrand::Rng::with_seed(12);
+    for (size, scheme) in [12, 13, 14].into_iter().flat_map(|size| SCHEMES[size % 2..].iter().map(move |&s| (size, s)))
+    {
+        let count = |tuning, isa, crew: Crew| {
+            task_counts(&CpuJoin::new(levels(size, scheme), tuning, isa, Budget::default(), &crew).unwrap(), &crew)
+        };
+        let expected = count(Tuning::USUAL, fastest(), crew(1));
+        for isa in Isa::available() {
+            let drawn = TECHNIQUES.map(|technique| Tuning {
+                widest: 1 << rng.u32(..5),
+                leaf: rng.usize(8..=100),
+                folds: rng.bool(),
+                band_groups: rng.usize(3..=40),
+                narrow_bits: rng.u32(1..=6),
+                ..technique
+            });
+            for tuning in Tuning::LOWERED.into_iter().chain(TECHNIQUES).chain(drawn) {
+                assert_eq!(count(tuning, isa, crew(rng.usize(1..=5))), expected, "N = {size}, {isa:?}, {tuning:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_self_test_takes_deep_and_wide_trees_in_bands() {
+    let mut seen = Vec::new();
+    for (tuning, level) in Tuning::LOWERED
+        .into_iter()
+        .zip(SCHEMES)
+        .flat_map(|(own, scheme)| levels(12, scheme).into_iter().map(move |l| (own, l)))
+    {
+        let strategy = LevelStrategy::new(&level, tuning, |_| true);
+        let last = level.family(Parity::Odd).len() as Rank - 1;
+        let route = strategy.fixed_route(&level, &[Unit { even: last, odd: last }], |_| 1);
+        let has_bands = strategy.band_groups(&route.whole, 1) < route.whole.groups.len();
+        for spec in route.specs() {
+            if let List::Tree(tree) = spec.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()
+                && tree.nodes.iter().any(|node| node.diagonals != 0)
+            {
+                seen.push((spec.technique, spec.width > 1, has_bands));
+            }
+        }
+    }
+    for path in [(Technique::Slots, false, true), (Technique::Sparse, true, true)] {
+        assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
+    }
+}

@@ -1,0 +1,42 @@
+//! The most that any one route of a level can take: its lists, and its longest tree's time.
+
+use super::strategy::LevelStrategy;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::{Colour, Parity};
+use crate::join::lists::footprint::Footprint;
+use crate::join::lists::spec::ListSpec;
+
+impl LevelStrategy {
+    /// A colour's longest lists, with a tree of one row set. They are not moved to their homes.
+    fn longest_join(&self, level: &Level, colour: Colour) -> [ListSpec; 2] {
+        let lattices = [Parity::Even, Parity::Odd].map(|columns| level.roomiest(colour, columns));
+        let join = self.join(level, lattices, level.column_sets(Parity::Odd));
+        [ListSpec { lattice: lattices[0], ..join.queries }, ListSpec { lattice: lattices[1], width: 1, ..join.tree }]
+    }
+
+    /// The cost of building a long heavy tree.
+    pub fn tree_cost(&self, level: &Level) -> f64 {
+        let [_, tree] = self.longest_join(level, level.heavy);
+        tree.cost(level, &self.tuning) * self.width as f64
+    }
+
+    /// Bounds on the lists that any one route needs.
+    pub fn route_footprint(&self, level: &Level) -> Footprint {
+        self.colour_footprint(level, Colour::Black).and(self.colour_footprint(level, Colour::White))
+    }
+
+    fn colour_footprint(&self, level: &Level, colour: Colour) -> Footprint {
+        let [queries, tree] = self.longest_join(level, colour);
+        let all_rows = self.frame(level).table_rows(colour, level.most_cells()) as u16;
+        let narrow_tree = ListSpec { column_sets: all_rows, ..tree }.footprint(level, &self.tuning);
+        let width = if colour == level.heavy { self.width as u64 } else { 1 };
+        // Helpers hold one more set of rows while they build a wide tree.
+        let sets_held = width + u64::from(width > 1);
+        let tree = Footprint { kept: narrow_tree.kept * width, building: narrow_tree.building * sets_held };
+        let one_join = queries.footprint(level, &self.tuning).and(tree);
+
+        // A circle has a join for each queen. A wide tree has a light one for each of its row sets.
+        let joins = if self.slides { level.queens(colour) as u64 } else { self.width as u64 / width };
+        Footprint { kept: one_join.kept * joins, ..one_join }
+    }
+}

@@ -1,0 +1,69 @@
+//! Building a tile's lists, and holding them while its work is done.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::plan::{JoinPlan, ListId};
+use super::tile::Tile;
+use crate::Error;
+use crate::join::lists::spec::List;
+use crate::run::Crew;
+
+/// The lists in memory, shared by all threads.
+#[derive(Default)]
+pub struct ListCache(FxHashMap<ListId, List>);
+
+impl ListCache {
+    /// Drops the lists that a tile does not need, and then builds those that it lacks. It tells `built` how long each took.
+    pub fn switch_to(
+        &mut self,
+        plan: &JoinPlan,
+        tile: &Tile,
+        room: u64,
+        crew: &Crew,
+        built: impl Fn(ListId, Duration) + Sync,
+    ) -> Result<(), Error> {
+        let mut old = std::mem::take(&mut self.0);
+        self.0 = tile.lists.iter().filter_map(|key| old.remove_entry(key)).collect();
+        Self(old).clear(crew)?;
+        let missing: Vec<ListId> = tile.fresh.iter().copied().filter(|key| !self.0.contains_key(key)).collect();
+        self.add(build_lists(plan, &missing, room - tile.footprint.kept, crew, built)?);
+        Ok(())
+    }
+
+    pub fn add(&mut self, lists: Vec<(ListId, List)>) {
+        self.0.extend(lists);
+    }
+
+    /// Frees the lists on all threads: on a large machine, one thread would hold up the rest.
+    pub fn clear(self, crew: &Crew) -> Result<(), Error> {
+        let lists: Vec<_> = self.0.into_values().map(|list| Mutex::new(Some(list))).collect();
+        crew.share(lists.len(), crew.threads(), |(): &mut (), i| {
+            *lists[i].lock().expect("no worker panics") = None;
+            Ok(())
+        })
+    }
+
+    pub fn list(&self, key: ListId) -> &List {
+        &self.0[&key]
+    }
+}
+
+/// Builds some lists, as many at once as `spare` bytes allow. It tells `built` how long each took.
+pub fn build_lists(
+    plan: &JoinPlan,
+    keys: &[ListId],
+    spare: u64,
+    crew: &Crew,
+    built: impl Fn(ListId, Duration) + Sync,
+) -> Result<Vec<(ListId, List)>, Error> {
+    let building = keys.iter().map(|&key| plan.footprint(key).building).fold(1, u64::max);
+    crew.map(keys.len(), (spare / building) as usize, |i| {
+        let began = Instant::now();
+        let list = plan.build(keys[i], crew)?;
+        built(keys[i], began.elapsed());
+        Ok((keys[i], list))
+    })
+}

@@ -1,0 +1,104 @@
+//! Routes: the joins that count some units, in order.
+
+use super::strategy::LevelStrategy;
+use crate::join::geometry::circle::HeavyPattern;
+use crate::join::geometry::frame::Frame;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::unit::Unit;
+use crate::join::lists::spec::{Join, ListSpec};
+use crate::join::loops::band::Band;
+use crate::join::loops::weigh::UnitCells;
+use crate::join::tuning::Technique;
+
+/// One unit of a route.
+#[derive(Clone)]
+pub struct RouteUnit {
+    pub cells: UnitCells,
+    /// The light colour's first join. In a circle, later ones follow under each heavy pattern.
+    pub first_light: Join,
+}
+
+/// The joins of a circle, of one unit, or of units that share their heavy queries and a wide tree.
+#[derive(Clone)]
+pub struct Route {
+    /// Only a wide tree has several.
+    pub units: Vec<RouteUnit>,
+    /// Only a circle has several.
+    pub heavy_patterns: Vec<HeavyPattern<Join>>,
+    /// The least weight of its units.
+    pub weight: u32,
+    /// The heavy colour's table, if it were one band.
+    pub whole: Band,
+}
+
+impl Route {
+    /// The lists that it needs. They may repeat.
+    pub fn specs(&self) -> impl Iterator<Item = ListSpec> {
+        let later = self.heavy_patterns.iter().flat_map(|pattern| pattern.lights.iter().chain(&pattern.heavy));
+        self.units.iter().map(|unit| &unit.first_light).chain(later).flat_map(|join| join.specs())
+    }
+
+    pub fn frame<'a>(&self, level: &'a Level) -> &'a Frame {
+        level.frame(self.units[0].first_light.queries.is_folded)
+    }
+}
+
+impl LevelStrategy {
+    /// The route of one circle, of one of its windows, or of units with the same [heavy lists](Self::heavy_lists).
+    pub fn route(&self, level: &Level, units: &[Unit], window: Option<usize>) -> Route {
+        match window.and_then(|window| level.windows(units[0]).nth(window)) {
+            Some(rows) => self.fixed_route(level, &[rows], |_| level.weight(units[0])),
+            None if level.slides => self.circle_route(level, units[0]),
+            None => self.fixed_route(level, units, |unit| level.weight(unit)),
+        }
+    }
+
+    fn circle_route(&self, level: &Level, circle: Unit) -> Route {
+        let range = level.cells(circle);
+        let join = |lattices| self.join(level, lattices, range.odd);
+        let (first_light, patterns) = level.circle_joins(circle);
+        let patterns = patterns.into_iter().map(|HeavyPattern { lights, heavy }| HeavyPattern {
+            lights: lights.into_iter().map(join).collect(),
+            heavy: heavy.map(join),
+        });
+        Route {
+            units: vec![RouteUnit { cells: UnitCells { place: 0, range, factor: 1 }, first_light: join(first_light) }],
+            heavy_patterns: patterns.collect(),
+            weight: level.weight(circle),
+            whole: self.whole_table(level, &[circle]),
+        }
+    }
+
+    /// The route of some row sets, each by itself. Their weights differ by powers of two.
+    pub fn fixed_route(&self, level: &Level, units: &[Unit], weight: impl Fn(Unit) -> u32) -> Route {
+        let join = |colour, unit| self.join(level, level.lattices(colour, unit, false), level.cells(unit).odd);
+        let least_weight = units.iter().map(|&unit| weight(unit)).min().unwrap_or(1);
+        let route_unit = |&unit: &Unit| {
+            let [_, tree] = level.lattices(level.heavy, unit, false);
+            let place = usize::from(tree.rows) % self.width;
+            let cells = UnitCells { place, range: level.cells(unit), factor: weight(unit) / least_weight };
+            RouteUnit { cells, first_light: join(level.light(), unit) }
+        };
+        Route {
+            units: units.iter().map(route_unit).collect(),
+            heavy_patterns: vec![HeavyPattern { lights: Vec::new(), heavy: Some(join(level.heavy, units[0])) }],
+            weight: least_weight,
+            whole: self.whole_table(level, units),
+        }
+    }
+
+    /// The table of a route's units, if it were one band.
+    fn whole_table(&self, level: &Level, units: &[Unit]) -> Band {
+        let frame = self.frame(level);
+        let range = level.cells(units[0]);
+        let even_sets = units.iter().map(|&unit| level.cells(unit).even).max().unwrap_or(0);
+        let rows = match self.heavy {
+            // Every slot is looked up, whether or not its unit is among these.
+            Technique::Sparse => {
+                self.join(level, level.lattices(level.heavy, units[0], false), range.odd).tree.column_sets.into()
+            }
+            Technique::Lanes | Technique::Slots => frame.table_rows(level.heavy, range),
+        };
+        Band { groups: 0..frame.groups(even_sets), units: self.width, rows: rows + 1 }
+    }
+}

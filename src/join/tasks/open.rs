@@ -1,0 +1,57 @@
+//! Adding pieces up into tasks.
+
+use std::sync::Mutex;
+
+use super::layout::TaskLayout;
+use crate::run::{Record, TaskResults};
+
+/// The shares in a whole unit. No unit is cut into as many pieces.
+const SHARES: u64 = 1 << 32;
+
+/// One of the pieces that some units of a task were cut into.
+#[derive(Clone, Copy, Debug)]
+pub struct Fraction {
+    pub units: usize,
+    pub index: usize,
+    pub of: usize,
+}
+
+impl Fraction {
+    /// Its part of its task, rounded so that the parts of all the pieces add up exactly.
+    fn shares(self) -> u64 {
+        let before = |index: usize| SHARES * index as u64 / self.of as u64;
+        (before(self.index + 1) - before(self.index)) * self.units as u64
+    }
+}
+
+/// The sums of tasks whose pieces are still coming in, from any worker and any tile.
+pub struct OpenTasks<'a> {
+    layout: &'a TaskLayout,
+    results: &'a TaskResults,
+    sums: Vec<Mutex<TaskSum>>,
+}
+
+/// The pieces of one task that have come in.
+#[derive(Default)]
+struct TaskSum {
+    shares: u64,
+    count: u128,
+}
+
+impl<'a> OpenTasks<'a> {
+    pub fn new(layout: &'a TaskLayout, results: &'a TaskResults) -> Self {
+        Self { layout, results, sums: layout.tasks.iter().map(|_| Mutex::default()).collect() }
+    }
+
+    /// Adds a piece's count, with the weights of its units. The last piece enters the task in the results.
+    pub fn add(&self, task: usize, fraction: Fraction, count: u128) {
+        let mut sum = self.sums[task].lock().expect("no worker panics");
+        sum.shares += fraction.shares();
+        sum.count += count;
+        if sum.shares == SHARES * u64::from(self.layout.tasks[task].parts) {
+            // A circle's weight is its row sets, each of which has been counted as often as the others.
+            let windows = self.layout.level(task).window_count() as u128;
+            self.results.finish(Record { name: self.layout.tasks[task].name, count: sum.count / windows });
+        }
+    }
+}

@@ -1,0 +1,27 @@
+use super::layout::TaskLayout;
+use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
+use crate::join::testing::{crew, levels};
+use crate::run::{Pass, Scheme};
+
+#[test]
+fn units_are_as_many_as_designed() {
+    let units = |levels| TaskLayout::new(levels, &crew(2)).unwrap().tasks.iter().map(|task| task.parts).sum::<u32>();
+    for (size, expected) in [(18, 11_646), (20, 45_399), (22, 174_571), (24, 667_055)] {
+        assert_eq!(units(levels(size, Scheme::Fixed)), expected);
+    }
+    assert_eq!(units(Level::new(18, 5, Pass::First, Scheme::Sliding).into_iter().collect()), 485);
+}
+
+#[test]
+fn circles_stand_for_every_set_of_rows_once() {
+    for level in
+        (2..=24).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)).filter(|level| level.slides)
+    {
+        let sets = level.family(Parity::Even).len();
+        let mirrors = if level.is_middle() { 1 } else { 2 };
+        let layout = TaskLayout::new(vec![level], &crew(2)).unwrap();
+        let units = (0..layout.tasks.len()).flat_map(|task| layout.units(task));
+        assert_eq!(units.map(|unit| layout.levels[0].weight(unit) as usize).sum::<usize>(), mirrors * sets * sets);
+    }
+}

@@ -1,0 +1,148 @@
+//! Where workers enter their results: a counter for each, added up at the end.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::sync::mpsc::Sender;
+
+use super::pools::current_worker;
+use super::{Control, Crew, Pass, Plan, Record, Task};
+use crate::Error;
+
+/// Solutions by level and pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally(BTreeMap<u8, LevelTally>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct LevelTally {
+    /// One sum for each pass.
+    solutions: [u128; 2],
+    /// The tasks of both passes.
+    tasks: usize,
+}
+
+impl Tally {
+    /// Q(32) is near 2^76, so real counts stay far below the point where this saturates.
+    pub fn add(&mut self, record: Record) {
+        let level = self.0.entry(record.name.level).or_default();
+        level.tasks += 1;
+        let sum = &mut level.solutions[record.name.pass as usize - 1];
+        *sum = sum.saturating_add(record.count);
+    }
+
+    fn absorb(&mut self, other: Self) {
+        for (level, other) in other.0 {
+            let level = self.0.entry(level).or_default();
+            level.tasks += other.tasks;
+            for (own, sum) in level.solutions.iter_mut().zip(other.solutions) {
+                *own = own.saturating_add(sum);
+            }
+        }
+    }
+
+    /// The first pass's solutions in each level.
+    pub fn levels(&self) -> impl Iterator<Item = (u8, u128)> {
+        self.0.iter().map(|(&level, own)| (level, own.solutions[0]))
+    }
+
+    /// The levels that lack some of these tasks. No task may have been added twice.
+    pub fn open_levels(&self, tasks: &[Task]) -> BTreeSet<u8> {
+        let mut wanted = BTreeMap::<u8, usize>::new();
+        tasks.iter().for_each(|task| *wanted.entry(task.name.level).or_default() += 1);
+        wanted.retain(|level, tasks| self.0.get(level).is_none_or(|own| own.tasks < *tasks));
+        wanted.into_keys().collect()
+    }
+
+    /// Fails if the passes differ in a level, other than those that are still `open`.
+    pub fn compare_passes(&self, open: &BTreeSet<u8>) -> Result<(), Error> {
+        let mut finished = self.0.iter().filter(|(level, _)| !open.contains(level));
+        match finished.find(|(_, own)| own.solutions[0] != own.solutions[1]) {
+            Some((&level, &LevelTally { solutions: [first, second], .. })) => {
+                Err(Error::PassesDisagree { level, first, second })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The number of solutions, given that every task of these passes has been added.
+    pub fn total(&self, passes: &[Pass]) -> Result<u128, Error> {
+        if passes.contains(&Pass::Second) {
+            self.compare_passes(&BTreeSet::new())?;
+        }
+        Ok(self.levels().fold(0, |total, (_, sum)| total.saturating_add(sum)))
+    }
+}
+
+/// The results and progress of one run.
+pub struct TaskResults {
+    /// One for each worker. No two share one, so they never wait for these locks.
+    tallies: Vec<Mutex<Tally>>,
+    control: Control,
+    total_cost: f64,
+    /// Unbounded, so that a worker never waits for the journal.
+    records: Option<Sender<Record>>,
+}
+
+impl TaskResults {
+    /// Results for tasks that cost `total_cost` together. It sends each finished one to `records`.
+    pub fn new(crew: &Crew, total_cost: f64, records: Option<Sender<Record>>) -> Self {
+        let tallies = (0..crew.threads()).map(|_| Mutex::default()).collect();
+        Self { tallies, control: crew.halt().control().clone(), total_cost, records }
+    }
+
+    /// Counts every task of a plan, and leaves the progress as it is.
+    pub fn count_all(plan: &dyn Plan, crew: &Crew) -> Result<Tally, Error> {
+        let results = Self::new(crew, f64::INFINITY, None);
+        plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), crew, &results)?;
+        Ok(results.close(Tally::default()))
+    }
+
+    /// Notes that work of this cost is done.
+    pub fn advance(&self, cost: f64) {
+        self.control.advance(cost / self.total_cost);
+    }
+
+    /// Enters a finished task.
+    pub fn finish(&self, record: Record) {
+        let worker = current_worker() % self.tallies.len();
+        self.tallies[worker].lock().expect("no worker panics").add(record);
+        if let Some(records) = &self.records {
+            // The receiver is gone only if the journal has failed, and that halts the run.
+            records.send(record).ok();
+        }
+    }
+
+    /// Adds the workers' counters to `tally`.
+    pub fn close(self, mut tally: Tally) -> Tally {
+        for own in self.tallies {
+            tally.absorb(own.into_inner().expect("no worker panics"));
+        }
+        tally
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::TaskName;
+
+    fn tally(records: &[(Pass, u8, u128)]) -> Tally {
+        let mut tally = Tally::default();
+        for &(pass, level, count) in records {
+            tally.add(Record { name: TaskName { pass, level, index: 0 }, count });
+        }
+        tally
+    }
+
+    #[test]
+    fn sums_pass_64_bits() {
+        let most = u128::from(u64::MAX);
+        let tally = tally(&[(Pass::First, 1, most), (Pass::First, 1, most), (Pass::First, 2, 2)]);
+        assert_eq!(tally.total(Pass::all(false)).unwrap(), 1 << 65);
+    }
+
+    #[test]
+    fn passes_must_agree_in_each_level_not_only_in_total() {
+        let tally = tally(&[(Pass::First, 1, 5), (Pass::First, 2, 7), (Pass::Second, 1, 7), (Pass::Second, 2, 5)]);
+        assert!(matches!(tally.total(Pass::all(true)), Err(Error::PassesDisagree { level: 1, first: 5, second: 7 })));
+    }
+}
