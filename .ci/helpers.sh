@@ -1,7 +1,7 @@
 # What the tests of the scripts share.
 # shellcheck shell=bash
 root=$(cd "$(dirname "$0")/.." && pwd)
-export NQUEENS=$root/target/release/nqueens
+export NQUEENS=${NQUEENS:-$root/target/release/nqueens}
 
 eventually() {
   for _ in $(seq 3000); do "$@" && return; sleep 0.1; done

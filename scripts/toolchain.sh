@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 
 # The release with which other systems are checked.
-# shellcheck disable=SC2034
 cross_rust=1.94.0
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/nqueens-tools
 
@@ -34,3 +33,13 @@ use_rust() {
   fi
   [[ $(rustc --version) == "rustc $version "* ]] || { echo "Rust $version is not the one in use" >&2; return 1; }
 }
+
+# use_cross_rust: the release for other systems, with all their targets. The scripts that call this share a target
+# folder, and so build each macro once.
+use_cross_rust() {
+  use_rust $cross_rust aarch64-apple-darwin x86_64-pc-windows-msvc aarch64-unknown-linux-gnu
+  export CARGO_TARGET_DIR=$PWD/target/platforms
+}
+
+# quick_cargo ARGUMENT...: cargo, without optimising the dependencies.
+quick_cargo() { cargo "$1" --locked --config 'profile.dev.package."*".opt-level=0' "${@:2}"; }
