@@ -57,7 +57,7 @@ fn building_seconds(round: &PlannedRound, cores: usize) -> f64 {
     let mut free_at = vec![0.0; workers];
     for list in &round.lists {
         let first_free = free_at.iter_mut().min_by(|a, b| f64::total_cmp(a, b)).expect("a worker");
-        *first_free += if list.is_shared { list.seconds / helped } else { list.seconds };
+        *first_free += if list.is_wide { list.seconds / helped } else { list.seconds };
     }
     free_at.into_iter().fold(0.0, f64::max)
 }

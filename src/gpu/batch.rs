@@ -1,7 +1,7 @@
 //! Turning bands of routes into orders for the kernels.
 //!
-//! Every light join gets a table of its own. Those of a pattern are weighed into one heavy table, which its heavy
-//! join then multiplies. So a batch is three rounds of independent orders.
+//! Every light join gets a table of its own. The tables that one heavy pattern meets are weighed into one heavy table,
+//! which its heavy join then multiplies. So a batch is three rounds of independent orders.
 //!
 //! What the host writes fills the scratch space from its start, so that one copy takes it all. What must start as
 //! zeros fills it from its end.
@@ -46,7 +46,7 @@ pub struct Meeting {
     pub is_bunched: bool,
 }
 
-/// A source's sums among those of one kernel, and what their total is multiplied and divided by.
+/// A band's sums among those of one kernel, and what their total is multiplied and divided by.
 struct Account {
     program: Program,
     sums: Range<usize>,

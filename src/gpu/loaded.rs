@@ -151,13 +151,13 @@ impl<'a> Loaded<'a> {
     }
 
     /// Copies those of these lists that another tile has, within each GPU. That tile may be counted meanwhile.
-    pub fn take_over(&mut self, other: &Loaded, keys: &[ListId], halt: &Halt) -> Result<(), Error> {
+    pub fn take_over(&mut self, other: &Loaded, ids: &[ListId], halt: &Halt) -> Result<(), Error> {
         let mut copies = Vec::new();
-        for (&key, there) in keys.iter().filter_map(|key| other.directory.lists.get_key_value(key)) {
+        for (&id, there) in ids.iter().filter_map(|id| other.directory.lists.get_key_value(id)) {
             let at = self.directory.take((there.span.end - there.span.start) as usize);
             let arrays = there.arrays.iter().map(|array| array - there.span.start + at).collect();
             let here = Resident { span: at..self.directory.end, arrays, outline: there.outline.clone() };
-            self.directory.lists.insert(key, here);
+            self.directory.lists.insert(id, here);
             copies.extend(Some((at, there.span.clone())).filter(|(_, span)| !span.is_empty()));
         }
         self.copy_on_every_gpu(halt, |gpu, queue| {
@@ -168,13 +168,13 @@ impl<'a> Loaded<'a> {
     /// Copies some lists from the host.
     pub fn add(&mut self, lists: &[(ListId, List)], halt: &Halt) -> Result<(), Error> {
         let mut writes = Vec::new();
-        for &(key, ref list) in lists {
+        for &(id, ref list) in lists {
             let first = self.directory.end;
             let own = arrays(list);
             let arrays: Vec<u64> = own.iter().map(|array| self.directory.take(array.len())).collect();
             writes.extend(arrays.iter().copied().zip(own));
-            let outline = Arc::new(ListOutline::of(key, list));
-            self.directory.lists.insert(key, Resident { span: first..self.directory.end, arrays, outline });
+            let outline = Arc::new(ListOutline::of(id, list));
+            self.directory.lists.insert(id, Resident { span: first..self.directory.end, arrays, outline });
         }
         self.write(&writes, halt)
     }

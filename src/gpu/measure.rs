@@ -80,8 +80,8 @@ pub struct PlannedList {
     pub seconds: f64,
     /// Its size on a card, scaled likewise.
     pub bytes: f64,
-    /// Whether helpers share the building.
-    pub is_shared: bool,
+    /// Whether it is a wide tree, which helpers build together.
+    pub is_wide: bool,
 }
 
 /// Lists that the host would build in one go.
@@ -129,21 +129,21 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
     }
     let rates = sample_rates(plan, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &crew)?;
 
-    let list = |&key: &ListId| PlannedList {
-        seconds: rates[&kind(key)].seconds_per_cost * plan.building_cost(key),
-        bytes: rates[&kind(key)].bytes_per_bound * plan.footprint(key).kept as f64,
-        is_shared: key.spec.is_wide(),
+    let list = |&id: &ListId| PlannedList {
+        seconds: rates[&kind(id)].seconds_per_cost * plan.building_cost(id),
+        bytes: rates[&kind(id)].bytes_per_bound * plan.footprint(id).kept as f64,
+        is_wide: id.spec.is_wide(),
     };
     let planned = tiles.into_iter().map(|(Delivery { tile, rounds }, planning)| {
         let rounds = rounds.iter().map(|round| PlannedRound {
             at_once: (round.spare(fit.room) / round.footprint.building.max(1)).max(1) as usize,
             waits: round.beside.is_none(),
-            lists: round.keys.iter().map(list).collect(),
+            lists: round.lists.iter().map(list).collect(),
         });
         PlannedTile {
             joining: tile.joining,
             planning,
-            kept_bytes: tile.footprint.kept - tile.fresh.iter().map(|&key| plan.footprint(key).kept).sum::<u64>(),
+            kept_bytes: tile.footprint.kept - tile.fresh.iter().map(|&id| plan.footprint(id).kept).sum::<u64>(),
             fresh_lists: tile.fresh.len(),
             rounds: rounds.collect(),
         }
@@ -167,27 +167,27 @@ struct Rates {
 /// Builds evenly spaced lists of each kind on this thread: a dozen, or as many as take a few seconds.
 fn sample_rates(
     plan: &JoinPlan,
-    keys: impl Iterator<Item = ListId>,
+    ids: impl Iterator<Item = ListId>,
     crew: &Crew,
 ) -> Result<FxHashMap<Kind, Rates>, Error> {
     const LISTS: usize = 12;
     const ENOUGH: Duration = Duration::from_secs(4);
     let mut by_kind = FxHashMap::<Kind, Vec<ListId>>::default();
-    keys.for_each(|key| by_kind.entry(kind(key)).or_default().push(key));
-    let sample = |(kind, keys): (Kind, Vec<ListId>)| {
+    ids.for_each(|id| by_kind.entry(kind(id)).or_default().push(id));
+    let sample = |(kind, ids): (Kind, Vec<ListId>)| {
         let [mut cost, mut bytes, mut bound] = [0.0; 3];
         let began = Instant::now();
         // Steps of 7 in 12 spread even the first few.
         for draw in (0..LISTS).take_while(|_| began.elapsed() < ENOUGH) {
-            let whole = keys[(2 * ((6 + 7 * draw) % LISTS) + 1) * keys.len() / (2 * LISTS)];
+            let whole = ids[(2 * ((6 + 7 * draw) % LISTS) + 1) * ids.len() / (2 * LISTS)];
             let ListId { level: position, spec } = whole;
             // The widest trees of the largest boards would not fit a small machine, so only a part of each is built.
-            let key = ListId { spec: ListSpec { width: spec.width.min(2), ..spec }, ..whole };
+            let id = ListId { spec: ListSpec { width: spec.width.min(2), ..spec }, ..whole };
             let level = &plan.layout.levels[position];
             bytes +=
-                bytes_of(&key.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, crew.halt())?) as f64;
-            cost += plan.building_cost(key);
-            bound += plan.footprint(whole).kept as f64 * f64::from(key.spec.width) / f64::from(spec.width);
+                bytes_of(&id.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, crew.halt())?) as f64;
+            cost += plan.building_cost(id);
+            bound += plan.footprint(whole).kept as f64 * f64::from(id.spec.width) / f64::from(spec.width);
         }
         Ok((kind, Rates { seconds_per_cost: began.elapsed().as_secs_f64() / cost, bytes_per_bound: bytes / bound }))
     };

@@ -130,7 +130,7 @@ impl GpuJoin {
         while missing > 0 {
             let lists = supplied.next_lists(missing)?;
             missing -= lists.len();
-            let cost = lists.iter().map(|&(key, _)| plan.building_cost(key)).sum();
+            let cost = lists.iter().map(|&(id, _)| plan.building_cost(id)).sum();
             let began = Instant::now();
             loaded.add(&lists, crew.halt())?;
             drop(lists);
@@ -233,9 +233,9 @@ impl GpuJoin {
         sink: impl Fn(&BundleBand, u128) + Sync,
     ) -> Result<Spent, Error> {
         let spent = Mutex::new(Spent::default());
-        let built = |key: ListId, took| {
-            if !key.spec.is_wide() {
-                spent.lock().expect("no worker panics").building.add(took, self.fit.plan.building_cost(key));
+        let built = |id: ListId, took| {
+            if !id.spec.is_wide() {
+                spent.lock().expect("no worker panics").building.add(took, self.fit.plan.building_cost(id));
             }
         };
         supply(&self.fit, tasks, crew, built, |supplied| self.count_tiles(supplied, crew, &sink, &spent))?;

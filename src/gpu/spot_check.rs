@@ -102,7 +102,7 @@ impl SpotCheck<'_> {
         // The CPU has the same trees, which are slow to build, but its own form of queries.
         lists.retain(|(_, list)| matches!(list, List::Tree(_)));
         let on_cpu = Tuning { query_form: QueryForm::Vectors, ..strategy.tuning };
-        let list = |spec| match lists.iter().position(|&(key, _)| key.spec == spec) {
+        let list = |spec| match lists.iter().position(|&(id, _)| id.spec == spec) {
             Some(tree) => Ok(lists.swap_remove(tree).1),
             None => build(spec, &on_cpu),
         };

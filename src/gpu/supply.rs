@@ -23,7 +23,7 @@ const MOST_AHEAD: usize = 32;
 /// Lists that the host holds at once.
 #[derive(Default)]
 pub struct Round {
-    pub keys: Vec<ListId>,
+    pub lists: Vec<ListId>,
     pub footprint: Footprint,
     /// The bytes of the round before, if that may still be held while this one is built. Otherwise this one waits.
     pub beside: Option<u64>,
@@ -79,7 +79,7 @@ pub fn supply(
                 if round.beside.is_none() {
                     round_sender.send(Vec::new()).map_err(|_| Error::Cancelled)?;
                 }
-                let lists = build_lists(&fit.plan, &round.keys, round.spare(fit.room), crew, built)?;
+                let lists = build_lists(&fit.plan, &round.lists, round.spare(fit.room), crew, built)?;
                 round_sender.send(lists).map_err(|_| Error::Cancelled)?;
             }
         }
@@ -95,7 +95,7 @@ pub struct Delivery {
     pub rounds: Vec<Round>,
 }
 
-/// The deliveries of some tasks, in order. The rounds' keys, end to end, are the tiles' fresh lists, end to end.
+/// The deliveries of some tasks, in order. The rounds' lists, end to end, are the tiles' fresh lists, end to end.
 pub fn deliveries<'a>(
     fit: &'a Fit,
     tasks: &[usize],
@@ -147,7 +147,7 @@ impl<Tiles: Iterator<Item = Result<Tile, Error>>> Supply<'_, Tiles> {
         let mut rounds = Vec::new();
         while self.undelivered < tile.fresh.len() {
             let round = self.next_round(tile.fresh.len() - self.undelivered)?;
-            self.undelivered += round.keys.len();
+            self.undelivered += round.lists.len();
             rounds.push(round);
         }
         self.undelivered -= tile.fresh.len();
@@ -160,26 +160,26 @@ impl<Tiles: Iterator<Item = Result<Tile, Error>>> Supply<'_, Tiles> {
         let mut round = Round::default();
         let mut cost = 0.0;
         let mut slowest: f64 = 0.0;
-        while round.keys.len() < needed || cost < slowest * self.threads as f64 / 2.0 {
+        while round.lists.len() < needed || cost < slowest * self.threads as f64 / 2.0 {
             while self.unbuilt.is_empty() && self.ahead.len() < MOST_AHEAD && self.cut_tile()? {}
-            let Some(&key) = self.unbuilt.front() else { break };
-            let grown = round.footprint.and(plan.footprint(key));
-            if let Some(first) = round.keys.first() {
+            let Some(&id) = self.unbuilt.front() else { break };
+            let grown = round.footprint.and(plan.footprint(id));
+            if let Some(first) = round.lists.first() {
                 // Two rounds take two thirds of the room, and leave the rest for the building. Wide trees need so
                 // much of that that few can be built at once, so they go by themselves.
                 let fits = 2 * grown.kept + grown.building.max(grown.kept) <= *room
-                    && key.spec.is_wide() == first.spec.is_wide();
-                let would_delay = round.keys.len() >= needed && plan.building_cost(key) > 2.0 * slowest;
+                    && id.spec.is_wide() == first.spec.is_wide();
+                let would_delay = round.lists.len() >= needed && plan.building_cost(id) > 2.0 * slowest;
                 if !fits || would_delay {
                     break;
                 }
             }
-            if round.keys.len() < needed {
-                slowest = slowest.max(plan.building_cost(key));
+            if round.lists.len() < needed {
+                slowest = slowest.max(plan.building_cost(id));
             }
-            cost += plan.building_cost(key);
+            cost += plan.building_cost(id);
             round.footprint = grown;
-            round.keys.extend(self.unbuilt.pop_front());
+            round.lists.extend(self.unbuilt.pop_front());
         }
         let Footprint { kept, building } = round.footprint;
         round.beside = Some(self.last_round_bytes).filter(|earlier| earlier + kept + building <= *room);

@@ -26,9 +26,9 @@ impl ListCache {
         built: impl Fn(ListId, Duration) + Sync,
     ) -> Result<(), Error> {
         let mut old = std::mem::take(&mut self.0);
-        self.0 = tile.lists.iter().filter_map(|key| old.remove_entry(key)).collect();
+        self.0 = tile.lists.iter().filter_map(|id| old.remove_entry(id)).collect();
         Self(old).clear(crew)?;
-        let missing: Vec<ListId> = tile.fresh.iter().copied().filter(|key| !self.0.contains_key(key)).collect();
+        let missing: Vec<ListId> = tile.fresh.iter().copied().filter(|id| !self.0.contains_key(id)).collect();
         self.add(build_lists(plan, &missing, room - tile.footprint.kept, crew, built)?);
         Ok(())
     }
@@ -46,24 +46,24 @@ impl ListCache {
         })
     }
 
-    pub fn list(&self, key: ListId) -> &List {
-        &self.0[&key]
+    pub fn list(&self, id: ListId) -> &List {
+        &self.0[&id]
     }
 }
 
 /// Builds some lists, as many at once as `spare` bytes allow. It tells `built` how long each took.
 pub fn build_lists(
     plan: &JoinPlan,
-    keys: &[ListId],
+    ids: &[ListId],
     spare: u64,
     crew: &Crew,
     built: impl Fn(ListId, Duration) + Sync,
 ) -> Result<Vec<(ListId, List)>, Error> {
-    let building = keys.iter().map(|&key| plan.footprint(key).building).fold(1, u64::max);
-    crew.map(keys.len(), (spare / building) as usize, |i| {
+    let building = ids.iter().map(|&id| plan.footprint(id).building).fold(1, u64::max);
+    crew.map(ids.len(), (spare / building) as usize, |i| {
         let began = Instant::now();
-        let list = plan.build(keys[i], crew)?;
-        built(keys[i], began.elapsed());
-        Ok((keys[i], list))
+        let list = plan.build(ids[i], crew)?;
+        built(ids[i], began.elapsed());
+        Ok((ids[i], list))
     })
 }

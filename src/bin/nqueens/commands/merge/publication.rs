@@ -161,7 +161,7 @@ fn machines(merged: &Merged) -> Table {
     let unknown = unknown.map(|tasks| row(["", "unknown", "", "", ""], tasks, String::new()));
     let all = row(["", "all", "", "", ""], merged.tasks_done(), hours(merged.core_hours()));
     Table::new(columns, known.chain(unknown).chain([all]))
-        .with_notes(["Core-hours are wall time by threads.".to_owned()])
+        .with_notes(["Core-hours are wall time multiplied by threads.".to_owned()])
 }
 
 /// An indented block, which no file's name can end. It is for a POSIX shell, wherever it is written.
