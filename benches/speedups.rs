@@ -13,7 +13,7 @@ const ROUNDS: usize = 3;
 fn main() -> Result<(), Box<dyn Error>> {
     let size = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).map_or(Ok(24), |n| n.parse())?;
     let unfolded = Tuning { folds: false, ..Tuning::USUAL };
-    let without_sparse = Tuning { sparse_from: usize::MAX, ..unfolded };
+    let without_sparse = Tuning { sparse_from: usize::MAX, widens_slots: false, ..unfolded };
     let treeless = Tuning { slots_from: f64::INFINITY, ..without_sparse };
     let steps = [
         ("blocks, with the portable kernel", treeless, 1, Kernel::Portable),

@@ -188,7 +188,7 @@ mod tests {
     #[test]
     fn cells_fit_on_every_board_and_cost_nothing_up_to_31() {
         for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding)) {
-            let strategy = |fits| LevelStrategy::new(&level, Tuning::USUAL, |_| fits);
+            let strategy = |fits| LevelStrategy::new(&level, KernelSet::PROVEN.tuning(&level, Tuning::USUAL), |_| fits);
             assert!(cells_fit(&level, &strategy(false)), "N = {}, k = {}", level.size, level.k);
             assert_eq!(
                 cells_fit(&level, &strategy(true)),

@@ -4,6 +4,10 @@ use crate::join::geometry::level::Level;
 use crate::join::geometry::lines::Colour;
 use crate::simd::Bits;
 
+/// At the least surplus of the sparse join, lists with this many placements for each column set have hits enough for
+/// a wide tree of slots to be faster. It was chosen by timing N = 19 to 25.
+const WIDE_SLOTS_FROM: f64 = 60.0;
+
 /// How a colour's compatible pairs get to their cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Technique {
@@ -38,13 +42,17 @@ pub struct Tuning {
     pub query_form: QueryForm,
     /// The heavy colour takes the sparse join when it has this many more queens than the light one.
     pub sparse_from: usize,
+    /// Whether heavy trees of slots may be wide, as sparse ones are, where rows do not slide. A GPU sets this itself.
+    pub widens_slots: bool,
     /// The most row sets in a wide tree; a power of two.
     pub widest: usize,
     /// The placements in a block of slots.
     pub leaf: usize,
     /// The bytes of a band's table with narrow cells, so that it stays in the cache.
     pub band_bytes: usize,
-    /// The same for the sparse join, which reads less of it.
+    /// The same for a wide tree of slots, whose table has several units.
+    pub wide_band_bytes: usize,
+    /// The same for the sparse join, which fetches its cells ahead, and so needs no cache.
     pub sparse_band_bytes: usize,
     /// The most groups in a band.
     pub band_groups: usize,
@@ -62,10 +70,12 @@ impl Tuning {
         folds: true,
         query_form: QueryForm::Vectors,
         sparse_from: 5,
+        widens_slots: true,
         widest: 16,
         leaf: Bits::LEN,
         band_bytes: 384 << 10,
-        sparse_band_bytes: 1 << 20,
+        wide_band_bytes: 1 << 20,
+        sparse_band_bytes: 8 << 20,
         band_groups: 1024,
         narrow_bits: 15,
         copies: 1,
@@ -88,9 +98,13 @@ impl Tuning {
     ];
 
     pub(crate) fn technique(&self, level: &Level, colour: Colour) -> Technique {
-        if colour == level.heavy && level.surplus() >= self.sparse_from {
+        let per_column_set = level.placements_per_column_set(colour);
+        let has_rare_hits = colour == level.heavy && level.surplus() >= self.sparse_from;
+        let suits_wide_slots =
+            self.widens_slots && level.surplus() == self.sparse_from && per_column_set >= WIDE_SLOTS_FROM;
+        if has_rare_hits && !suits_wide_slots {
             Technique::Sparse
-        } else if level.placements_per_column_set(colour) >= self.slots_from {
+        } else if per_column_set >= self.slots_from {
             Technique::Slots
         } else {
             Technique::Lanes

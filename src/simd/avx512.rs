@@ -10,32 +10,52 @@ pub fn detected() -> bool {
 
 #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,popcnt")]
 pub fn run<R: Routine>(routine: R) -> R::Output {
-    if R::COUNTS_BYTE_BITS && is_x86_feature_detected!("avx512bitalg") {
-        // SAFETY: the one feature that this adds was just detected.
-        return unsafe { run_with_bitalg(routine) };
+    if R::GAINS_FROM_EXTENSIONS && is_x86_feature_detected!("avx512bitalg") && is_x86_feature_detected!("avx512vnni") {
+        // SAFETY: the two features that this adds were just detected.
+        return unsafe { run_extended(routine) };
     }
     routine.run::<Avx512<false>>()
 }
 
-#[target_feature(enable = "avx512f,avx512bw,avx512bitalg,bmi1,bmi2,popcnt")]
-fn run_with_bitalg<R: Routine>(routine: R) -> R::Output {
+#[target_feature(enable = "avx512f,avx512bw,avx512bitalg,avx512vnni,bmi1,bmi2,popcnt")]
+fn run_extended<R: Routine>(routine: R) -> R::Output {
     routine.run::<Avx512<true>>()
 }
 
-/// Before Ice Lake and Zen 4 there is no BITALG, which counts the bits of each byte.
+/// The compiler would take its own intrinsic apart again, into a multiplication and an addition.
+#[target_feature(enable = "avx512f,avx512vnni")]
+#[inline]
+fn add_products_fused(mut sum: __m512i, a: __m512i, b: __m512i) -> __m512i {
+    // SAFETY: it touches only these three registers, and the function has the feature that it needs.
+    unsafe {
+        std::arch::asm!(
+            "vpdpwssd {sum}, {a}, {b}",
+            sum = inout(zmm_reg) sum,
+            a = in(zmm_reg) a,
+            b = in(zmm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sum
+}
+
+/// From Ice Lake and Zen 4 it is `EXTENDED` by BITALG, which counts the bits of each byte, and by VNNI, which
+/// multiplies and adds.
 #[derive(Clone, Copy)]
-struct Avx512<const BITALG: bool>(__m512i);
+struct Avx512<const EXTENDED: bool>(__m512i);
 
 /// Calls intrinsics that touch only registers.
 macro_rules! avx512 {
     ($call:expr) => {
         // SAFETY: `Avx512` is used only under `run`, whose caller has detected these features, and
-        // with `BITALG` only under `run_with_bitalg`.
+        // with `EXTENDED` only under `run_extended`.
         unsafe { $call }
     };
 }
 
-impl<const BITALG: bool> Vector for Avx512<BITALG> {
+impl<const EXTENDED: bool> Vector for Avx512<EXTENDED> {
+    const PRODUCT_CHAINS: usize = if EXTENDED { 4 } else { 1 };
+
     #[inline(always)]
     fn splat(lane: u32) -> Self {
         avx512!(Self(_mm512_set1_epi32(lane as i32)))
@@ -114,7 +134,7 @@ impl<const BITALG: bool> Vector for Avx512<BITALG> {
 
     #[inline(always)]
     fn count_byte_bits(self) -> Self {
-        if BITALG {
+        if EXTENDED {
             return avx512!(Self(_mm512_popcnt_epi8(self.0)));
         }
         let counts = bytemuck::cast([super::avx2::BITS_IN_NIBBLE; 4]);
@@ -137,6 +157,18 @@ impl<const BITALG: bool> Vector for Avx512<BITALG> {
     #[inline(always)]
     fn multiply_halves(self, other: Self) -> Self {
         avx512!(Self(_mm512_madd_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        /// The truth table of "the second if the first, and otherwise the third".
+        const SELECT: i32 = 0b1100_1010;
+        avx512!(Self(_mm512_ternarylogic_epi32::<SELECT>(self.0, set.0, clear.0)))
+    }
+
+    #[inline(always)]
+    fn add_products(self, a: Self, b: Self) -> Self {
+        if EXTENDED { avx512!(Self(add_products_fused(self.0, a.0, b.0))) } else { self.add(a.multiply_halves(b)) }
     }
 
     #[inline(always)]

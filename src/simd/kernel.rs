@@ -21,7 +21,7 @@ pub enum Kernel {
     Portable,
     /// x86-64 with AVX2, BMI1, BMI2 and POPCNT.
     Avx2,
-    /// x86-64 with those and AVX-512 F and BW. It uses BITALG where there is that too.
+    /// x86-64 with those and AVX-512 F and BW. It uses BITALG and VNNI where there are those too.
     Avx512,
     /// 64-bit Arm.
     Neon,

@@ -13,6 +13,7 @@ mod avx512;
 mod kernel;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod picks;
 mod portable;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ mod tests;
 #[cfg(test)]
 pub use kernel::with_faulty_kernel;
 pub use kernel::{Isa, Kernel};
+pub use picks::Picks;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -59,6 +61,10 @@ pub trait Vector: Copy {
     /// The order in which [`nonzero_words`](Self::nonzero_words) is cheapest.
     const WORD_ORDER: [u8; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 
+    /// The sums of products that a loop should keep apart, so that [`add_products`](Self::add_products) never waits
+    /// for the one before.
+    const PRODUCT_CHAINS: usize = 1;
+
     fn splat(lane: u32) -> Self;
     fn load(lanes: &[u32; LANES]) -> Self;
     fn store(self, lanes: &mut [u32; LANES]);
@@ -94,6 +100,18 @@ pub trait Vector: Copy {
     /// In each lane, the product of the low halves plus that of the high halves. All are below 2^15.
     fn multiply_halves(self, other: Self) -> Self;
 
+    /// The bits of `set` where `self` has a 1, and those of `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        set.xor(clear).and(self).xor(clear)
+    }
+
+    /// Adds [`multiply_halves`](Self::multiply_halves) of the other two.
+    #[inline(always)]
+    fn add_products(self, a: Self, b: Self) -> Self {
+        self.add(a.multiply_halves(b))
+    }
+
     /// For each bit, the sum of three, as its low and its high bit.
     #[inline(always)]
     fn full_add(self, a: Self, b: Self) -> [Self; 2] {
@@ -127,9 +145,10 @@ pub trait Vector: Copy {
 pub trait Routine {
     type Output;
 
-    /// Whether it is worth compiling once more, for CPUs that do [`Vector::count_byte_bits`] in one step.
+    /// Whether it is worth compiling once more, for CPUs that do [`Vector::count_byte_bits`] and
+    /// [`Vector::add_products`] in one step each.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only AVX-512 has a second form"))]
-    const COUNTS_BYTE_BITS: bool = false;
+    const GAINS_FROM_EXTENSIONS: bool = false;
 
     fn run<V: Vector>(self) -> Self::Output;
 }
@@ -146,15 +165,21 @@ pub fn window_mut(lanes: &mut [u32], at: usize) -> &mut [u32; LANES] {
     (&mut lanes[at..at + LANES]).try_into().expect("a whole vector")
 }
 
-/// Starts to bring some vectors into the second-level cache, on CPUs that can be asked to.
+/// Starts to bring an item into the second-level cache, on CPUs that can be asked to. The index need not be valid.
 #[inline(always)]
-pub fn prefetch(lines: &[Bits]) {
+pub fn prefetch_item<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
-    for line in lines {
+    {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 CPU has the instruction, and it changes nothing that a program can see.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast()) };
+        // SAFETY: every x86-64 CPU has the instruction. It takes any address, and changes nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().wrapping_add(index).cast()) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = lines;
+    let _ = (items, index);
+}
+
+/// The same for some vectors.
+#[inline(always)]
+pub fn prefetch(lines: &[Bits]) {
+    (0..lines.len()).for_each(|line| prefetch_item(lines, line));
 }

@@ -11,7 +11,7 @@ struct AgreesWithScalars;
 
 impl Routine for AgreesWithScalars {
     type Output = ();
-    const COUNTS_BYTE_BITS: bool = true;
+    const GAINS_FROM_EXTENSIONS: bool = true;
 
     #[inline(always)]
     fn run<V: Vector>(self) {
@@ -56,10 +56,13 @@ impl Routine for AgreesWithScalars {
             let below = V::splat(0x7fff_7fff);
             let products = lanewise(&|a, b| (a & 0x7fff) * (b & 0x7fff) + (a >> 16 & 0x7fff) * (b >> 16 & 0x7fff));
             assert_eq!(x.and(below).multiply_halves(y.and(below)).bits(), products);
+            let sums = Bits(array::from_fn(|lane| products.0[lane].wrapping_add(b.0[lane])));
+            assert_eq!(y.add_products(x.and(below), y.and(below)).bits(), sums);
 
             let third = rng.u32(..);
             let [low, high] = V::splat(third).full_add(x, y);
             assert_eq!(x.xor(y).bits(), lanewise(&|a, b| a ^ b));
+            assert_eq!(V::splat(third).select(x, y).bits(), lanewise(&|a, b| a & third | b & !third));
             assert_eq!(low.bits(), lanewise(&|a, b| a ^ b ^ third));
             assert_eq!(high.bits(), lanewise(&|a, b| a & b | a & third | b & third));
         }

@@ -39,7 +39,7 @@ fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
     for figures in figures.chunks(4) {
         let first = |i: usize| figures[i]["samples"][0].as_f64().unwrap();
         assert!(((first(0) * first(1) * first(2)).cbrt() / first(3) - 1.0).abs() < 1e-9);
-        assert!(figures.iter().all(|figure| figure["score_version"] == 1 && figure["spread"].is_f64()));
+        assert!(figures.iter().all(|figure| figure["score_version"] == 2 && figure["spread"].is_f64()));
     }
     assert!(desk.read("s.svg").contains("overall, 2 threads"));
     desk.run("score --output no/such").refused("cannot write");
@@ -57,8 +57,7 @@ fn scores_are_compared_only_with_scores_of_their_version() {
     }
     desk.write("times", &saved("bench").to_string());
     desk.run("report times a").refused("report them apart");
-    score["results"].as_array_mut().unwrap().iter_mut().for_each(|figure| figure["score_version"] = 2.into());
-    desk.write("later", &score.to_string());
+    desk.write("later", &saved("score-2").to_string());
     desk.run("report a later").refused("of version 2");
     assert!(desk.run("report later").ok().contains("Score version 2"));
     score["results"][3]["score"] = 0.into();

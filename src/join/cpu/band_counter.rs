@@ -54,7 +54,7 @@ impl BandCounter {
                 return Ok(None);
             }
         }
-        self.joiner.multiply(inputs, join, &mut heavy, inputs.route.units[0].cells.range).map(Some)
+        self.joiner.multiply(inputs, join, &mut heavy).map(Some)
     }
 
     /// While the heavy pattern stays, the light tables are added up, and it is joined once with their sum.
@@ -85,7 +85,7 @@ impl BandCounter {
                 if weigh(inputs, &summed, &mut heavy, circle.cells) >= limit {
                     return Ok(None);
                 }
-                sum += self.joiner.multiply(inputs, join, &mut heavy, range)?;
+                sum += self.joiner.multiply(inputs, join, &mut heavy)?;
             }
         }
         Ok(Some(sum))

@@ -1,5 +1,6 @@
 //! Fitting a count to the CPU's memory and threads.
 
+use super::bands::SMALL_SPARSE_BAND_BYTES;
 use crate::Error;
 use crate::join::geometry::level::Level;
 use crate::join::lists::footprint::Footprint;
@@ -78,6 +79,7 @@ impl CpuFit {
         let layout = TaskLayout::new(levels, crew)?;
         let workers_part = layout.tasks.iter().map(|task| task.cost).sum::<f64>() / threads as f64;
         let slowest_tree = (workers_part * TREE_SHARE).max(QUICK_TREE);
+        let tuning = with_bands_within(tuning, room / threads as u64);
         let strategies = layout.levels.iter().map(|level| choose(level, tuning, room, slowest_tree)).collect();
         let plan = JoinPlan::new(layout, strategies);
 
@@ -128,6 +130,13 @@ pub struct HeadStart {
     pub lists: Vec<ListId>,
     /// All the bytes that are in use meanwhile.
     pub bytes: u64,
+}
+
+/// Large sparse bands gain less than another worker would. So with wide cells, which take four times as much, their
+/// tables may have about a quarter of a worker's part of the room.
+fn with_bands_within(tuning: Tuning, workers_room: u64) -> Tuning {
+    let affordable = usize::try_from(workers_room / 16).unwrap_or(usize::MAX).max(SMALL_SPARSE_BAND_BYTES);
+    Tuning { sparse_band_bytes: tuning.sparse_band_bytes.min(affordable), ..tuning }
 }
 
 /// The fastest strategy that fits the room, and whose trees cost no more than `slowest_tree`.

@@ -1,5 +1,7 @@
 //! One join within a band: the walk down its tree, and the loop that takes its hits to the table.
 
+use std::ops::Range;
+
 use crate::join::geometry::level::Level;
 use crate::join::geometry::unit::CellRange;
 use crate::join::lists::queries::{LiveQueries, Queries};
@@ -10,13 +12,13 @@ use crate::join::loops::cell::Cell;
 use crate::join::loops::counters::{CountLanes, CountSlots, Counts, Strip};
 use crate::join::loops::flush::Flush;
 use crate::join::loops::pairs::with_lookups;
-use crate::join::loops::sparse::{Hits, sum_hits};
+use crate::join::loops::sparse::Hits;
 use crate::join::loops::table::CellTable;
 use crate::join::loops::walk::{TreeWalker, Walk};
 use crate::join::schedule::route::Route;
 use crate::join::tuning::{Technique, Tuning};
 use crate::run::{Halt, Stopped};
-use crate::simd::Isa;
+use crate::simd::{Isa, Picks};
 
 /// What a band is counted from.
 pub struct BandInputs<'a> {
@@ -62,7 +64,14 @@ impl Joiner {
         range: CellRange,
     ) -> Result<(), Stopped> {
         table.clear();
-        self.count::<C, false>(inputs, join, table, range).map(drop)
+        // The table has room for any unit of the route. This one may need less of it.
+        let frame = inputs.route.frame(inputs.level);
+        let groups = table.band.groups.start..table.band.groups.end.min(frame.groups(range.even));
+        let spare_row = frame.table_rows(inputs.level.light(), range);
+        if !groups.is_empty() {
+            self.count::<C, false>(inputs, join, table, groups, spare_row)?;
+        }
+        Ok(())
     }
 
     /// The sum of the heavy colour's counts, each times its cell.
@@ -71,10 +80,12 @@ impl Joiner {
         inputs: &BandInputs,
         join: Join,
         table: &mut CellTable<C>,
-        range: CellRange,
     ) -> Result<u128, Stopped> {
+        let band = table.band;
         match join.queries.technique {
-            Technique::Lanes | Technique::Slots => self.count::<C, true>(inputs, join, table, range),
+            Technique::Lanes | Technique::Slots => {
+                self.count::<C, true>(inputs, join, table, band.groups.clone(), band.units * band.rows - 1)
+            }
             Technique::Sparse => self.look_up(inputs, join, table),
         }
     }
@@ -91,41 +102,36 @@ impl Joiner {
         let mut sum = 0;
         let walk = Walk { queries, groups, is_sparse: true, tree, to_tree: join.to_tree, column_sets: usize::MAX };
         walker.walk(walk, inputs.isa, inputs.halt, |block, tables, live| {
-            sum += with_lookups!(lookups, LOOKUPS => sum_hits::<C, LOOKUPS>(block, tables, live, cells, hits, inputs.isa));
+            sum += with_lookups!(lookups, LOOKUPS => hits.add_block::<C, LOOKUPS>(block, tables, live, cells, inputs.isa));
         })?;
-        Ok(sum)
+        Ok(sum + hits.finish(cells))
     }
 
-    /// Counts the hits of each strip. The counts are added to the cells, or else they `MULTIPLY` them, and the result
-    /// is the sum of the products.
+    /// Counts the hits of each strip of some groups. The counts are added to the cells, or else they `MULTIPLY` them,
+    /// and the result is the sum of the products. Slots that belong past the spare row go to that one.
     fn count<C: Cell, const MULTIPLY: bool>(
         &mut self,
         inputs: &BandInputs,
         join: Join,
         table: &mut CellTable<C>,
-        range: CellRange,
+        groups: Range<usize>,
+        spare_row: usize,
     ) -> Result<u128, Stopped> {
         let Self { walker, counts, .. } = self;
         let isa = inputs.isa;
         let (queries, tree) = inputs.lists(join);
         let lookups = queries.squares.lookups();
-        let frame = inputs.level.frame(join.queries.is_folded);
-        let groups = table.band.groups.start..table.band.groups.end.min(frame.groups(range.even));
-        if groups.is_empty() {
-            return Ok(0);
-        }
-        let spare_row = frame.table_rows(join.queries.lattice.colour, range);
         let in_lanes = join.queries.technique == Technique::Lanes;
         let column_sets = if in_lanes { spare_row } else { usize::MAX };
+        let last_row = u16::try_from(spare_row).expect("a strategy keeps rows within 16 bits");
 
         let mut sum = 0;
         let walk = Walk { queries, groups, is_sparse: false, tree, to_tree: join.to_tree, column_sets };
         walker.walk(walk, isa, inputs.halt, |block, tables, live| {
-            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips(0)) {
+            let rows = &Picks::up_to(last_row, &block.column_sets);
+            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips()) {
                 let starts = &live.starts[first..live.starts.len().min(first + STRIP + 1)];
                 let strip = Strip { tables, live: LiveQueries { starts, ..live }, counts };
-                let rows = &block.column_sets;
-                let cells = &mut cells[..=spare_row];
                 sum += if in_lanes {
                     with_lookups!(lookups, LOOKUPS => isa.run(CountLanes::<LOOKUPS>(strip)));
                     isa.run(Flush::<C, 8, MULTIPLY> { counts, rows, cells })

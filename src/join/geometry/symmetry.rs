@@ -19,6 +19,12 @@ impl Level {
         }
     }
 
+    /// Whether a unit that counts may have this set of rows. An odd board counts the greater of a unit and its
+    /// upside-down image, and the odd rows decide which that is. So half of their sets are never counted.
+    pub fn may_count(&self, rows: Parity, rank: Rank) -> bool {
+        self.size.is_multiple_of(2) || rows == Parity::Even || self.family(rows).reversed(rank) <= rank
+    }
+
     /// The weight of one set of rows. It is 0 unless the set is the greatest of its images.
     fn fixed_weight(&self, unit: Unit) -> u32 {
         let turned = self.upside_down(unit);

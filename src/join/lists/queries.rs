@@ -9,8 +9,8 @@ use crate::join::geometry::diagonals::central;
 use crate::run::{Halt, Stopped};
 use crate::simd::LANES;
 
-/// The columns that hold a query's places, two in each.
-pub const PLACE_COLUMNS: usize = MAX_ROW_PAIRS / 2;
+/// The columns that hold a query's [`Placement::pairs`], four in each. Filtering copies every column, so they are few.
+pub const PAIR_COLUMNS: usize = MAX_ROW_PAIRS.div_ceil(4);
 
 /// For slot counters, each group ends in queries that pass every filter and match nothing, so that it
 /// can be read four at a time.
@@ -22,8 +22,8 @@ pub struct Queries {
     /// Each query's central diagonals, above the low byte of its column set. All columns have room
     /// for a vector to overhang.
     marks: Vec<u32>,
-    /// Where each query's rows are in a block's pair tables, two to a column.
-    places: Vec<Vec<u32>>,
+    /// Each query's row in each of a block's pair tables, four to a column.
+    pairs: Vec<Vec<u32>>,
     /// Where each group starts, and then where the last one ends.
     starts: Vec<u32>,
 }
@@ -42,20 +42,21 @@ impl Queries {
         let starts = starts(&lengths);
         let column = || zeroed::<u32>(starts[column_sets] as usize + LANES, halt);
         let mut marks = column()?;
-        let mut places = (0..squares.lookups().div_ceil(2)).map(|_| column()).collect::<Result<Vec<_>, _>>()?;
-        starts[1..].iter().for_each(|&end| places[0][end as usize - padding..end as usize].fill(NOWHERE.into()));
+        let mut pairs = (0..squares.lookups().div_ceil(4)).map(|_| column()).collect::<Result<Vec<_>, _>>()?;
+        starts[1..].iter().for_each(|&end| pairs[0][end as usize - padding..end as usize].fill(NOWHERE.into()));
         let put = |position: usize, placement: &Placement| {
             marks[position] = central(placement.diagonals) | u32::from(placement.column_set as u8);
-            let own: [u32; PLACE_COLUMNS] = bytemuck::cast(squares.places(placement));
-            places.iter_mut().zip(own).for_each(|(column, two)| column[position] = two);
+            let mut own = [0u32; PAIR_COLUMNS];
+            bytemuck::bytes_of_mut(&mut own)[..MAX_ROW_PAIRS].copy_from_slice(&placement.pairs);
+            pairs.iter_mut().zip(own).for_each(|(column, four)| column[position] = four);
         };
         scatter(placements, &starts, group, put, halt)?;
-        Ok(Self { squares, marks, places, starts })
+        Ok(Self { squares, marks, pairs, starts })
     }
 
-    /// The bytes that one query of so many queens takes: its mark, and two places in each further column.
+    /// The bytes that one query of so many queens takes: its mark, and four pairs in each further column.
     pub fn bytes_each(queens: usize) -> usize {
-        size_of::<u32>() * (1 + lookups(queens).div_ceil(2))
+        size_of::<u32>() * (1 + lookups(queens).div_ceil(4))
     }
 
     /// A bound for so many queries. Each group has its padding and its start.
@@ -71,13 +72,13 @@ impl Queries {
         let step = if as_one { groups.len() } else { 1 };
         starts.clear();
         starts.extend(self.starts[groups.start..=groups.end].iter().step_by(step).map(|start| start - first));
-        let places = std::array::from_fn(|i| self.places.get(i).map_or(&[][..], |column| &column[first as usize..]));
-        LiveQueries { marks: &self.marks[first as usize..], places, starts }
+        let pairs = std::array::from_fn(|i| self.pairs.get(i).map_or(&[][..], |column| &column[first as usize..]));
+        LiveQueries { marks: &self.marks[first as usize..], pairs, starts }
     }
 
     #[cfg(test)]
     pub fn bytes(&self) -> usize {
-        4 * (self.marks.len() * (1 + self.places.len()) + self.starts.len())
+        4 * (self.marks.len() * (1 + self.pairs.len()) + self.starts.len())
     }
 }
 
@@ -86,7 +87,7 @@ impl Queries {
 pub struct LiveQueries<'a> {
     pub marks: &'a [u32],
     /// The columns that the queries do not need are empty.
-    pub places: [&'a [u32]; PLACE_COLUMNS],
+    pub pairs: [&'a [u32]; PAIR_COLUMNS],
     /// Where each group starts, and then where the last one ends.
     pub starts: &'a [u32],
 }
@@ -97,40 +98,39 @@ impl<'a> LiveQueries<'a> {
         self.starts[self.starts.len() - 1] as usize
     }
 
-    /// The places of `len` queries, from `first` on.
+    /// The pairs of `len` queries, from `first` on.
     #[inline(always)]
     pub fn run<const LOOKUPS: usize>(&self, first: usize, len: usize) -> QueryRun<'a, LOOKUPS> {
-        let mut columns = [&[][..]; LOOKUPS];
-        for (i, column) in columns.iter_mut().enumerate() {
-            *column = &bytemuck::cast_slice(self.places[i / 2])[first..][..len];
-        }
-        QueryRun(columns)
+        let column = |index: usize| bytemuck::cast_slice(&self.pairs[index][first..][..len]);
+        QueryRun([column(0), column(usize::from(LOOKUPS > 4))])
     }
 }
 
-/// Neighbouring queries. All its slices have one length, so one bounds check serves them.
-///
-/// Its loops are written out because `array::from_fn` is not always inlined.
+/// A query as the inner loops take it: its row in each pair table. Loading each byte by itself is quicker than
+/// taking a word apart.
 #[derive(Clone, Copy)]
-pub struct QueryRun<'a, const LOOKUPS: usize>([&'a [[u16; 2]]; LOOKUPS]);
+pub struct QueryPairs<'a, const LOOKUPS: usize>([&'a [u8; 4]; PAIR_COLUMNS]);
 
-impl<const LOOKUPS: usize> QueryRun<'_, LOOKUPS> {
+impl<const LOOKUPS: usize> QueryPairs<'_, LOOKUPS> {
     #[inline(always)]
-    pub fn get(&self, query: usize) -> [u16; LOOKUPS] {
-        let mut places = [0; LOOKUPS];
-        for (i, place) in places.iter_mut().enumerate() {
-            *place = self.0[i][query][i % 2];
-        }
-        places
+    pub fn row_in(self, table: usize) -> usize {
+        usize::from(self.0[table / 4][table % 4])
+    }
+}
+
+/// Neighbouring queries. Both its slices have one length, so one bounds check serves them.
+#[derive(Clone, Copy)]
+pub struct QueryRun<'a, const LOOKUPS: usize>([&'a [[u8; 4]]; PAIR_COLUMNS]);
+
+impl<'a, const LOOKUPS: usize> QueryRun<'a, LOOKUPS> {
+    #[inline(always)]
+    pub fn get(&self, query: usize) -> QueryPairs<'a, LOOKUPS> {
+        QueryPairs([&self.0[0][query], &self.0[1][query]])
     }
 
     /// One of the queries of the `index`-th four.
     #[inline(always)]
-    pub fn of_four(&self, index: usize, query: usize) -> [u16; LOOKUPS] {
-        let mut places = [0; LOOKUPS];
-        for (i, place) in places.iter_mut().enumerate() {
-            *place = self.0[i].as_chunks::<4>().0[index][query][i % 2];
-        }
-        places
+    pub fn of_four(&self, index: usize, query: usize) -> QueryPairs<'a, LOOKUPS> {
+        QueryPairs([&self.0[0].as_chunks::<4>().0[index][query], &self.0[1].as_chunks::<4>().0[index][query]])
     }
 }

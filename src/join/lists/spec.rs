@@ -22,7 +22,7 @@ pub struct ListSpec {
     /// On even columns it gives queries, and on odd ones a tree.
     pub lattice: Lattice,
     pub technique: Technique,
-    /// The row sets in a tree, from the lattice's on. A tree with more than one is *wide*.
+    /// The row sets that a tree spans, from the lattice's on. A tree with more than one is *wide*.
     pub width: u8,
     /// Which of the level's frames numbers its column sets.
     pub is_folded: bool,
@@ -61,11 +61,14 @@ impl ListSpec {
         self.width > 1
     }
 
-    /// One for each of its row sets.
-    pub(super) fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
+    /// One for each of its row sets. A wide tree leaves out those that no unit counts.
+    pub fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
         let first = self.lattice.rows;
         let row_sets = level.family(self.lattice.row_parity()).len() as Rank;
-        (first..row_sets.min(first + Rank::from(self.width))).map(move |rows| Lattice { rows, ..self.lattice })
+        let is_listed = move |&rows: &Rank| !self.is_wide() || level.may_count(self.lattice.row_parity(), rows);
+        (first..row_sets.min(first + Rank::from(self.width)))
+            .filter(is_listed)
+            .map(move |rows| Lattice { rows, ..self.lattice })
     }
 
     /// How it is arranged, if it is a list of queries.

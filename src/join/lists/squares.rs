@@ -1,6 +1,6 @@
-//! The squares that queries stand on, and where each pair of them is in a block's pair tables.
+//! The squares that queries stand on.
 
-use super::placements::{MAX_ROW_PAIRS, Placement};
+use super::placements::MAX_ROW_PAIRS;
 use crate::join::geometry::diagonals::Diagonals;
 use crate::join::geometry::lattice::Lattice;
 use crate::join::geometry::level::Level;
@@ -48,18 +48,7 @@ impl QuerySquares {
     pub fn lookups(&self) -> usize {
         lookups(self.board_rows.len())
     }
-
-    /// Where a query's table rows start, counted in lanes: an address with no shift. Only the first
-    /// [`lookups`](Self::lookups) mean anything.
-    #[inline(always)]
-    pub fn places(&self, query: &Placement) -> [u16; MAX_ROW_PAIRS] {
-        let mut places = [0; MAX_ROW_PAIRS];
-        for (pair, (place, columns)) in places.iter_mut().zip(query.pairs).enumerate() {
-            *place = ((pair * self.width * self.width + usize::from(columns)) * LANES) as u16;
-        }
-        places
-    }
 }
 
-/// The place of a row past all the tables, which stays empty.
-pub const NOWHERE: u16 = (MAX_ROW_PAIRS * 256 * LANES) as u16;
+/// A row of the first pair table that stays empty. On the widest lattice it would be two queens in the last column.
+pub const NOWHERE: u8 = u8::MAX;

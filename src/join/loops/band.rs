@@ -10,7 +10,7 @@ pub const STRIP: usize = 32;
 pub struct Band {
     /// The numbers of its even column sets.
     pub groups: Range<usize>,
-    /// The units that it has room for.
+    /// The units that it has room for: one for each row set of its heavy tree.
     pub units: usize,
     /// The rows of each unit: its odd column sets, and a spare one for those that it leaves out.
     pub rows: usize,

@@ -28,6 +28,7 @@ pub trait Cell: Pod + From<u8> + Into<u64> + Not<Output = Self> {
 
 /// The sum of one flush's products. In a lane that is at most 2 x 64 x 255 for bytes, or 2 x 256 x 240 for
 /// high nibbles, times a narrow cell, and so below 2^32.
+#[derive(Clone, Copy)]
 pub struct Products<V> {
     narrow: V,
     wide: u128,
@@ -37,6 +38,12 @@ impl<V: Vector> Products<V> {
     #[inline(always)]
     pub fn new() -> Self {
         Self { narrow: V::splat(0), wide: 0 }
+    }
+
+    /// Two parts of one flush, added up.
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self { narrow: self.narrow.add(other.narrow), wide: self.wide + other.wide }
     }
 
     #[inline(always)]
@@ -63,7 +70,7 @@ impl Cell for u16 {
 
     #[inline(always)]
     fn multiply_row<V: Vector>(row: &[Self; STRIP], counts: V, products: &mut Products<V>) {
-        products.narrow = products.narrow.add(counts.multiply_halves(V::load(&bytemuck::cast(*row))));
+        products.narrow = products.narrow.add_products(counts, V::load(&bytemuck::cast(*row)));
     }
 }
 

@@ -70,7 +70,7 @@ pub struct CountLanes<'a, const LOOKUPS: usize>(pub Strip<'a>);
 
 impl<const LOOKUPS: usize> Routine for CountLanes<'_, LOOKUPS> {
     type Output = ();
-    const COUNTS_BYTE_BITS: bool = true;
+    const GAINS_FROM_EXTENSIONS: bool = true;
 
     #[inline(always)]
     fn run<V: Vector>(self) {
@@ -88,7 +88,7 @@ impl<const LOOKUPS: usize> Routine for CountLanes<'_, LOOKUPS> {
                 let len = RUN.min(end - next);
                 let queries = live.run::<LOOKUPS>(next, len);
                 for query in 0..len {
-                    sum = sum.add(tables.compatible::<V, LOOKUPS>(&queries.get(query)).count_byte_bits());
+                    sum = sum.add(tables.compatible::<V, LOOKUPS>(queries.get(query)).count_byte_bits());
                 }
                 if next + RUN >= end {
                     break;
@@ -129,23 +129,23 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
             let queries = live.run::<LOOKUPS>(bounds[0] as usize, 4 * fours_of_queries);
             let [mut ones, mut twos, mut fours, mut eights] = [V::splat(0); 4];
             for i in 0..fours_of_queries {
-                let a = tables.compatible(&queries.of_four(i, 0));
-                let b = tables.compatible(&queries.of_four(i, 1));
+                let a = tables.compatible(queries.of_four(i, 0));
+                let b = tables.compatible(queries.of_four(i, 1));
                 let [half_way, first] = ones.full_add(a, b);
-                let a = tables.compatible(&queries.of_four(i, 2));
-                let b = tables.compatible(&queries.of_four(i, 3));
+                let a = tables.compatible(queries.of_four(i, 2));
+                let b = tables.compatible(queries.of_four(i, 3));
                 let (second, four);
                 [ones, second] = half_way.full_add(a, b);
                 [twos, four] = twos.full_add(first, second);
                 let eight = fours.and(four);
                 fours = fours.xor(four);
-                if eight.any() {
+                let sixteen = eights.and(eight);
+                eights = eights.xor(eight);
+                if sixteen.any() {
                     rarely();
-                    let sixteen = eights.and(eight);
                     spills[spilled] = sixteen.bits();
                     spilling_groups[spilled] = group as u8;
-                    eights = eights.xor(eight);
-                    spilled += usize::from(sixteen.any());
+                    spilled += 1;
                 }
             }
             // Transposes each 4 x 4 bits, so that nibble i of vector j is the count of slot 4i + j.
@@ -167,6 +167,6 @@ fn rarely() {}
 /// In every `2 * bits` bits, swaps the high half of `a` with the low half of `b`.
 #[inline(always)]
 fn trade<V: Vector>(a: V, b: V, bits: u32) -> [V; 2] {
-    let differing = a.shift_right(bits).xor(b).and(V::splat(u32::MAX / ((1 << bits) + 1)));
-    [a.xor(differing.shift_left(bits)), b.xor(differing)]
+    let low = V::splat(u32::MAX / ((1 << bits) + 1));
+    [low.select(a, b.shift_left(bits)), low.select(a.shift_right(bits), b)]
 }

@@ -4,33 +4,42 @@ use std::cell::Cell as Shared;
 use std::hint::black_box;
 
 use super::band::STRIP;
-use super::cell::Cell;
-use super::cell::Products;
+use super::cell::{Cell, Products};
 use super::counters::Counts;
-use crate::simd::{Bits, Routine, Vector};
+use crate::simd::{Bits, Picks, Routine, Vector};
 
 /// A row of the table, which several slots may have.
 type SharedRow<'a, C> = &'a Shared<[C; STRIP]>;
+
+/// No kernel keeps more sums of products apart.
+const MOST_CHAINS: usize = 4;
+
+/// A byte's high nibble is multiplied where it is, so its products are sixteen times too large.
+#[derive(Clone, Copy)]
+struct NibbleProducts<V> {
+    once: Products<V>,
+    sixteenfold: Products<V>,
+}
 
 /// Empties counters of `BITS` bits: 8 for lanes, 4 for slots. The light colour's counts are added to the
 /// cells; the heavy colour's `MULTIPLY` them, and the result is the sum of the products.
 pub struct Flush<'a, C, const BITS: usize, const MULTIPLY: bool> {
     pub counts: &'a Counts,
-    /// For each slot, its row of `cells`. Those past the end share the last, which is a spare.
-    pub rows: &'a [u16; Bits::LEN],
+    /// For each slot, its row of `cells`.
+    pub rows: &'a Picks<{ Bits::LEN }>,
     pub cells: &'a mut [[C; STRIP]],
 }
 
 impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Routine for Flush<'_, C, BITS, MULTIPLY> {
     type Output = u128;
+    const GAINS_FROM_EXTENSIONS: bool = MULTIPLY;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u128 {
         let Self { counts, rows, cells } = self;
         let cells = Shared::from_mut(cells).as_slice_of_cells();
-        let spare = u16::try_from(cells.len().checked_sub(1).expect("a spare row")).expect("rows have 16 bits");
-        let row = |slot: usize| &cells[usize::from(rows[slot].min(spare))];
-        let mut products = [Products::<V>::new(), Products::new()];
+        let row = rows.within(cells);
+        let mut products = [NibbleProducts::<V> { once: Products::new(), sixteenfold: Products::new() }; MOST_CHAINS];
         if BITS == 8 {
             for (quarter, staged) in counts.staged[0].iter().enumerate() {
                 let row = |slot| row(128 * quarter + slot);
@@ -38,22 +47,21 @@ impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Routine for Flush<'_, C, 
                 Self::take::<V, 1>(black_box(staged), row, &mut products);
             }
         } else {
-            // Vectors can work out all the addresses at once.
-            let mut found = [&cells[0]; Bits::LEN];
-            for (slot, found) in found.iter_mut().enumerate() {
-                *found = row(slot);
-            }
             for (vector, staged) in counts.staged.iter().enumerate() {
                 for (quarter, staged) in staged.iter().enumerate() {
-                    let found: &[_; 125] = found[128 * quarter + vector..].first_chunk().expect("128 slots");
-                    Self::take::<V, 0>(staged, |slot| found[slot], &mut products);
+                    let row = |slot| row(128 * quarter + vector + slot);
+                    Self::take::<V, 0>(staged, row, &mut products);
                     // Hidden, or the compiler keeps the first half's loads on the stack.
-                    Self::take::<V, 1>(black_box(staged), |slot| found[slot], &mut products);
+                    Self::take::<V, 1>(black_box(staged), row, &mut products);
                 }
             }
         }
         let spilled = if counts.spills().next().is_some() { Self::spill(counts, &row) } else { 0 };
-        let [once, sixteenfold] = products;
+        let NibbleProducts { mut once, mut sixteenfold } = products[0];
+        for other in &products[1..V::PRODUCT_CHAINS] {
+            once = once.plus(other.once);
+            sixteenfold = sixteenfold.plus(other.sixteenfold);
+        }
         once.sum() + sixteenfold.sum() / 16 + spilled
     }
 }
@@ -64,11 +72,12 @@ impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Flush<'_, C, BITS, MULTIP
     fn take<'a, V: Vector, const HALF: usize>(
         staged: &[Bits; 8],
         row: impl Fn(usize) -> SharedRow<'a, C>,
-        [once, sixteenfold]: &mut [Products<V>; 2],
+        products: &mut [NibbleProducts<V>; MOST_CHAINS],
     ) {
         let mask = V::splat(((1 << BITS) - 1) * 0x0001_0001);
         let words = transposed::<V, HALF>(staged);
         for (i, &word) in words.iter().enumerate() {
+            let NibbleProducts { once, sixteenfold } = &mut products[i % V::PRODUCT_CHAINS];
             for field in 0..16 / BITS {
                 let bits = BITS * field;
                 let row = row(64 * HALF + 16 * i + bits);

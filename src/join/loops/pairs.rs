@@ -1,19 +1,20 @@
 //! The tables that test one query against a whole block.
 //!
 //! For each pair of query rows and each pair of columns, a table row says which of the block's
-//! placements both queens allow. A query is then only the places of its rows, to be ANDed.
+//! placements both queens allow. A query is then only the numbers of its rows, to be ANDed.
 
 use bytemuck::Zeroable;
 
 use crate::board::{low_bits, set_bits};
 use crate::join::lists::block::Block;
+use crate::join::lists::placements::MAX_ROW_PAIRS;
+use crate::join::lists::queries::QueryPairs;
 use crate::join::lists::squares::{QuerySquares, SquareBits};
-use crate::simd::{Bits, LANES, Routine, Vector, window};
+use crate::simd::{Bits, Routine, Vector};
 
-/// The tables of one block, end to end. They fill at most 6 x 256 rows. The rest is there so that
-/// every `u16` is a valid place, which spares the inner loops a bounds check.
+/// The tables of one block. Every byte is a valid row, which spares the inner loops a bounds check.
 #[derive(Clone, Copy, Zeroable)]
-pub struct PairTables([Bits; (1 << 16) / LANES + 2]);
+pub struct PairTables([[Bits; 256]; MAX_ROW_PAIRS]);
 
 /// Makes the tables of a block, as far as its queries will read them.
 pub struct Fill<'a> {
@@ -32,13 +33,13 @@ impl Routine for Fill<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { tables: PairTables(tables), block, squares, in_block, filtered } = self;
-        let QuerySquares { width, marks, .. } = squares;
-        tables[0] = block.present;
+        let &QuerySquares { width, ref marks, .. } = squares;
+        tables[0][0] = block.present;
         for (pair, (rows, marks)) in in_block.chunks(2).zip(marks.chunks(2)).enumerate() {
-            let table = &mut tables[pair * width * width..][..256];
+            let table = &mut tables[pair];
             let mut in_use = [0; 2];
             for (in_use, marks) in in_use.iter_mut().zip(marks) {
-                *in_use = low_bits(*width) & !u32::from(V::load(marks).and(V::splat(filtered)).nonzero_lanes());
+                *in_use = low_bits(width) & !u32::from(V::load(marks).and(V::splat(filtered)).nonzero_lanes());
             }
             // The table's first rows hold the first queen's squares alone, until the rest are made from them.
             for first in set_bits(in_use[0]) {
@@ -48,7 +49,8 @@ impl Routine for Fill<'_> {
                 let second = in_use[1].ilog2() as usize;
                 in_use[1] ^= 1 << second;
                 let safe = safe::<V>(block, rows[1][second]);
-                let mut firsts = in_use[0];
+                // Two queens never share a column. That also keeps the row `NOWHERE` empty.
+                let mut firsts = in_use[0] & !(1 << second);
                 while firsts != 0 {
                     let first = firsts.trailing_zeros() as usize;
                     debug_assert!(second * width + first < 256, "the remainder only spares a bounds check");
@@ -63,33 +65,17 @@ impl Routine for Fill<'_> {
 /// The slots that leave both diagonals of a square free.
 #[inline(always)]
 fn safe<V: Vector>(block: &Block, [rising, falling]: [u8; 2]) -> V {
-    V::read(&block.free[usize::from(rising)]).and(V::read(&block.free[usize::from(falling)]))
+    debug_assert!(rising.max(falling) < 64, "the remainders only spare bounds checks");
+    V::read(&block.free[usize::from(rising % 64)]).and(V::read(&block.free[usize::from(falling % 64)]))
 }
 
 impl PairTables {
-    #[inline(always)]
-    fn lanes(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.0)
-    }
-
     /// The slots whose placement shares no diagonal with the query.
     #[inline(always)]
-    pub fn compatible<V: Vector, const LOOKUPS: usize>(&self, query: &[u16; LOOKUPS]) -> V {
-        let mut slots = V::load(window(self.lanes(), query[0].into()));
-        for &place in &query[1..] {
-            slots = slots.and(V::load(window(self.lanes(), place.into())));
-        }
-        slots
-    }
-
-    /// One 64-bit word of [`compatible`](Self::compatible).
-    #[inline(always)]
-    pub fn compatible_word<const LOOKUPS: usize>(&self, query: &[u16; LOOKUPS], word: u8) -> u64 {
-        debug_assert!(word < 8, "the remainder only spares a bounds check");
-        let lanes = &self.lanes()[2 * usize::from(word % 8)..];
-        let mut slots = u64::MAX;
-        for &place in query {
-            slots &= bytemuck::cast::<_, u64>([lanes[usize::from(place)], lanes[usize::from(place) + 1]]);
+    pub fn compatible<V: Vector, const LOOKUPS: usize>(&self, query: QueryPairs<LOOKUPS>) -> V {
+        let mut slots = V::read(&self.0[0][query.row_in(0)]);
+        for table in 1..LOOKUPS {
+            slots = slots.and(V::read(&self.0[table][query.row_in(table)]));
         }
         slots
     }

@@ -21,9 +21,9 @@ impl<'a, C: Cell> CellTable<'a, C> {
         bytemuck::fill_zeroes(self.cells);
     }
 
-    /// One unit's rows in each strip.
-    pub fn strips(&mut self, place: usize) -> impl Iterator<Item = &mut [[C; STRIP]]> {
-        self.cells.chunks_exact_mut(self.band.rows).skip(place).step_by(self.band.units)
+    /// The rows of each strip.
+    pub fn strips(&mut self) -> impl Iterator<Item = &mut [[C; STRIP]]> {
+        self.cells.chunks_exact_mut(self.band.units * self.band.rows)
     }
 }
 

@@ -7,7 +7,7 @@ use super::pairs::{Fill, PairTables};
 use crate::join::geometry::diagonals::CENTRAL;
 use crate::join::geometry::home::RowMove;
 use crate::join::lists::block::Block;
-use crate::join::lists::queries::{LiveQueries, PLACE_COLUMNS, Queries};
+use crate::join::lists::queries::{LiveQueries, PAIR_COLUMNS, Queries};
 use crate::join::lists::renumbering::Renumbering;
 use crate::join::lists::tree::Tree;
 use crate::run::{Halt, Stopped};
@@ -17,13 +17,13 @@ use crate::simd::{Isa, LANES, Routine, Vector, prefetch, window_mut};
 #[derive(Default)]
 struct FilteredQueries {
     marks: Vec<u32>,
-    places: [Vec<u32>; PLACE_COLUMNS],
+    pairs: [Vec<u32>; PAIR_COLUMNS],
     starts: Vec<u32>,
 }
 
 impl FilteredQueries {
     fn live(&self) -> LiveQueries<'_> {
-        LiveQueries { marks: &self.marks, places: self.places.each_ref().map(Vec::as_slice), starts: &self.starts }
+        LiveQueries { marks: &self.marks, pairs: self.pairs.each_ref().map(Vec::as_slice), starts: &self.starts }
     }
 }
 
@@ -78,7 +78,7 @@ impl TreeWalker {
         mut meet: impl FnMut(&Block, &PairTables, LiveQueries),
     ) -> Result<(), Stopped> {
         let band = queries.band(groups, is_sparse, &mut self.band_starts);
-        let columns = queries.squares.lookups().div_ceil(2);
+        let columns = queries.squares.lookups().div_ceil(4);
         let renumbering = Renumbering::new(&queries.squares, to_tree);
         for node in &tree.nodes {
             halt.check()?;
@@ -121,7 +121,7 @@ impl TreeWalker {
 struct Filter<'a> {
     live: LiveQueries<'a>,
     diagonals: u32,
-    /// The columns of places that the queries have.
+    /// How many columns of pairs the queries have.
     columns: usize,
     /// Whether the marks are still needed after this filter.
     with_marks: bool,
@@ -156,17 +156,15 @@ impl Routine for Filter<'_> {
         }
 
         let len = kept as usize + LANES;
-        let [first, second, third] = &mut out.places;
-        let mut from = live.places.into_iter();
-        let mut places =
-            [first, second, third].into_iter().take(columns).map(|to| (from.next().unwrap_or_default(), to));
-        let mut marks = with_marks.then_some((live.marks, &mut out.marks));
-        let mut next = || places.next().or_else(|| marks.take()).expect("a column");
-        match columns + usize::from(with_marks) {
-            1 => compress::<V, 1>([next()], keep, before, len),
-            2 => compress::<V, 2>([next(), next()], keep, before, len),
-            3 => compress::<V, 3>([next(), next(), next()], keep, before, len),
-            _ => compress::<V, 4>([next(), next(), next(), next()], keep, before, len),
+        let [low, high] = &mut out.pairs;
+        let low = (live.pairs[0], low);
+        let high = (live.pairs[1], high);
+        let marks = (live.marks, &mut out.marks);
+        match (columns, with_marks) {
+            (1, false) => compress::<V, 1>([low], keep, before, len),
+            (1, true) => compress::<V, 2>([low, marks], keep, before, len),
+            (_, false) => compress::<V, 2>([low, high], keep, before, len),
+            (_, true) => compress::<V, 3>([low, high, marks], keep, before, len),
         }
     }
 }

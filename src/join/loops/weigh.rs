@@ -40,7 +40,9 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
         let targets = frame.rows(level.heavy);
         let counted_groups = frame.groups(range.even).min(light.band.groups.end);
         let mut bits_of_sums = V::splat(0);
-        let strips = light.cells.chunks_exact(light.band.rows).zip(heavy.strips(place));
+        let own_rows = place * heavy.band.rows..(place + 1) * heavy.band.rows;
+        let heavy_strips = heavy.strips().map(|rows| &mut rows[own_rows.clone()]);
+        let strips = light.cells.chunks_exact(light.band.rows).zip(heavy_strips);
         for (first, (light_rows, heavy_rows)) in light.band.groups.clone().step_by(STRIP).zip(strips) {
             // Masks of the strip's cells: those that stand for a transpose, that count, and that have a mirror image.
             let doubled = first_cells::<C>(frame.groups(range.doubled_even).saturating_sub(first));

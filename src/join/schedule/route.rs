@@ -65,7 +65,7 @@ impl LevelStrategy {
             units: vec![RouteUnit { cells: UnitCells { place: 0, range, factor: 1 }, first_light: join(first_light) }],
             heavy_patterns: patterns.collect(),
             weight: level.weight(circle),
-            whole: self.whole_table(level, &[circle]),
+            whole: self.whole_table(level, &[circle], None),
         }
     }
 
@@ -73,32 +73,34 @@ impl LevelStrategy {
     pub fn fixed_route(&self, level: &Level, units: &[Unit], weight: impl Fn(Unit) -> u32) -> Route {
         let join = |colour, unit| self.join(level, level.lattices(colour, unit, false), level.cells(unit).odd);
         let least_weight = units.iter().map(|&unit| weight(unit)).min().unwrap_or(1);
+        let heavy = join(level.heavy, units[0]);
         let route_unit = |&unit: &Unit| {
-            let [_, tree] = level.lattices(level.heavy, unit, false);
-            let place = usize::from(tree.rows) % self.width;
+            let [_, own] = level.lattices(level.heavy, unit, false);
+            // A narrow tree is at its home, and so may have other rows.
+            let place = heavy.tree.lattices(level).position(|lattice| !heavy.tree.is_wide() || lattice == own);
+            let place = place.expect("a wide tree has the rows of every unit that counts");
             let cells = UnitCells { place, range: level.cells(unit), factor: weight(unit) / least_weight };
             RouteUnit { cells, first_light: join(level.light(), unit) }
         };
         Route {
             units: units.iter().map(route_unit).collect(),
-            heavy_patterns: vec![HeavyPattern { lights: Vec::new(), heavy: Some(join(level.heavy, units[0])) }],
+            heavy_patterns: vec![HeavyPattern { lights: Vec::new(), heavy: Some(heavy) }],
             weight: least_weight,
-            whole: self.whole_table(level, units),
+            whole: self.whole_table(level, units, Some(heavy.tree)),
         }
     }
 
-    /// The table of a route's units, if it were one band.
-    fn whole_table(&self, level: &Level, units: &[Unit]) -> Band {
+    /// The table of a route's units, if it were one band. A circle has no one heavy tree.
+    fn whole_table(&self, level: &Level, units: &[Unit], tree: Option<ListSpec>) -> Band {
         let frame = self.frame(level);
         let range = level.cells(units[0]);
         let even_sets = units.iter().map(|&unit| level.cells(unit).even).max().unwrap_or(0);
-        let rows = match self.heavy {
-            // Every slot is looked up, whether or not its unit is among these.
-            Technique::Sparse => {
-                self.join(level, level.lattices(level.heavy, units[0], false), range.odd).tree.column_sets.into()
-            }
-            Technique::Lanes | Technique::Slots => frame.table_rows(level.heavy, range),
+        let rows = match tree {
+            // Every slot meets its row, whether or not its unit is among these.
+            Some(tree) if tree.is_wide() || self.heavy == Technique::Sparse => tree.column_sets.into(),
+            _ => frame.table_rows(level.heavy, range),
         };
-        Band { groups: 0..frame.groups(even_sets), units: self.width, rows: rows + 1 }
+        let places = tree.map_or(1, |tree| tree.lattices(level).count());
+        Band { groups: 0..frame.groups(even_sets), units: places, rows: rows + 1 }
     }
 }

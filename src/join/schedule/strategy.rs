@@ -24,7 +24,7 @@ pub struct LevelStrategy {
     pub tuning: Tuning,
     light: Technique,
     pub heavy: Technique,
-    /// The row sets in a heavy tree.
+    /// The row sets that a heavy tree spans.
     pub width: usize,
     /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
     pub slides: bool,
@@ -57,7 +57,8 @@ impl LevelStrategy {
 
     fn fastest(level: &Level, tuning: Tuning) -> Self {
         let heavy = tuning.technique(level, level.heavy);
-        let has_wide_trees = heavy == Technique::Sparse && !level.slides;
+        let can_widen = heavy == Technique::Sparse || heavy == Technique::Slots && tuning.widens_slots;
+        let has_wide_trees = can_widen && !level.slides;
         let most_queries = |colour| level.roomiest(colour, Parity::Even).most_placements(level);
         let most_queries = f64::max(most_queries(Colour::Black), most_queries(Colour::White)) * tuning.copies as f64;
         Self {

@@ -25,3 +25,17 @@ fn circles_stand_for_every_set_of_rows_once() {
         assert_eq!(units.map(|unit| layout.levels[0].weight(unit) as usize).sum::<usize>(), mirrors * sets * sets);
     }
 }
+
+#[test]
+fn wide_trees_may_leave_out_only_rows_that_no_unit_counts() {
+    for level in (1..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Fixed)) {
+        let layout = TaskLayout::new(vec![level], &crew(2)).unwrap();
+        let level = &layout.levels[0];
+        for unit in layout.all_tasks().into_iter().flat_map(|task| layout.units(task)) {
+            assert!(level.may_count(Parity::Even, unit.even) && level.may_count(Parity::Odd, unit.odd), "{unit:?}");
+        }
+    }
+    // Of the C(8, 4) = 70 sets, six are their own mirror images, and the rest pair off.
+    let level = Level::new(17, 5, Pass::First, Scheme::Fixed).unwrap();
+    assert_eq!((0..70).filter(|&rank| level.may_count(Parity::Odd, rank)).count(), 6 + 64 / 2);
+}

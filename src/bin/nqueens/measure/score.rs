@@ -16,7 +16,7 @@ use super::statistics::{median, spread};
 use super::{Conditions, Mode};
 
 /// It rises with any change to the loads, or to the speed of their methods.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The name of the figure that sums up the loads.
 pub const OVERALL: &str = "overall";
@@ -234,7 +234,7 @@ mod tests {
             assert!(board.has_published_count());
             load.counter(Kernel::Auto).job(&board).unwrap().tasks()
         });
-        assert_eq!((VERSION, tasks), (1, [9632, 3206, 835]));
+        assert_eq!((VERSION, tasks), (2, [9632, 3206, 835]));
     }
 
     #[test]

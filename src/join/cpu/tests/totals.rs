@@ -69,6 +69,7 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
                 widest: 1 << rng.u32(..5),
                 leaf: rng.usize(8..=100),
                 folds: rng.bool(),
+                widens_slots: rng.bool(),
                 band_groups: rng.usize(3..=40),
                 narrow_bits: rng.u32(1..=6),
                 ..technique
@@ -100,7 +101,7 @@ fn the_self_test_takes_deep_and_wide_trees_in_bands() {
             }
         }
     }
-    for path in [(Technique::Slots, false, true), (Technique::Sparse, true, true)] {
+    for path in [(Technique::Slots, false, true), (Technique::Slots, true, true), (Technique::Sparse, true, true)] {
         assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
     }
 }

@@ -7,7 +7,7 @@ use crate::join::lists::block::{Block, transpose};
 use crate::join::lists::spec::List;
 use crate::join::lists::tree::Tree;
 use crate::join::schedule::strategy::LevelStrategy;
-use crate::join::testing::{any_rows, crew, level, levels};
+use crate::join::testing::{crew, level, levels, random_unit};
 use crate::join::tuning::{QueryForm, Tuning};
 use crate::run::{Control, Halt, Helpers, Pass, Scheme};
 
@@ -18,7 +18,7 @@ fn footprints_bound_the_lists() {
         let query_form = [QueryForm::Vectors, QueryForm::Steps, QueryForm::Bunches][rng.usize(..3)];
         let tuning = Tuning { widest: 2, query_form, ..Tuning::USUAL };
         let strategy = LevelStrategy::new(&level, tuning, |_| true);
-        for spec in strategy.fixed_route(&level, &[any_rows(&level, &mut rng)], |_| 1).specs() {
+        for spec in strategy.fixed_route(&level, &[random_unit(&level, &mut rng)], |_| 1).specs() {
             let bytes = match spec.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap() {
                 List::Queries(list) => list.bytes(),
                 List::Steps(list) => {
