@@ -55,6 +55,15 @@ static COMPRESSING: Permutations = {
     Permutations(table)
 };
 
+/// No instruction at all. The compiler keeps such statements in order, and cannot see through them.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn settled(mut register: __m256i) -> __m256i {
+    // SAFETY: it is only a comment.
+    unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) register, options(nostack, preserves_flags)) };
+    register
+}
+
 impl Vector for Avx2 {
     const WORD_ORDER: [u8; 8] = [0, 1, 4, 5, 2, 3, 6, 7];
 
@@ -142,6 +151,11 @@ impl Vector for Avx2 {
         let [first, second]: [[u32; 8]; 2] = bytemuck::cast(packed.0);
         out[..8].copy_from_slice(&first);
         out[low.count_ones() as usize..][..8].copy_from_slice(&second);
+    }
+
+    #[inline(always)]
+    fn settled(self) -> Self {
+        avx2!(Self([settled(self.0[0]), settled(self.0[1])]))
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{LANES, Routine, Vector};
+use super::{LANES, Routine, Vector, low_halves};
 
 pub fn detected() -> bool {
     super::avx2::detected() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
@@ -160,10 +160,13 @@ impl<const EXTENDED: bool> Vector for Avx512<EXTENDED> {
     }
 
     #[inline(always)]
-    fn select(self, set: Self, clear: Self) -> Self {
+    fn trade(self, other: Self, bits: u32) -> [Self; 2] {
         /// The truth table of "the second if the first, and otherwise the third".
         const SELECT: i32 = 0b1100_1010;
-        avx512!(Self(_mm512_ternarylogic_epi32::<SELECT>(self.0, set.0, clear.0)))
+        let low = Self::splat(low_halves(bits)).0;
+        let first = avx512!(_mm512_ternarylogic_epi32::<SELECT>(low, self.0, other.shift_left(bits).0));
+        let second = avx512!(_mm512_ternarylogic_epi32::<SELECT>(low, self.shift_right(bits).0, other.0));
+        [Self(first), Self(second)]
     }
 
     #[inline(always)]
@@ -172,11 +175,12 @@ impl<const EXTENDED: bool> Vector for Avx512<EXTENDED> {
     }
 
     #[inline(always)]
-    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
+    fn full_add(self, a: Self, b: impl FnOnce() -> Self) -> [Self; 2] {
         // Truth tables, with a bit for each value of the three inputs. The instruction overwrites its
         // first input, so the carry is worked out from the new sum: a and b if they agree, else its opposite.
         const ODD: i32 = 0b1001_0110;
         const CARRY: i32 = 0b1101_0100;
+        let b = b();
         let sum = avx512!(_mm512_ternarylogic_epi32::<ODD>(self.0, a.0, b.0));
         [Self(sum), avx512!(Self(_mm512_ternarylogic_epi32::<CARRY>(a.0, b.0, sum)))]
     }

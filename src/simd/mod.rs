@@ -100,10 +100,18 @@ pub trait Vector: Copy {
     /// In each lane, the product of the low halves plus that of the high halves. All are below 2^15.
     fn multiply_halves(self, other: Self) -> Self;
 
-    /// The bits of `set` where `self` has a 1, and those of `clear` elsewhere.
+    /// The same value, but worked out by this point. Where registers are few, that stops the compiler from starting
+    /// more work than they hold.
     #[inline(always)]
-    fn select(self, set: Self, clear: Self) -> Self {
-        set.xor(clear).and(self).xor(clear)
+    fn settled(self) -> Self {
+        self
+    }
+
+    /// In every `2 * bits` bits, swaps the high half of `self` with the low half of `other`.
+    #[inline(always)]
+    fn trade(self, other: Self, bits: u32) -> [Self; 2] {
+        let differing = self.shift_right(bits).xor(other).and(Self::splat(low_halves(bits))).settled();
+        [self.xor(differing.shift_left(bits)), other.xor(differing)]
     }
 
     /// Adds [`multiply_halves`](Self::multiply_halves) of the other two.
@@ -112,11 +120,16 @@ pub trait Vector: Copy {
         self.add(a.multiply_halves(b))
     }
 
-    /// For each bit, the sum of three, as its low and its high bit.
+    /// For each bit, the sum of three, as its low and its high bit. The third is asked for only when the second has
+    /// left its registers.
     #[inline(always)]
-    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
-        let odd = a.xor(b);
-        [self.xor(odd), a.and(b).or(self.and(odd))]
+    fn full_add(self, a: Self, b: impl FnOnce() -> Self) -> [Self; 2] {
+        let a = a.settled();
+        let carry = self.and(a).settled();
+        let odd = self.xor(a).settled();
+        let b = b().settled();
+        let carry = carry.or(odd.and(b)).settled();
+        [odd.xor(b).settled(), carry]
     }
 
     #[inline(always)]
@@ -136,6 +149,12 @@ pub trait Vector: Copy {
     fn drop_lowest(self) -> Self {
         self.and(self.add(Self::splat(u32::MAX)))
     }
+}
+
+/// Ones in the low half of every `2 * bits` bits.
+#[inline(always)]
+fn low_halves(bits: u32) -> u32 {
+    u32::MAX / ((1 << bits) + 1)
 }
 
 /// An algorithm that any instruction set can run.

@@ -171,9 +171,9 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn full_add(self, a: Self, b: Self) -> [Self; 2] {
+    fn full_add(self, a: Self, b: impl FnOnce() -> Self) -> [Self; 2] {
         // Where a and b differ the carry is the third bit, and elsewhere it is either of them.
-        let odd = a.xor(b);
+        let odd = a.xor(b());
         let carry = std::array::from_fn(|i| neon!(vbslq_u32(odd.0[i], self.0[i], a.0[i])));
         [self.xor(odd), Self(carry)]
     }

@@ -60,9 +60,11 @@ impl Routine for AgreesWithScalars {
             assert_eq!(y.add_products(x.and(below), y.and(below)).bits(), sums);
 
             let third = rng.u32(..);
-            let [low, high] = V::splat(third).full_add(x, y);
+            let [low, high] = V::splat(third).full_add(x, || y);
             assert_eq!(x.xor(y).bits(), lanewise(&|a, b| a ^ b));
-            assert_eq!(V::splat(third).select(x, y).bits(), lanewise(&|a, b| a & third | b & !third));
+            let [first, second] = x.trade(y, 2);
+            assert_eq!(first.bits(), lanewise(&|a, b| a & 0x3333_3333 | (b & 0x3333_3333) << 2));
+            assert_eq!(second.bits(), lanewise(&|a, b| (a & 0xcccc_cccc) >> 2 | b & 0xcccc_cccc));
             assert_eq!(low.bits(), lanewise(&|a, b| a ^ b ^ third));
             assert_eq!(high.bits(), lanewise(&|a, b| a & b | a & third | b & third));
         }

@@ -6,7 +6,7 @@ use crate::join::lists::spec::Join;
 use crate::join::loops::band::Band;
 use crate::join::loops::cell::Cell;
 use crate::join::loops::table::{Add, CellTable};
-use crate::join::loops::weigh::{UnitCells, Weigh};
+use crate::join::loops::weigh::{Digit, UnitCells, Weigh};
 use crate::run::Stopped;
 use crate::simd::Bits;
 
@@ -50,7 +50,7 @@ impl BandCounter {
         heavy.clear();
         for unit in &inputs.route.units {
             self.joiner.tabulate(inputs, unit.first_light, &mut light, unit.cells.range)?;
-            if weigh(inputs, &light, &mut heavy, unit.cells) >= limit {
+            if weigh(inputs, &light, &mut heavy, unit.cells, Digit::WHOLE) >= limit {
                 return Ok(None);
             }
         }
@@ -71,7 +71,9 @@ impl BandCounter {
         first_light.cells.copy_from_slice(light.cells);
         let mut sum = 0;
         for pattern in &inputs.route.heavy_patterns {
-            summed.cells.copy_from_slice(light.cells);
+            if !pattern.lights.is_empty() {
+                summed.cells.copy_from_slice(light.cells);
+            }
             for &join in &pattern.lights {
                 if join == circle.first_light {
                     light.cells.copy_from_slice(first_light.cells);
@@ -81,15 +83,45 @@ impl BandCounter {
                 inputs.isa.run(Add(summed.cells, light.cells));
             }
             if let Some(join) = pattern.heavy {
-                heavy.clear();
-                if weigh(inputs, &summed, &mut heavy, circle.cells) >= limit {
+                let lights = if pattern.lights.is_empty() { &light } else { &summed };
+                let Some(product) = multiply_pattern(&mut self.joiner, inputs, join, lights, &mut heavy, limit)? else {
                     return Ok(None);
-                }
-                sum += self.joiner.multiply(inputs, join, &mut heavy)?;
+                };
+                sum += product;
             }
         }
         Ok(Some(sum))
     }
+}
+
+/// Joins one heavy pattern of a circle with the sum of its light tables. `None` if that sum is too large.
+///
+/// From N = 28 the weights take some sums past the limit. Joining those patterns once for each of two digits is
+/// quicker than counting the whole circle again with wide cells.
+fn multiply_pattern<'a, C: Cell>(
+    joiner: &mut Joiner,
+    inputs: &BandInputs,
+    join: Join,
+    lights: &CellTable<'a, C>,
+    heavy: &mut CellTable<'a, C>,
+    limit: u64,
+) -> Result<Option<u128>, Stopped> {
+    let mut multiply = |digit: Digit| {
+        heavy.clear();
+        if weigh(inputs, lights, heavy, inputs.route.units[0].cells, digit) >= limit {
+            return Ok(None);
+        }
+        Ok(Some(joiner.multiply(inputs, join, heavy)? << digit.shift))
+    };
+    if let Some(product) = multiply(Digit::WHOLE)? {
+        return Ok(Some(product));
+    }
+    // With the usual limit, this is where a narrow sum stops.
+    let saturated = 2 * limit - 1;
+    if lights.cells.as_flattened().iter().any(|&sum| sum.into() >= saturated) {
+        return Ok(None);
+    }
+    Digit::split_at(limit.ilog2().div_ceil(2)).into_iter().map(multiply).sum()
 }
 
 /// The extent of a light table, which has room for any one of the route's units.
@@ -104,6 +136,7 @@ fn weigh<'a, C: Cell>(
     light: &CellTable<'a, C>,
     heavy: &mut CellTable<'a, C>,
     unit: UnitCells,
+    digit: Digit,
 ) -> u64 {
-    inputs.isa.run(Weigh { light, heavy, level: inputs.level, frame: inputs.route.frame(inputs.level), unit })
+    inputs.isa.run(Weigh { light, heavy, level: inputs.level, frame: inputs.route.frame(inputs.level), unit, digit })
 }

@@ -12,8 +12,8 @@ use crate::join::tuning::Technique;
 struct BandLimits {
     /// About so many queries at most, unless one strip has more. A worker holds them several times.
     queries: f64,
-    /// Each band makes every block's tables again. So a sparse join takes at least so many strips, and so do counters
-    /// if even one is too large for the cache.
+    /// Each band makes every block's tables again. So a band takes at least so many strips, even if they are too large
+    /// for the cache.
     uncached_strips: usize,
 }
 
@@ -49,7 +49,7 @@ impl LevelStrategy {
         let limits = self.band_limits();
         let is_sparse = self.heavy == Technique::Sparse;
         let cached = self.most_table_bytes() / table_bytes(STRIP, rows);
-        let by_bytes = if cached == 0 || is_sparse { cached.max(limits.uncached_strips) } else { cached };
+        let by_bytes = cached.max(limits.uncached_strips);
         let by_queries = (limits.queries / self.most_in_group / STRIP as f64) as usize;
         let by_marks = if is_sparse { MOST_SPARSE_GROUPS / STRIP } else { usize::MAX };
         by_bytes.min(by_queries).min(by_marks).max(1)

@@ -128,9 +128,11 @@ impl<'a, const LOOKUPS: usize> QueryRun<'a, LOOKUPS> {
         QueryPairs([&self.0[0][query], &self.0[1][query]])
     }
 
-    /// One of the queries of the `index`-th four.
+    /// The `index`-th four of the queries.
     #[inline(always)]
-    pub fn of_four(&self, index: usize, query: usize) -> QueryPairs<'a, LOOKUPS> {
-        QueryPairs([&self.0[0].as_chunks::<4>().0[index][query], &self.0[1].as_chunks::<4>().0[index][query]])
+    pub fn four(&self, index: usize) -> [QueryPairs<'a, LOOKUPS>; 4] {
+        let low = &self.0[0].as_chunks::<4>().0[index];
+        let high = &self.0[1].as_chunks::<4>().0[index];
+        std::array::from_fn(|query| QueryPairs([&low[query], &high[query]]))
     }
 }

@@ -1,10 +1,8 @@
 //! The entries of a table, narrow or wide.
 //!
-//! Narrow cells are 16 bits, so that the table stays in the cache. Every sum saturates, and a band that has
-//! a cell of 2^15 or more is counted again with wide cells of 64 bits. Those cannot overflow: a cell counts
+//! Narrow cells are 16 bits, so that the table stays in the cache. Every sum saturates, and a band whose
+//! counts do not fit is counted again with wide cells of 64 bits. Those cannot overflow: a cell counts
 //! at most 8! x 8! pairs, for up to 17 windows, and two mirror images, with a weight of at most 8.
-
-use std::ops::Not;
 
 use bytemuck::Pod;
 
@@ -12,10 +10,14 @@ use super::band::STRIP;
 use crate::simd::{Bits, Vector};
 
 /// A cell, and a row of them as 64-byte vectors.
-pub trait Cell: Pod + From<u8> + Into<u64> + Not<Output = Self> {
+pub trait Cell: Pod + From<u8> + Into<u64> {
     /// The vectors in a row.
     const VECTORS: usize = size_of::<[Self; STRIP]>() / size_of::<Bits>();
+    /// The value at which sums stop.
+    const MAX: Self;
 
+    /// The low bits of a number.
+    fn truncated(bits: u64) -> Self;
     /// A sum that saturates.
     fn plus(self, other: Self) -> Self;
     /// The same, for the cells in two vectors.
@@ -53,6 +55,13 @@ impl<V: Vector> Products<V> {
 }
 
 impl Cell for u16 {
+    const MAX: Self = Self::MAX;
+
+    #[inline(always)]
+    fn truncated(bits: u64) -> Self {
+        bits as Self
+    }
+
     #[inline(always)]
     fn plus(self, other: Self) -> Self {
         self.saturating_add(other)
@@ -75,6 +84,13 @@ impl Cell for u16 {
 }
 
 impl Cell for u64 {
+    const MAX: Self = Self::MAX;
+
+    #[inline(always)]
+    fn truncated(bits: u64) -> Self {
+        bits
+    }
+
     #[inline(always)]
     fn plus(self, other: Self) -> Self {
         self.saturating_add(other)

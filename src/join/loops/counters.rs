@@ -7,6 +7,7 @@ use bytemuck::Zeroable;
 use super::band::STRIP;
 use super::buffer::at_least;
 use super::pairs::PairTables;
+use super::slots::SlotCounters;
 use crate::join::lists::queries::{LiveQueries, PADDING};
 use crate::simd::{Bits, Routine, Vector};
 
@@ -108,8 +109,7 @@ impl<const LOOKUPS: usize> Routine for CountLanes<'_, LOOKUPS> {
     }
 }
 
-/// Each slot's count is four bits, one in each of four vectors, and carry-save adders take four
-/// queries at a time.
+/// Each slot has a counter of its own, and they take four queries at a time.
 pub struct CountSlots<'a, const LOOKUPS: usize>(pub Strip<'a>);
 
 impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
@@ -127,20 +127,12 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
             const { assert!(PADDING == 3) };
             let fours_of_queries = (bounds[1] - bounds[0]) as usize / 4;
             let queries = live.run::<LOOKUPS>(bounds[0] as usize, 4 * fours_of_queries);
-            let [mut ones, mut twos, mut fours, mut eights] = [V::splat(0); 4];
-            for i in 0..fours_of_queries {
-                let a = tables.compatible(queries.of_four(i, 0));
-                let b = tables.compatible(queries.of_four(i, 1));
-                let [half_way, first] = ones.full_add(a, b);
-                let a = tables.compatible(queries.of_four(i, 2));
-                let b = tables.compatible(queries.of_four(i, 3));
-                let (second, four);
-                [ones, second] = half_way.full_add(a, b);
-                [twos, four] = twos.full_add(first, second);
-                let eight = fours.and(four);
-                fours = fours.xor(four);
-                let sixteen = eights.and(eight);
-                eights = eights.xor(eight);
+            let mut counters = SlotCounters::<V>::new();
+            if fours_of_queries > 0 {
+                counters = SlotCounters::of_four(tables, queries.four(0));
+            }
+            for four in 1..fours_of_queries {
+                let sixteen = counters.add_four(tables, queries.four(four));
                 if sixteen.any() {
                     rarely();
                     spills[spilled] = sixteen.bits();
@@ -148,12 +140,7 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
                     spilled += 1;
                 }
             }
-            // Transposes each 4 x 4 bits, so that nibble i of vector j is the count of slot 4i + j.
-            let [a, b] = trade(ones, twos, 1);
-            let [c, d] = trade(fours, eights, 1);
-            let [a, c] = trade(a, c, 2);
-            let [b, d] = trade(b, d, 2);
-            stage([a, b, c, d], group, staged);
+            stage(counters.nibbles(), group, staged);
         }
         counts.spilled = spilled;
     }
@@ -163,10 +150,3 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
 #[cold]
 #[inline(always)]
 fn rarely() {}
-
-/// In every `2 * bits` bits, swaps the high half of `a` with the low half of `b`.
-#[inline(always)]
-fn trade<V: Vector>(a: V, b: V, bits: u32) -> [V; 2] {
-    let low = V::splat(u32::MAX / ((1 << bits) + 1));
-    [low.select(a, b.shift_left(bits)), low.select(a.shift_right(bits), b)]
-}

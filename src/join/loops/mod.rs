@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `band`, `cell`, `table`, `buffer` | The tables that hits are counted in. |
 //! | `walk`, `pairs` | Filtering queries down a tree, and testing one against a block. |
-//! | `counters`, `flush` | Common hits: counted in vectors, and taken to the table a strip at a time. |
+//! | `counters`, `slots`, `flush` | Common hits: counted in vectors, and taken to the table a strip at a time. |
 //! | `sparse` | Rare hits: looked up one by one. |
 //! | `weigh` | From the light colour's table to the heavy colour's. |
 
@@ -14,6 +14,7 @@ pub mod cell;
 pub mod counters;
 pub mod flush;
 pub mod pairs;
+mod slots;
 pub mod sparse;
 pub mod table;
 pub mod walk;

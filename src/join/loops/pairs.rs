@@ -14,7 +14,10 @@ use crate::simd::{Bits, Routine, Vector};
 
 /// The tables of one block. Every byte is a valid row, which spares the inner loops a bounds check.
 #[derive(Clone, Copy, Zeroable)]
-pub struct PairTables([[Bits; 256]; MAX_ROW_PAIRS]);
+pub struct PairTables([[Bits; 256 + STAGGER]; MAX_ROW_PAIRS]);
+
+/// Unused rows. Only a table's first rows are read, and without these all the tables' would share the same cache sets.
+const STAGGER: usize = 21;
 
 /// Makes the tables of a block, as far as its queries will read them.
 pub struct Fill<'a> {

@@ -12,7 +12,7 @@ use crate::join::schedule::strategy::LevelStrategy;
 use crate::join::testing::{SCHEMES, crew, levels};
 use crate::join::tuning::{Technique, Tuning};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Halt, Helpers, Pass, TaskResults};
+use crate::run::{Crew, Halt, Helpers, Pass, Scheme, TaskResults};
 use crate::simd::Isa;
 
 /// The levels that have solutions. Both schemes, and any second pass, must agree on each.
@@ -78,6 +78,20 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
                 assert_eq!(count(tuning, isa, crew(rng.usize(1..=5))), expected, "N = {size}, {isa:?}, {tuning:?}");
             }
         }
+    }
+}
+
+/// Copies of the queries take the sums of a circle's light tables over 15 bits, and some of them over 16.
+#[test]
+fn circles_keep_their_counts_when_narrow_cells_fill() {
+    let crew = crew(2);
+    let count = |copies, isa| {
+        let tuning = Tuning { copies, ..Tuning::USUAL };
+        let circles = levels(12, Scheme::Sliding).into_iter().filter(|level| level.slides).collect();
+        task_counts(&CpuJoin::new(circles, tuning, isa, Budget::default(), &crew).unwrap(), &crew)
+    };
+    for (copies, isa) in [1001, 4097].into_iter().flat_map(|copies| Isa::available().map(move |isa| (copies, isa))) {
+        assert_eq!(count(copies, isa), count(1, isa), "{copies} copies on {isa:?}");
     }
 }
 
