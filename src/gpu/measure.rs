@@ -187,7 +187,8 @@ fn sample_rates(
             bytes +=
                 bytes_of(&id.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, crew.halt())?) as f64;
             cost += plan.building_cost(id);
-            bound += plan.footprint(whole).kept as f64 * f64::from(id.spec.width) / f64::from(spec.width);
+            let part_built = id.spec.lattices(level).count() as f64 / spec.lattices(level).count() as f64;
+            bound += plan.footprint(whole).kept as f64 * part_built;
         }
         Ok((kind, Rates { seconds_per_cost: began.elapsed().as_secs_f64() / cost, bytes_per_bound: bytes / bound }))
     };

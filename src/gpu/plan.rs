@@ -100,7 +100,7 @@ impl GpuJoin {
     }
 
     fn scratch(&self, band: &BundleBand) -> Scratch {
-        self.fit.scratch[self.fit.plan.layout.level_of(band.bundle.task)]
+        self.fit.scratch[self.fit.plan.level_of(band.bundle)]
     }
 
     /// Puts a tile on the GPUs, in the place of one that is done with. They may be counting the `current` one.
@@ -155,7 +155,7 @@ impl GpuJoin {
             drop(left);
 
             let (level, strategy) = plan.level(band.bundle.task);
-            let position = plan.layout.level_of(band.bundle.task);
+            let position = plan.level_of(band.bundle);
             let route = &plan.route(band.bundle);
             batch.add(&RouteBand { position, level, strategy, route, groups: band.band.groups.clone() });
             drawn.push(band);

@@ -33,7 +33,11 @@ impl<V: Vector> SlotCounters<V> {
     pub fn add_four<const LOOKUPS: usize>(&mut self, tables: &PairTables, [a, b, c, d]: [QueryPairs<LOOKUPS>; 4]) -> V {
         let [ones, first_two] = add_two(self.ones, tables, [a, b]);
         let [ones, second_two] = add_two(ones, tables, [c, d]);
-        let [twos, four] = self.twos.full_add(first_two, #[inline(always)] || second_two);
+        let [twos, four] = self.twos.full_add(
+            first_two,
+            #[inline(always)]
+            || second_two,
+        );
         let [fours, eight] = half_add(self.fours, four);
         let [eights, sixteen] = half_add(self.eights, eight);
         *self = Self { ones, twos, fours, eights };
@@ -54,7 +58,11 @@ impl<V: Vector> SlotCounters<V> {
 /// Adds the hits of two queries to one bit of the counters, and gives that bit and its carry.
 #[inline(always)]
 fn add_two<V: Vector, const LOOKUPS: usize>(bit: V, tables: &PairTables, [a, b]: [QueryPairs<LOOKUPS>; 2]) -> [V; 2] {
-    bit.full_add(tables.compatible(a), #[inline(always)] || tables.compatible(b))
+    bit.full_add(
+        tables.compatible(a),
+        #[inline(always)]
+        || tables.compatible(b),
+    )
 }
 
 /// For each bit, the sum of two, as its low and its high bit.

@@ -79,7 +79,8 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
                     let source: &[[u32; LANES]] = bytemuck::cast_slice(&light_rows[usize::from(source[image])]);
                     let target: &mut [_] = bytemuck::cast_slice_mut(&mut heavy_rows[usize::from(target[image])]);
                     for vector in 0..C::VECTORS {
-                        let mut cells = V::load(&source[vector]).shift_right(digit.shift).and(V::read(&counted[vector]));
+                        let mut cells =
+                            V::load(&source[vector]).shift_right(digit.shift).and(V::read(&counted[vector]));
                         if odd < range.doubled_odd {
                             cells = C::plus_each(cells, cells.and(V::read(&doubled[vector])));
                         }

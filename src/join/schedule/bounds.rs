@@ -14,10 +14,15 @@ impl LevelStrategy {
         [ListSpec { lattice: lattices[0], ..join.queries }, ListSpec { lattice: lattices[1], width: 1, ..join.tree }]
     }
 
+    /// The most row sets that any heavy tree has. On an odd board that may be only half of its width.
+    fn most_row_sets(&self, level: &Level) -> usize {
+        self.wide_trees(level).into_iter().map(|tree| tree.lattices(level).count()).max().unwrap_or(1)
+    }
+
     /// The cost of building a long heavy tree.
     pub fn tree_cost(&self, level: &Level) -> f64 {
         let [_, tree] = self.longest_join(level, level.heavy);
-        tree.cost(level, &self.tuning) * self.width as f64
+        tree.cost(level, &self.tuning) * self.most_row_sets(level) as f64
     }
 
     /// Bounds on the lists that any one route needs.
@@ -29,14 +34,15 @@ impl LevelStrategy {
         let [queries, tree] = self.longest_join(level, colour);
         let all_rows = self.frame(level).table_rows(colour, level.most_cells()) as u16;
         let narrow_tree = ListSpec { column_sets: all_rows, ..tree }.footprint(level, &self.tuning);
-        let width = if colour == level.heavy { self.width as u64 } else { 1 };
+        let row_sets = self.most_row_sets(level) as u64;
+        let in_tree = if colour == level.heavy { row_sets } else { 1 };
         // Helpers hold one more set of rows while they build a wide tree.
-        let sets_held = width + u64::from(width > 1);
-        let tree = Footprint { kept: narrow_tree.kept * width, building: narrow_tree.building * sets_held };
+        let sets_held = in_tree + u64::from(colour == level.heavy && self.width > 1);
+        let tree = Footprint { kept: narrow_tree.kept * in_tree, building: narrow_tree.building * sets_held };
         let one_join = queries.footprint(level, &self.tuning).and(tree);
 
         // A circle has a join for each queen. A wide tree has a light one for each of its row sets.
-        let joins = if self.slides { level.queens(colour) as u64 } else { self.width as u64 / width };
+        let joins = if self.slides { level.queens(colour) as u64 } else { row_sets / in_tree };
         Footprint { kept: one_join.kept * joins, ..one_join }
     }
 }

@@ -95,7 +95,6 @@ impl LevelStrategy {
     }
 
     /// All of the level's wide trees, in the order of [`HeavyLists::tree`].
-    #[cfg(any(test, feature = "cuda"))]
     pub fn wide_trees(&self, level: &Level) -> Vec<ListSpec> {
         let [queries, tree] = level.lattices(level.heavy, Unit { even: 0, odd: 0 }, false);
         let row_sets = if self.width > 1 { level.family(tree.row_parity()).len() } else { 0 };

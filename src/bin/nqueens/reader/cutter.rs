@@ -48,7 +48,7 @@ impl Cutter {
 
     /// `comment` is the length of the comment that the text ends in.
     fn end_text(&mut self, comment: usize) -> Result<(), ReadError> {
-        let text = std::mem::take(&mut self.text);
+        let mut text = std::mem::take(&mut self.text);
         if std::mem::take(&mut self.is_cut) {
             self.push_beside(&text[..text.len() - comment.max(1)], true)?;
         } else {
@@ -56,6 +56,9 @@ impl Cutter {
             self.assembler.remarks.skipped_lines += usize::from(is_skipped);
             self.lines_before += line_ends(&text) - 1;
         }
+        // Its room serves the next line.
+        text.clear();
+        self.text = text;
         self.lines_before += 1;
         Ok(())
     }
