@@ -73,13 +73,14 @@ fn lists_that_are_built_a_tile_early_change_no_count() {
 #[test]
 fn a_sweep_builds_each_of_its_trees_once_and_changes_no_count() {
     let crew = crew(2);
-    for size in [17, 18] {
+    // An odd board's wide tree is a smaller part of its route, so the rest of a tile needs more room.
+    for (size, routes) in [(17, 3), (18, 2)] {
         let levels = Level::new(size, 6, Pass::First, Scheme::Sliding).into_iter().collect();
         let tuning = Tuning { widest: 2, ..Tuning::USUAL };
         let mut join = CpuJoin::new(levels, tuning, fastest(), Budget(Some(1 << 30)), &crew).unwrap();
         let expected = task_counts(&join, &crew);
         let (level, strategy) = join.fit.plan.level(0);
-        let bytes = 2 * strategy.route_footprint(level).kept;
+        let bytes = routes * strategy.route_footprint(level).kept;
         join.fit.plan.sweeps = vec![Sweeps::holding(bytes / 4 * 3, level, strategy, &crew).unwrap()];
         join.fit.limits.bytes = vec![bytes];
 
