@@ -28,6 +28,7 @@
 //! | Read the progress, or cancel | [`Control`] |
 //! | Stop and carry on later | [`Counter::checkpoint`], and `examples/resumable.rs` |
 //! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::audit`] |
+//! | Check a count by other code, or mend it | [`Audit`], [`Counter::examine`] |
 //! | See what each thread did | [`Counter::timeline`] |
 //! | See what a count would take | [`Counter::estimate`] |
 //! | Fix queens, block squares, or list or check solutions | [`Board`] |
@@ -44,6 +45,7 @@ mod error;
 mod gpu;
 pub mod host;
 mod join;
+mod plain;
 mod run;
 mod search;
 mod simd;
@@ -52,7 +54,8 @@ mod textbook;
 pub use board::published::{Agreement, Source};
 pub use board::{Board, Fault, Solution, Square};
 pub use count::{
-    Checkpoint, Conflict, Counter, Estimate, Gap, Interval, Job, Merged, Method, Outcome, Setup, Total, count,
+    Audit, Auditor, Checkpoint, Conflict, Counter, Doubt, Each, Estimate, Evidence, Gap, Interval, Job, Merged, Method,
+    Outcome, SetAside, Setup, Total, count,
 };
 pub use error::Error;
 pub use gpu::Device;

@@ -1,78 +1,132 @@
-//! Which tasks an audit counts again, how, and what it could have missed.
+//! The description of an audit.
 
-use std::sync::mpsc;
-use std::thread;
+use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
+use strum::{Display, EnumString, VariantArray};
 
-use super::recorded::{Conflict, Recorded};
-use crate::Error;
-use crate::run::{Crew, Halt, Plan, Stopped, Task, TaskResults};
+use crate::run::journal::Provenance;
+use crate::run::shard::Shard;
 
-/// The chance with which an audit is said to catch a fault.
-const CONFIDENCE: f64 = 0.95;
+/// The code that counts tasks again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Auditor {
+    /// The method that made the count, on any kernel or device. It finds faults of hardware.
+    #[default]
+    Same,
+    /// Backtracking that shares no code with the join, and so finds the join's own faults too. It is hundreds of
+    /// times slower, and runs only on the CPU.
+    Plain,
+}
 
-/// So many of the `done` tasks, in ascending order. They depend on the seed and the names alone, so
-/// anyone can see that they were not picked, and a larger audit takes in a smaller one.
-pub(super) fn sample(
-    tasks: &[Task],
-    done: &[usize],
-    count: usize,
-    seed: u64,
-    halt: &Halt,
-) -> Result<Vec<usize>, Stopped> {
-    if count == 0 || count >= done.len() {
-        return Ok(done[..count.min(done.len())].to_vec());
+impl Auditor {
+    /// The auditor of a run. One that this release does not know is given the less credit.
+    pub(super) fn of(run: Option<&Provenance>) -> Self {
+        run.and_then(Provenance::auditor).and_then(|name| name.parse().ok()).unwrap_or_default()
     }
-    let lot = |&task: &usize| halt.check().map(|()| (Sha256::digest(format!("{seed} {}", tasks[task].name)), task));
-    let mut lots = done.iter().map(lot).collect::<Result<Vec<_>, _>>()?;
-    lots.select_nth_unstable(count);
-    let mut chosen: Vec<usize> = lots[..count].iter().map(|&(_, task)| task).collect();
-    chosen.sort_unstable();
-    Ok(chosen)
 }
 
-/// Counts the tasks, and compares each with its record as soon as it is finished.
-pub(super) fn recount(
-    plan: &dyn Plan,
-    tasks: &[usize],
-    crew: &Crew,
-    recorded: &mut Recorded,
-    mut report: impl FnMut(&Conflict) + Send,
-) -> Result<(), Error> {
-    let cost = tasks.iter().map(|&task| plan.tasks()[task].cost).sum();
-    let (sender, records) = mpsc::channel();
-    let compare = move || {
-        for record in records {
-            recorded.audit(record).map(&mut report);
-        }
-    };
-    thread::scope(|scope| {
-        thread::Builder::new().spawn_scoped(scope, compare).map_err(|cause| Error::Threads(cause.to_string()))?;
-        plan.count(tasks, crew, &TaskResults::new(crew, cost, Some(sender)))
-    })
+/// Groups of tasks, from each of which an audit can take one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Each {
+    /// The tasks that one run recorded. One bad machine spoils many.
+    Run,
+    /// The tasks of one level. The levels take different paths through the join.
+    Level,
 }
 
-/// The fewest wrong tasks of which such a sample holds one, 19 times in 20.
-pub(super) fn least_caught(sampled: usize, tasks: usize) -> Option<usize> {
-    // Each further wrong task must lie among those that are neither sampled nor wrong already.
-    let missed = (0..tasks).scan(1.0, |missed, wrong| {
-        *missed *= (tasks - wrong).saturating_sub(sampled) as f64 / (tasks - wrong) as f64;
-        Some(*missed)
-    });
-    (1..).zip(missed).find(|&(_, missed)| missed <= 1.0 - CONFIDENCE).map(|(wrong, _)| wrong)
+/// What decides an audit's sample.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Seed {
+    Number(u64),
+    FromFiles,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Which recorded tasks to count again, by what code, and what to do with the findings.
+/// [`Counter::examine`](crate::Counter::examine) makes the audit, and has an example.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Audit {
+    pub(super) sample: Option<usize>,
+    pub(super) each: Vec<Each>,
+    pub(super) levels: Vec<u8>,
+    pub(super) runs: Vec<String>,
+    pub(super) tasks: Vec<String>,
+    pub(super) seed: Option<Seed>,
+    pub(super) auditor: Auditor,
+    pub(super) checkpoint: Option<PathBuf>,
+    pub(super) shard: Option<Shard>,
+    pub(super) mends: bool,
+}
 
-    #[test]
-    fn what_is_caught_follows_the_hypergeometric_law() {
-        // Three of ten all miss k wrong ones with chance C(10 - k, 3) / 120: 10/120 for five, 4/120 for six.
-        assert_eq!(least_caught(3, 10), Some(6));
-        // Among very many, it is the rule of three.
-        assert!((2940..=2960).contains(&least_caught(100, 100_000).unwrap()));
-        assert_eq!([least_caught(10, 10), least_caught(0, 10), least_caught(0, 0)], [Some(1), None, None]);
+impl Audit {
+    /// An audit that counts nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes so many tasks at random; `usize::MAX` takes them all.
+    pub fn sample(self, tasks: usize) -> Self {
+        Self { sample: Some(tasks), ..self }
+    }
+
+    /// Also takes a task at random from each run or level that the sample lacks.
+    pub fn each(mut self, group: Each) -> Self {
+        self.each.push(group);
+        self
+    }
+
+    /// Keeps the sample to this level, and any others that are given. With no sample, it takes all their tasks.
+    pub fn level(mut self, level: u8) -> Self {
+        self.levels.push(level);
+        self
+    }
+
+    /// The same for the run with this [id](crate::Provenance::id), or `unknown`.
+    pub fn run(mut self, id: impl Into<String>) -> Self {
+        self.runs.push(id.into());
+        self
+    }
+
+    /// Also takes the task with this name, such as `1.4.0`. It may be given many times.
+    pub fn task(mut self, name: impl Into<String>) -> Self {
+        self.tasks.push(name.into());
+        self
+    }
+
+    /// The sample is then the tasks whose `SEED NAME`, such as `7 1.4.0`, has the lowest SHA-256. The default is a
+    /// random seed or, with a checkpoint, [the files' own](Self::seed_from_files).
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(Seed::Number(seed)), ..self }
+    }
+
+    /// Derives the seed from the recorded counts, so that their author cannot choose it.
+    pub fn seed_from_files(self) -> Self {
+        Self { seed: Some(Seed::FromFiles), ..self }
+    }
+
+    /// The code that counts. The default is [`Auditor::Same`].
+    pub fn auditor(self, auditor: Auditor) -> Self {
+        Self { auditor, ..self }
+    }
+
+    /// Records the audit in this file, and carries on from it. Later merges take the file as evidence. It may be one
+    /// of the count's own checkpoints.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Counts one share of the audit's tasks only, which needs a checkpoint.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self }
+    }
+
+    /// Whether each task whose counts differ is then counted once more. If that agrees with one of them, the others
+    /// are set aside. It needs a checkpoint, which is the only file that is written to.
+    pub fn mend(self, mends: bool) -> Self {
+        Self { mends, ..self }
     }
 }

@@ -52,14 +52,14 @@ impl Checkpoint {
     }
 
     /// The work of the first of these that has been begun.
-    pub(super) fn first_work(files: &[Self]) -> Result<Option<Work>, Error> {
+    pub(super) fn first_work<'a>(files: impl IntoIterator<Item = &'a Self>) -> Result<Option<Work>, Error> {
         let work =
             |file: &Self| Some(Work::of(file.contents.headers.first()?).map_err(|problem| file.refusal(problem)));
-        files.iter().find_map(work).transpose()
+        files.into_iter().find_map(work).transpose()
     }
 
     /// Fails unless the tasks of all of these may be added to those of `wanted`.
-    pub(super) fn all_fit(files: &[Self], wanted: &Header) -> Result<(), Error> {
-        files.iter().try_for_each(|file| file.contents.fits(wanted).map_err(|problem| file.refusal(problem)))
+    pub(super) fn all_fit<'a>(files: impl IntoIterator<Item = &'a Self>, wanted: &Header) -> Result<(), Error> {
+        files.into_iter().try_for_each(|file| file.contents.fits(wanted).map_err(|problem| file.refusal(problem)))
     }
 }

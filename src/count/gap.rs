@@ -33,7 +33,12 @@ impl Gap {
 }
 
 /// The runs that would do the missing tasks, in the division into shards that most files use.
-pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], files: &[Checkpoint], halt: &Halt) -> Result<Vec<Gap>, Stopped> {
+pub(super) fn gaps(
+    plan: &dyn Plan,
+    missing: &[usize],
+    files: &[&Checkpoint],
+    halt: &Halt,
+) -> Result<Vec<Gap>, Stopped> {
     if missing.is_empty() {
         return Ok(Vec::new());
     }
@@ -59,9 +64,9 @@ pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], files: &[Checkpoint], hal
     }
     let mut gaps: BTreeMap<u32, Gap> = unfinished.into_iter().map(gap).collect();
     for (i, Checkpoint { contents, .. }) in files.iter().enumerate() {
-        for task in
-            contents.records.iter().flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name))
-        {
+        // A run must also see which records are set aside, or it would take those tasks as done.
+        let records = contents.records.iter().chain(contents.asides.iter().map(|aside| &aside.record));
+        for task in records.flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name)) {
             halt.check()?;
             gaps.entry(owners[task]).and_modify(|gap| gap.holders.extend([i]));
         }

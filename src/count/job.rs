@@ -111,9 +111,8 @@ impl Counter {
         let mut files = Vec::new();
         let mut journal = None;
         if let Some(path) = &self.checkpoint {
-            let (opened, contents) =
-                Journal::open(path, &self.control).map_err(|error| self.control.or_cancelled(error))?;
-            files.push(Checkpoint { name: path.clone(), contents });
+            let (opened, own) = self.open_journal(path)?;
+            files.push(own);
             journal = Some(opened);
         }
         let own = files.first().map(|file| (file.contents.elapsed, file.contents.damaged.clone()));
@@ -145,7 +144,7 @@ impl Counter {
         header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
         self.prove_kernel(&work, &crew)?;
 
-        let recorded = Recorded::new(&*plan, files, crew.halt())?;
+        let recorded = Recorded::new(&*plan, files.iter().collect(), crew.halt())?;
         let tasks = plan.tasks();
         if let Some(conflict) = recorded.conflicts.first() {
             return Err(Error::WrongCount(conflict.to_string()));
@@ -166,7 +165,7 @@ impl Counter {
         Ok(Share { work, crew, plan, journal, len, left, cost, recorded, has_second, timeline: None })
     }
 
-    fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
+    pub(super) fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
         let gpus = |is_used: &dyn Fn(usize) -> bool| {
             let used = (0..).zip(host::gpus()?).filter(|(ordinal, _)| is_used(*ordinal));
             Ok::<_, Error>(used.map(|(_, gpu)| gpu.name().to_owned()).collect::<Vec<_>>().join(" + "))
@@ -184,6 +183,7 @@ impl Counter {
             threads: setup.threads(),
             double_check: self.double_check,
             label: self.label.clone(),
+            ..Provenance::default()
         })
     }
 }
@@ -266,15 +266,20 @@ impl Share {
             let count = || plan.count(left, crew, &results);
             let counted;
             (counted, *timeline) = if counter.timeline { crew.with_timeline(count) } else { (count(), None) };
-            Ok((counted, results.close(recorded.clone())))
+            Ok((counted, results.take_distrust(), results.close(recorded.clone())))
         };
-        let (counted, tally) = match journal {
+        let (counted, distrust, tally) = match journal {
             Some((journal, header)) => {
                 let run = counter.provenance(setup)?;
                 journal.record(header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
             }
             None => count(None)?,
         };
+        if let Some((distrust, (journal, header))) = distrust.zip(journal.as_mut()) {
+            // What went wrong with the count matters more than a failure to note it.
+            journal.distrust(header, distrust).ok();
+            return Err(counted.expect_err("a count that is distrusted has failed"));
+        }
         let open_levels = tally.open_levels(plan.tasks());
         // Before a stop is reported, since that must not hide what the finished levels show.
         if *has_second {

@@ -2,17 +2,30 @@
 //!
 //! Every rule of a count lives here, once: `setup` says which options go together, `plan` proves the
 //! kernel, `recorded` compares the passes, and `total` compares with the published counts.
+//!
+//! | Files | Job |
+//! | --- | --- |
+//! | `counter`, `method`, `setup`, `work`, `plan` | Describing a count, and laying it out. |
+//! | `job`, `total`, `estimate` | Running it, or a sample of it. |
+//! | `checkpoint`, `recorded` | Reading checkpoints, and which of their counts stand. |
+//! | `merge`, `merged`, `gap`, `evidence` | Adding them up, and what that finds. |
+//! | `audit`, `selection`, `recount`, `mend` | Counting tasks again, and setting aside the records that prove wrong. |
 
 mod audit;
 mod checkpoint;
 mod counter;
 mod estimate;
+mod evidence;
 mod gap;
 mod job;
+mod mend;
 mod merge;
+mod merged;
 mod method;
 mod plan;
 mod recorded;
+mod recount;
+mod selection;
 mod setup;
 #[cfg(feature = "simulator")]
 pub mod simulator;
@@ -21,12 +34,14 @@ mod tests;
 mod total;
 mod work;
 
+pub use audit::{Audit, Auditor, Each};
 pub use checkpoint::Checkpoint;
 pub use counter::{Counter, count, tuned};
 pub use estimate::{Estimate, Interval};
+pub use evidence::{Doubt, Evidence, SetAside};
 pub use gap::Gap;
 pub use job::{Job, Outcome};
-pub use merge::Merged;
+pub use merged::Merged;
 pub use method::Method;
 pub use recorded::Conflict;
 pub use setup::Setup;

@@ -1,100 +1,186 @@
-//! What some checkpoints say about each task of a plan, and where they disagree.
+//! What some checkpoints say about each task of a plan: which counts stand, and where they disagree.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
-use super::Checkpoint;
+use super::{Auditor, Checkpoint};
 use crate::Error;
-use crate::run::journal::Provenance;
-use crate::run::{Halt, Plan, Record, Tally, Task};
+use crate::run::journal::{Entry, Provenance, run_id};
+use crate::run::{Halt, Plan, Record, Tally, Task, TaskName};
 
-/// The conflicts that are kept. One is enough to spoil a count.
+/// The conflicts among the files that are kept. One is enough to spoil a count.
 const MOST_CONFLICTS: usize = 20;
 
 /// Two different counts for one task. It displays as one line that names both sides.
 #[derive(Clone, Debug)]
-pub struct Conflict(String);
+pub struct Conflict {
+    task: TaskName,
+    text: String,
+}
 
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+impl Conflict {
+    /// The task's name, as in the checkpoints.
+    pub fn task(&self) -> String {
+        self.task.to_string()
     }
 }
 
-/// The positions of a file, and of a record in it.
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// A line that gives a task's count, and the file that has it.
 #[derive(Clone, Copy)]
-struct RecordPlace(usize, usize);
+pub(super) struct Claim<'a> {
+    pub record: Record,
+    pub run: Option<&'a Provenance>,
+    file: &'a Checkpoint,
+}
 
 pub(super) struct Recorded<'a> {
-    tasks: &'a [Task],
-    files: &'a [Checkpoint],
-    /// For each task, its first record. Empty if there are no files.
-    sources: Vec<Option<RecordPlace>>,
+    pub tasks: &'a [Task],
+    pub files: Vec<&'a Checkpoint>,
+    /// The counts that are set aside, each with the id of its run.
+    aside: HashSet<(Record, &'a str)>,
+    /// For each task, its first record that stands. Empty if there are no files.
+    sources: Vec<Option<Claim<'a>>>,
+    /// The tasks that an audit has confirmed, and by which auditor.
+    confirmed: HashSet<(usize, Auditor)>,
+    /// The tasks that have different counts.
+    pub disputed: BTreeSet<usize>,
     pub conflicts: Vec<Conflict>,
 }
 
 impl<'a> Recorded<'a> {
-    pub fn new(plan: &'a dyn Plan, files: &'a [Checkpoint], halt: &Halt) -> Result<Self, Error> {
+    pub fn new(plan: &'a dyn Plan, files: Vec<&'a Checkpoint>, halt: &Halt) -> Result<Self, Error> {
         let tasks = plan.tasks();
-        let mut conflicts = Vec::new();
-        let mut sources = vec![None; if files.is_empty() { 0 } else { tasks.len() }];
-        for (i, file) in files.iter().enumerate() {
-            for (j, &Record { name, count }) in file.contents.records.iter().enumerate() {
+        let asides = files.iter().flat_map(|file| &file.contents.asides);
+        let mut recorded = Self {
+            tasks,
+            aside: asides.map(|aside| (aside.record, &*aside.run)).collect(),
+            sources: vec![None; if files.is_empty() { 0 } else { tasks.len() }],
+            confirmed: HashSet::new(),
+            disputed: BTreeSet::new(),
+            conflicts: Vec::new(),
+            files: files.clone(),
+        };
+        for &file in &files {
+            for entry in file.contents.tasks() {
                 halt.check()?;
-                let task = tasks.binary_search_by_key(&name, |task| task.name);
-                let unknown = |_| file.refusal(format!("it records task {name}, which this work does not have"));
-                let RecordPlace(first_file, first) = *sources[task.map_err(unknown)?].get_or_insert(RecordPlace(i, j));
-                let earlier = &files[first_file];
-                let first_count = files[first_file].contents.records[first].count;
-                if first_count != count && conflicts.len() < MOST_CONFLICTS {
-                    conflicts.push(Conflict(format!(
-                        "task {name} has both {first_count} and {count} solutions, in {} and {}: counted by {}, and by {}",
-                        earlier.name.display(),
-                        file.name.display(),
-                        describe(earlier.contents.run_of(first)),
-                        describe(file.contents.run_of(j)),
-                    )));
-                }
+                recorded.add_task(entry, file)?;
             }
         }
-        Ok(Self { tasks, files, sources, conflicts })
+        for &file in &files {
+            for entry in file.contents.audits() {
+                halt.check()?;
+                recorded.add_audit(entry, file);
+            }
+        }
+        Ok(recorded)
+    }
+
+    fn add_task(&mut self, entry @ Entry { record, run }: Entry<'a>, file: &'a Checkpoint) -> Result<(), Error> {
+        let name = record.name;
+        let unknown = || file.refusal(format!("it records task {name}, which this work does not have"));
+        let task = self.position(name).ok_or_else(unknown)?;
+        if !self.stands(entry) {
+            return Ok(());
+        }
+        let first = *self.sources[task].get_or_insert(Claim { record, run, file });
+        if first.record != record {
+            self.dispute(task, || {
+                format!(
+                    "task {name} has both {} and {} solutions, in {} and {}: counted by {}, and by {}",
+                    first.record.count,
+                    record.count,
+                    first.file.name.display(),
+                    file.name.display(),
+                    describe(first.run),
+                    describe(run),
+                )
+            });
+        }
+        Ok(())
+    }
+
+    /// An audit of a task that has no record here says nothing.
+    fn add_audit(&mut self, entry @ Entry { record, run }: Entry<'a>, file: &Checkpoint) {
+        let Some(task) = self.position(record.name).filter(|_| self.stands(entry)) else { return };
+        match self.sources[task] {
+            Some(source) if source.record == record => {
+                self.confirmed.insert((task, Auditor::of(run)));
+            }
+            Some(source) => self.dispute(task, || {
+                format!(
+                    "{}; the audit is in {}, by {}",
+                    failed_audit(record, source),
+                    file.name.display(),
+                    describe(run)
+                )
+            }),
+            None => {}
+        }
+    }
+
+    fn dispute(&mut self, task: usize, text: impl FnOnce() -> String) {
+        if self.disputed.insert(task) && self.conflicts.len() < MOST_CONFLICTS {
+            self.conflicts.push(Conflict { task: self.tasks[task].name, text: text() });
+        }
+    }
+
+    /// Compares a recorded task with a new count of it, and gives any conflict that this adds.
+    pub fn audit(&mut self, record: Record, auditor: Auditor) -> Option<&Conflict> {
+        let task = self.position(record.name).expect("one of the plan's");
+        let source = self.sources[task].expect("only recorded tasks are audited");
+        if source.record == record {
+            self.confirmed.insert((task, auditor));
+            return None;
+        }
+        self.disputed.insert(task);
+        self.conflicts.push(Conflict { task: record.name, text: failed_audit(record, source) });
+        self.conflicts.last()
+    }
+
+    pub fn position(&self, name: TaskName) -> Option<usize> {
+        self.tasks.binary_search_by_key(&name, |task| task.name).ok()
+    }
+
+    /// Whether no file has set this count aside.
+    pub fn stands(&self, entry: Entry) -> bool {
+        self.aside.is_empty() || !self.aside.contains(&(entry.record, run_id(entry.run)))
     }
 
     pub fn has(&self, task: usize) -> bool {
         self.sources.get(task).is_some_and(Option::is_some)
     }
 
-    /// Each recorded task once, with the run that counted it first.
-    pub fn records(&self) -> impl Iterator<Item = (Record, Option<&'a Provenance>)> {
-        self.sources.iter().flatten().map(|&RecordPlace(file, record)| {
-            let contents = &self.files[file].contents;
-            (contents.records[record], contents.run_of(record))
-        })
+    pub fn is_confirmed_by(&self, task: usize, auditor: Auditor) -> bool {
+        self.confirmed.contains(&(task, auditor))
+    }
+
+    /// Each recorded task once, in order: its position, and its first record.
+    pub fn records(&self) -> impl Iterator<Item = (usize, Claim<'a>)> {
+        self.sources.iter().enumerate().filter_map(|(task, source)| Some((task, (*source)?)))
     }
 
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        self.records().for_each(|(record, _)| tally.add(record));
+        self.records().for_each(|(_, source)| tally.add(source.record));
         tally
-    }
-
-    /// Compares a recorded task with a new count of it, and gives any conflict that this adds.
-    pub fn audit(&mut self, Record { name, count }: Record) -> Option<&Conflict> {
-        let task = self.tasks.binary_search_by_key(&name, |task| task.name).expect("one of the plan's");
-        let RecordPlace(file, record) = self.sources[task].expect("only recorded tasks are audited");
-        let Checkpoint { name: file, contents } = &self.files[file];
-        let recorded = contents.records[record].count;
-        if recorded == count {
-            return None;
-        }
-        self.conflicts.push(Conflict(format!(
-            "audit failed: task {name} has {count} solutions, but {} records {recorded}, counted by {}",
-            file.display(),
-            describe(contents.run_of(record)),
-        )));
-        self.conflicts.last()
     }
 }
 
+fn failed_audit(Record { name, count }: Record, source: Claim) -> String {
+    format!(
+        "audit failed: task {name} has {count} solutions, but {} records {}, counted by {}",
+        source.file.name.display(),
+        source.record.count,
+        describe(source.run),
+    )
+}
+
 fn describe(run: Option<&Provenance>) -> String {
-    run.map_or_else(|| "an unknown run".to_owned(), |run| format!("{run} at {}", run.date))
+    run.map_or_else(|| "an unknown run".to_owned(), |run| format!("{run} at {} (run {})", run.date, run.id()))
 }

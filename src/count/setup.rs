@@ -19,7 +19,7 @@ const LARGEST_FOR_SEARCH: usize = 13;
 /// A label shares a line of the checkpoint, whose length is limited.
 const LONGEST_LABEL: usize = 256;
 
-const NO_KERNEL: &str = "none";
+pub(super) const NO_KERNEL: &str = "none";
 
 /// How a count runs, with every default settled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -145,12 +145,19 @@ impl Counter {
             "a shard needs a checkpoint, and has no symmetry classes".to_owned()
         } else if let Some(scheme) = self.scheme.filter(|&scheme| Scheme::numbered(scheme).is_none()) {
             format!("there is no scheme {scheme}: there are 1 and 2")
-        } else if self.label.as_ref().is_some_and(|label| label.len() > LONGEST_LABEL) {
-            format!("the label is longer than {LONGEST_LABEL} bytes")
         } else {
-            return Ok(method);
+            return self.refuse_long_label().map(|()| method);
         };
         Err(Error::Unsupported(problem))
+    }
+
+    pub(super) fn refuse_long_label(&self) -> Result<(), Error> {
+        match &self.label {
+            Some(label) if label.len() > LONGEST_LABEL => {
+                Err(Error::Unsupported(format!("the label is longer than {LONGEST_LABEL} bytes")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -10,7 +10,7 @@
 //! | `layout`, `layout_check`, `kernel_set` | What the kernels read, and what each set of them asks for. |
 //! | `fit`, `supply`, `loaded` | How large tiles may be, when their lists are built, and putting one on the GPUs. |
 //! | `batch`, `launcher`, `watchdog` | Orders for the kernels, and running them. |
-//! | `plan`, `proof`, `spot_check` | A whole count, after its checks. |
+//! | `plan`, `proof`, `spot_check`, `watch`, `part` | A whole count, and the checks before and during it. |
 //! | `measure` | What the benchmarks see of that. |
 
 mod device;
@@ -36,6 +36,8 @@ mod loaded;
 #[cfg(feature = "cuda")]
 pub mod measure;
 #[cfg(feature = "cuda")]
+mod part;
+#[cfg(feature = "cuda")]
 mod plan;
 #[cfg(feature = "cuda")]
 mod proof;
@@ -47,6 +49,8 @@ mod supply;
 mod tests;
 #[cfg(feature = "cuda")]
 mod threads;
+#[cfg(feature = "cuda")]
+mod watch;
 #[cfg(feature = "cuda")]
 mod watchdog;
 

@@ -4,6 +4,7 @@
 //! builds the next tile's lists, and copies them to the other half of each GPU's memory. It keeps none itself: a list
 //! that both tiles need is copied within the GPUs.
 
+use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -13,18 +14,20 @@ use super::fit::{Fit, Scratch, band_groups};
 use super::kernel_set::KernelSet;
 use super::launcher::{KernelTimes, Launcher};
 use super::loaded::Loaded;
+use super::part::Part;
 use super::supply::{Delivery, Supplied, deliveries, supply};
-use super::threads::on_every_gpu;
+use super::threads::{alongside, on_every_gpu};
+use super::watch::{Answer, Watch};
 use crate::Error;
 use crate::join::geometry::level::Level;
 use crate::join::schedule::building_costs::BuildingCosts;
-use crate::join::schedule::bundle::BundleBand;
+use crate::join::schedule::bundle::{Bundle, BundleBand};
 use crate::join::schedule::plan::ListId;
 use crate::join::schedule::tile::Tile;
 use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Sides, Task, TaskResults};
+use crate::run::{Crew, Needs, Plan, Probe, Sides, Task, TaskResults, catch_panic};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
@@ -74,6 +77,13 @@ struct BandQueue<'a> {
     left: Mutex<std::slice::Iter<'a, BundleBand<'a>>>,
     /// The cost at which a batch ends.
     batch_cost: f64,
+}
+
+/// Where the counts of bands go, and what watches the cards meanwhile.
+struct Sink<'a> {
+    /// Takes each band with its weighted count.
+    add: &'a (dyn Fn(&BundleBand, u128) + Sync),
+    watch: Option<&'a Watch<'a>>,
 }
 
 impl GpuJoin {
@@ -141,7 +151,6 @@ impl GpuJoin {
 
     /// Draws a batch, and says which bands it has. There is none when all are taken.
     fn draw<'a>(&self, queue: &BandQueue<'a>, loaded: &'a Loaded) -> Option<(Batch<'a>, Vec<&'a BundleBand<'a>>)> {
-        let plan = &self.fit.plan;
         let mut batch = Batch::new(&loaded.directory);
         let mut drawn = Vec::new();
         let mut cost = 0.0;
@@ -154,14 +163,35 @@ impl GpuJoin {
             left.next();
             drop(left);
 
-            let (level, strategy) = plan.level(band.bundle.task);
-            let position = plan.level_of(band.bundle);
-            let route = &plan.route(band.bundle);
-            batch.add(&RouteBand { position, level, strategy, route, groups: band.band.groups.clone() });
+            self.add_to(&mut batch, band.bundle, band.band.groups.clone());
             drawn.push(band);
             cost += band.cost;
         }
         (!drawn.is_empty()).then_some((batch, drawn))
+    }
+
+    fn add_to(&self, batch: &mut Batch, bundle: &Bundle, groups: Range<usize>) {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(bundle.task);
+        batch.add(&RouteBand { position: plan.level_of(bundle), level, strategy, route: &plan.route(bundle), groups });
+    }
+
+    /// Has a GPU count a random group of one of these bands again, for the watch.
+    fn answer(
+        &self,
+        gpu: usize,
+        bands: &[&BundleBand],
+        loaded: &Loaded,
+        launcher: &mut Launcher,
+    ) -> Result<Answer, Error> {
+        let began = Instant::now();
+        let mut rng = fastrand::Rng::new();
+        let BundleBand { bundle, band, .. } = bands[rng.usize(..bands.len())];
+        let group = rng.usize(band.groups.clone());
+        let mut batch = Batch::new(&loaded.directory);
+        self.add_to(&mut batch, bundle, group..group + 1);
+        let count = launcher.count(batch, || ())?[0];
+        Ok(Answer { gpu, part: Part::new(&self.fit.plan, bundle, group), count, took: began.elapsed() })
     }
 
     /// One GPU's part of a tile. It makes each batch ready while the one before is counted.
@@ -171,7 +201,7 @@ impl GpuJoin {
         queue: &BandQueue<'a>,
         loaded: &'a Loaded,
         crew: &Crew,
-        sink: &impl Fn(&BundleBand, u128),
+        sink: &Sink,
         spent: &Mutex<Spent>,
     ) -> Result<(), Error> {
         let mut launcher = Launcher::new(&self.gpus[gpu], &loaded.arenas[gpu], &self.kernels, crew.halt());
@@ -181,7 +211,10 @@ impl GpuJoin {
         while let Some((batch, drawn)) = next.take() {
             crew.halt().check()?;
             let counts = launcher.count(batch, || next = self.draw(queue, loaded))?;
-            drawn.into_iter().zip(counts).for_each(|(band, count)| sink(band, count));
+            drawn.iter().zip(counts).for_each(|(band, count)| (sink.add)(band, count));
+            if let Some(watch) = sink.watch.filter(|watch| watch.takes_turn(gpu)) {
+                watch.submit(self.answer(gpu, &drawn, loaded, &mut launcher)?);
+            }
         }
         let mut spent = spent.lock().expect("no worker panics");
         spent.counting += began.elapsed();
@@ -190,13 +223,7 @@ impl GpuJoin {
     }
 
     /// Counts each tile while it loads the next.
-    fn count_tiles(
-        &self,
-        mut supplied: Supplied,
-        crew: &Crew,
-        sink: &(impl Fn(&BundleBand, u128) + Sync),
-        spent: &Mutex<Spent>,
-    ) -> Result<(), Error> {
+    fn count_tiles(&self, mut supplied: Supplied, crew: &Crew, sink: &Sink, spent: &Mutex<Spent>) -> Result<(), Error> {
         let gpus = self.gpus.len();
         let mut load_next = |current: Option<&Loaded>, done_with| -> Result<_, Error> {
             let Some(tile) = supplied.next_tile() else { return Ok(None) };
@@ -225,13 +252,7 @@ impl GpuJoin {
         Ok(())
     }
 
-    /// Counts the tasks, and hands each band to `sink` with its weighted count.
-    fn count_tasks(
-        &self,
-        tasks: &[usize],
-        crew: &Crew,
-        sink: impl Fn(&BundleBand, u128) + Sync,
-    ) -> Result<Spent, Error> {
+    fn count_tasks(&self, tasks: &[usize], crew: &Crew, sink: Sink) -> Result<Spent, Error> {
         let spent = Mutex::new(Spent::default());
         let built = |id: ListId, took| {
             if !id.spec.is_wide() {
@@ -245,7 +266,8 @@ impl GpuJoin {
     /// The sum of one task's bands, and where the time went.
     pub(super) fn sum_bands(&self, task: usize, crew: &Crew) -> Result<(u128, Spent), Error> {
         let sum = Mutex::new(0);
-        let spent = self.count_tasks(&[task], crew, |_, count| *sum.lock().expect("no worker panics") += count)?;
+        let add = |_: &BundleBand, count| *sum.lock().expect("no worker panics") += count;
+        let spent = self.count_tasks(&[task], crew, Sink { add: &add, watch: None })?;
         Ok((sum.into_inner().expect("no worker panics"), spent))
     }
 }
@@ -257,11 +279,21 @@ impl Plan for GpuJoin {
 
     fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
         let open = OpenTasks::new(&self.fit.plan.layout, results);
+        let ordinals: Vec<usize> = self.gpus.iter().map(|gpu| gpu.limits.ordinal).collect();
+        let (watch, answers) = Watch::new(&self.fit.plan, &ordinals, crew.threads());
         let add = |band: &BundleBand, count| {
-            open.add(band.bundle.task, band.fraction, count);
+            open.add(band.bundle.task, band.fraction, count).inspect(|&record| watch.note_finished(record));
             results.advance(band.cost);
         };
-        self.count_tasks(chosen, crew, add).map(drop)
+        // A count whose tasks are not kept is a short one, or one that is being timed.
+        let sink = Sink { add: &add, watch: Some(&watch).filter(|_| results.are_kept()) };
+        let count = || {
+            let counted = catch_panic(|| self.count_tasks(chosen, crew, sink));
+            watch.end();
+            counted.map(drop)
+        };
+        let counted = alongside([|| watch.check_all(answers)], crew.halt(), count).map(drop);
+        watch.conclude(results).and(counted)
     }
 
     /// Counts the whole task: less would not fill a GPU.

@@ -25,7 +25,7 @@ pub use crew::Crew;
 pub use crew::catch_panic;
 pub use helpers::Helpers;
 pub use limits::MAX_THREADS;
-pub use results::{Tally, TaskResults};
+pub use results::{Distrust, Tally, TaskResults};
 pub use schedule::Schedule;
 pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};

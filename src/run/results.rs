@@ -52,13 +52,16 @@ impl Tally {
         wanted.into_keys().collect()
     }
 
-    /// Fails if the passes differ in a level, other than those that are still `open`.
+    /// The levels in which the passes differ, other than those that are still `open`, each with both sums.
+    pub fn disagreements(&self, open: &BTreeSet<u8>) -> impl Iterator<Item = (u8, [u128; 2])> {
+        let finished = self.0.iter().filter(|(level, _)| !open.contains(level));
+        finished.map(|(&level, own)| (level, own.solutions)).filter(|(_, [first, second])| first != second)
+    }
+
+    /// Fails if there is any such level.
     pub fn compare_passes(&self, open: &BTreeSet<u8>) -> Result<(), Error> {
-        let mut finished = self.0.iter().filter(|(level, _)| !open.contains(level));
-        match finished.find(|(_, own)| own.solutions[0] != own.solutions[1]) {
-            Some((&level, &LevelTally { solutions: [first, second], .. })) => {
-                Err(Error::PassesDisagree { level, first, second })
-            }
+        match self.disagreements(open).next() {
+            Some((level, [first, second])) => Err(Error::PassesDisagree { level, first, second }),
             None => Ok(()),
         }
     }
@@ -72,6 +75,14 @@ impl Tally {
     }
 }
 
+/// A run has found its own machine at fault.
+pub struct Distrust {
+    /// One line, for people.
+    pub reason: String,
+    /// The tasks that were finished since the machine was last seen to be right.
+    pub records: Vec<Record>,
+}
+
 /// The results and progress of one run.
 pub struct TaskResults {
     /// One for each worker. No two share one, so they never wait for these locks.
@@ -80,13 +91,14 @@ pub struct TaskResults {
     total_cost: f64,
     /// Unbounded, so that a worker never waits for the journal.
     records: Option<Sender<Record>>,
+    distrust: Mutex<Option<Distrust>>,
 }
 
 impl TaskResults {
     /// Results for tasks that cost `total_cost` together. It sends each finished one to `records`.
     pub fn new(crew: &Crew, total_cost: f64, records: Option<Sender<Record>>) -> Self {
         let tallies = (0..crew.threads()).map(|_| Mutex::default()).collect();
-        Self { tallies, control: crew.halt().control().clone(), total_cost, records }
+        Self { tallies, control: crew.halt().control().clone(), total_cost, records, distrust: Mutex::default() }
     }
 
     /// Counts every task of a plan, and leaves the progress as it is.
@@ -109,6 +121,22 @@ impl TaskResults {
             // The receiver is gone only if the journal has failed, and that halts the run.
             records.send(record).ok();
         }
+    }
+
+    /// Whether finished tasks are sent on, to a journal or an audit.
+    #[cfg(feature = "cuda")]
+    pub fn are_kept(&self) -> bool {
+        self.records.is_some()
+    }
+
+    /// Takes back some finished tasks. The count must then fail.
+    #[cfg(feature = "cuda")]
+    pub fn distrust(&self, distrust: Distrust) {
+        *self.distrust.lock().expect("no worker panics") = Some(distrust);
+    }
+
+    pub fn take_distrust(&self) -> Option<Distrust> {
+        self.distrust.lock().expect("no worker panics").take()
     }
 
     /// Adds the workers' counters to `tally`.

@@ -82,7 +82,7 @@ pub struct Task {
 }
 
 /// A finished task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Record {
     pub name: TaskName,
     /// Its solutions, symmetry weights included.

@@ -10,7 +10,7 @@ fn tasks(journal: &str) -> Vec<&str> {
     journal.lines().filter_map(|line| line.strip_prefix("task ")?.split(' ').next()).collect()
 }
 
-fn merged(desk: &Desk, arguments: &str) -> Value {
+pub fn merged(desk: &Desk, arguments: &str) -> Value {
     desk.run(&format!("merge {arguments} --format json")).results().remove(0)
 }
 

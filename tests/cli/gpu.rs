@@ -259,3 +259,17 @@ fn a_gpu_that_miscounts_fails_its_self_test_or_the_double_check() {
     let verified = desk.run("EMULATED_MISCOUNT=1 verify 9 --device gpu");
     assert!(verified.ends(1, "join with kernel cuda at N = 9").out.contains("FAIL at N = 9"));
 }
+
+#[test]
+#[ignore = "needs the emulator"]
+fn a_card_that_starts_to_miscount_is_stopped_and_its_last_tasks_are_set_aside() {
+    let desk = Desk::new();
+    // The self-test takes four copies, and the first batch and its check two more.
+    let stopped = desk.run("EMULATED_WORN=7 18 --device gpu -j 1 --checkpoint c").ends(1, "but the CPU gave");
+    assert!(stopped.out.is_empty() && stopped.err.contains("distrust this run's tasks"), "{stopped:?}");
+    let result = desk.run("merge c --format json").ends(3, "has miscounted").results().remove(0);
+    let aside = result["set_aside"].as_array().unwrap();
+    assert!(result["tasks_done"].as_u64() > Some(0) && stopped.err.contains(aside[0]["task"].as_str().unwrap()));
+    assert!(stopped.err.contains(&format!("--run {}", aside[0]["run"].as_str().unwrap())));
+    assert_eq!(desk.run("18 --checkpoint c").ok(), "666090624\n");
+}

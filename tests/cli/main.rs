@@ -1,5 +1,6 @@
 //! The binary, as a user or a script would run it.
 
+mod audits;
 mod boards;
 mod classic;
 mod count;
@@ -162,7 +163,9 @@ fn the_examples_in_the_docs_are_true() {
     // The examples that write files run in the `.in` folder beside a copy of their page.
     let desk = Desk::new();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    std::fs::create_dir(desk.path("checkpoints.in")).unwrap();
+    for folder in ["audits.in", "checkpoints.in"] {
+        std::fs::create_dir(desk.path(folder)).unwrap();
+    }
     let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path());
     for page in pages.filter(|page| page.is_file()).chain([root.join("README.md")]) {
         std::fs::copy(&page, desk.0.path().join(page.file_name().unwrap())).unwrap();

@@ -13,6 +13,7 @@
 // EMULATED_FAIL_LAUNCH   the launch, from 1, from which on they are refused
 // EMULATED_FAULT         the launch, from 1, that is taken but faults as it runs
 // EMULATED_MISCOUNT      the copy to the host, from 1, whose first sum is too high
+// EMULATED_WORN          the copy to the host, from 1, from which on every sum is too high
 // EMULATED_TALLY         a file that gets a line for each copy to the host, with the counts of tally.hpp
 #pragma once
 #include <cstdlib>

@@ -394,6 +394,8 @@ Result cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t bytes, Stream* st
     is_instant() ? memset(to, 0, bytes) : memcpy(to, from, bytes);
     const u64 copy = ++copies;
     if (copy == setting("EMULATED_MISCOUNT", 0)) *static_cast<u64*>(to) += 1 << 20;
+    if (copy >= setting("EMULATED_WORN", -1))
+      for (size_t at = 0; at < bytes; at += sizeof(Sum)) *reinterpret_cast<u64*>(static_cast<char*>(to) + at) += 1 << 20;
     if (copy == setting("EMULATED_INSTANT", 0)) fprintf(stderr, "instant after %.1f s of CPU\n", double(clock()) / CLOCKS_PER_SEC);
     if (const char* path = getenv("EMULATED_TALLY")) tally::write(path);
     return SUCCESS;

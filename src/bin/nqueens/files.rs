@@ -143,6 +143,14 @@ pub fn is_lasting(path: &Path) -> bool {
     !is_standard(path) && resolve(path).is_ok_and(|file| file.is_file() && !is_descriptor(&file))
 }
 
+pub fn can_append(path: &Path) -> bool {
+    File::options().append(true).open(path).is_ok()
+}
+
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    same_file::is_same_file(a, b).unwrap_or(false)
+}
+
 pub fn can_write_beside(path: &Path) -> bool {
     draft(path).is_ok()
 }

@@ -16,7 +16,7 @@ use signal_hook::flag;
 use tempfile::NamedTempFile;
 
 use crate::exit::Exit;
-use crate::show::note;
+use crate::show::{note, shell};
 use crate::{files, system};
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
@@ -52,6 +52,15 @@ impl Stop {
             Some(limit) => format!("the time limit of {}", humantime::format_duration(limit)),
             None => "a signal".to_owned(),
         }
+    }
+}
+
+/// Says how to go on after a stop, or what would have allowed that.
+pub fn explain_resuming(has_checkpoint: bool, work: &str) {
+    if has_checkpoint {
+        note!("to resume, run it again: {}", shell::command(std::env::args_os()));
+    } else {
+        note!("that work was not kept: {work} with --checkpoint FILE can be resumed");
     }
 }
 

@@ -68,7 +68,7 @@ impl Level {
     }
 
     /// Turning an even board upside down swaps the parities of its rows.
-    fn upside_down(&self, unit: Unit) -> Unit {
+    pub fn upside_down(&self, unit: Unit) -> Unit {
         let even = self.family(Parity::Even).reversed(unit.even);
         let odd = self.family(Parity::Odd).reversed(unit.odd);
         if self.size % 2 == 1 { Unit { even, odd } } else { Unit { even: odd, odd: even } }

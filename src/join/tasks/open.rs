@@ -43,15 +43,19 @@ impl<'a> OpenTasks<'a> {
         Self { layout, results, sums: layout.tasks.iter().map(|_| Mutex::default()).collect() }
     }
 
-    /// Adds a piece's count, with the weights of its units. The last piece enters the task in the results.
-    pub fn add(&self, task: usize, fraction: Fraction, count: u128) {
+    /// Adds a piece's count, with the weights of its units. The last piece enters the task in the results,
+    /// and gives its record.
+    pub fn add(&self, task: usize, fraction: Fraction, count: u128) -> Option<Record> {
         let mut sum = self.sums[task].lock().expect("no worker panics");
         sum.shares += fraction.shares();
         sum.count += count;
-        if sum.shares == SHARES * u64::from(self.layout.tasks[task].parts) {
-            // A circle's weight is its row sets, each of which has been counted as often as the others.
-            let windows = self.layout.level(task).window_count() as u128;
-            self.results.finish(Record { name: self.layout.tasks[task].name, count: sum.count / windows });
+        if sum.shares != SHARES * u64::from(self.layout.tasks[task].parts) {
+            return None;
         }
+        // A circle's weight is its row sets, each of which has been counted as often as the others.
+        let windows = self.layout.level(task).window_count() as u128;
+        let record = Record { name: self.layout.tasks[task].name, count: sum.count / windows };
+        self.results.finish(record);
+        Some(record)
     }
 }

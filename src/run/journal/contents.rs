@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
 use super::header::MAGIC;
-use super::line::{JournalLine, Seal};
+use super::line::{Aside, JournalLine, Seal};
 use super::{Header, Provenance};
 use crate::run::shard::Shard;
 use crate::run::{Pass, Record, TaskName};
@@ -16,9 +16,20 @@ const LONGEST_LINE: u64 = 1 << 16;
 struct Run {
     /// The position that its first record has, or would have.
     first: usize,
+    /// The same among the audited tasks.
+    first_audit: usize,
     /// `None` stands for runs that are not known.
     provenance: Option<Provenance>,
     elapsed: Duration,
+    /// Whether it has found its own machine at fault.
+    is_doubted: bool,
+}
+
+/// A count of a task, and the run that made it.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub record: Record,
+    pub run: Option<&'a Provenance>,
 }
 
 /// What a journal holds.
@@ -31,12 +42,16 @@ pub struct Contents {
     seals: Vec<Seal>,
     /// Its finished tasks, in the file's order.
     pub records: Vec<Record>,
+    /// The tasks that audits have counted again.
+    audits: Vec<Record>,
+    /// The counts that it sets aside, which may be in other files.
+    pub asides: Vec<Aside>,
     runs: Vec<Run>,
     /// The shards that runs on it were given.
     pub shards: Vec<Shard>,
-    /// The wall time of those runs together.
+    /// The wall time of those runs together, less that of audits.
     pub elapsed: Duration,
-    /// The part of that since the last header, which the next run's times go on from.
+    /// The wall time since the last header, which the next run's times go on from.
     pub(super) elapsed_in_part: Duration,
     /// The lines, from 1, that failed their checksum.
     pub damaged: Vec<usize>,
@@ -83,8 +98,26 @@ impl Contents {
     }
 
     /// The run that counted the record at this position.
-    pub fn run_of(&self, record: usize) -> Option<&Provenance> {
+    fn run_of(&self, record: usize) -> Option<&Provenance> {
         self.runs[..self.runs.partition_point(|run| run.first <= record)].last()?.provenance.as_ref()
+    }
+
+    /// Its finished tasks, in order.
+    pub fn tasks(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.records.iter().enumerate().map(|(position, &record)| Entry { record, run: self.run_of(position) })
+    }
+
+    /// Its audited tasks, in order.
+    pub fn audits(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.audits.iter().enumerate().map(|(position, &record)| {
+            let begun = &self.runs[..self.runs.partition_point(|run| run.first_audit <= position)];
+            Entry { record, run: begun.last().and_then(|run| run.provenance.as_ref()) }
+        })
+    }
+
+    /// The runs that have found their own machines at fault.
+    pub fn doubted_runs(&self) -> impl Iterator<Item = Option<&Provenance>> {
+        self.runs.iter().filter(|run| run.is_doubted).map(|run| run.provenance.as_ref())
     }
 
     /// The wall time of each run. With its first task, a run can be told from all others, and known in a copy.
@@ -123,14 +156,24 @@ impl Contents {
 
     /// Takes in a line after the first, and says whether it is intact.
     fn add(&mut self, line: &str) -> Result<bool, String> {
-        match self.seals.iter().rev().find_map(|seal| seal.open(line)).and_then(JournalLine::parse) {
-            Some(JournalLine::Run(run)) => self.start_run(Some(run)),
+        let text = self.seals.iter().rev().find_map(|seal| seal.open(line));
+        match text.and_then(JournalLine::parse) {
+            Some(JournalLine::Run(run)) => {
+                let checksum = line.rsplit(' ').next().unwrap_or_default();
+                self.start_run(Some(Provenance { id: checksum.to_ascii_lowercase(), ..run }));
+            }
             Some(JournalLine::Shard(shard)) => self.shards.push(shard),
             Some(JournalLine::Time(time)) => self.reach(time),
             Some(JournalLine::Task(record, time)) => {
                 self.records.push(record);
                 self.reach(time);
             }
+            Some(JournalLine::Audit(record, time)) => {
+                self.audits.push(record);
+                self.reach(time);
+            }
+            Some(JournalLine::Aside(aside)) => self.asides.push(aside),
+            Some(JournalLine::Doubt(_)) => self.runs.last_mut().expect("a header starts one").is_doubted = true,
             Some(JournalLine::Unknown(_)) => {}
             None => {
                 // A header may be stuck to a torn line.
@@ -138,7 +181,7 @@ impl Contents {
                     return self.start_part(header).map(|()| at == 0);
                 }
                 // It may have named a run, whose tasks must not be credited to the one before.
-                if !line.starts_with("task ") || line.contains("run ") {
+                if !(line.starts_with("task ") || line.starts_with("audit ")) || line.contains("run ") {
                     self.start_run(None);
                 }
                 return Ok(false);
@@ -148,13 +191,22 @@ impl Contents {
     }
 
     fn start_run(&mut self, provenance: Option<Provenance>) {
-        self.runs.push(Run { first: self.records.len(), provenance, elapsed: Duration::ZERO });
+        let first = self.records.len();
+        self.runs.push(Run {
+            first,
+            first_audit: self.audits.len(),
+            provenance,
+            elapsed: Duration::ZERO,
+            is_doubted: false,
+        });
     }
 
     fn reach(&mut self, time: Duration) {
         let run = self.runs.last_mut().expect("a header starts one");
-        for elapsed in [&mut self.elapsed, &mut run.elapsed] {
-            *elapsed = elapsed.saturating_add(time.saturating_sub(self.elapsed_in_part));
+        let passed = time.saturating_sub(self.elapsed_in_part);
+        run.elapsed = run.elapsed.saturating_add(passed);
+        if run.provenance.as_ref().is_none_or(|run| run.auditor.is_none()) {
+            self.elapsed = self.elapsed.saturating_add(passed);
         }
         self.elapsed_in_part = self.elapsed_in_part.max(time);
     }

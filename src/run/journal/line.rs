@@ -15,10 +15,25 @@ pub enum JournalLine {
     /// A run was given this shard.
     Shard(Shard),
     Task(Record, Duration),
+    /// A task was counted again, to check its record.
+    Audit(Record, Duration),
+    Aside(Aside),
+    /// The run has found its own machine at fault, for this reason.
+    Doubt(String),
     /// A run ended.
     Time(Duration),
     /// A kind that a later release has added.
     Unknown(String),
+}
+
+/// One run's count of one task no longer stands, in whichever file it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Aside {
+    pub record: Record,
+    /// The id of that run.
+    pub run: String,
+    /// One line, for people.
+    pub reason: String,
 }
 
 impl JournalLine {
@@ -27,6 +42,11 @@ impl JournalLine {
             Self::Run(run) => format!("run {}", serde_json::to_string(&run).expect("plain fields")),
             Self::Shard(shard) => format!("shard {shard}"),
             Self::Task(Record { name, count }, time) => format!("task {name} {count} {:.3}", time.as_secs_f64()),
+            Self::Audit(Record { name, count }, time) => format!("audit {name} {count} {:.3}", time.as_secs_f64()),
+            Self::Aside(Aside { record, run, reason }) => {
+                format!("aside {} {} {run} {reason}", record.name, record.count)
+            }
+            Self::Doubt(reason) => format!("doubt {reason}"),
             Self::Time(time) => format!("time {:.3}", time.as_secs_f64()),
             Self::Unknown(text) => text,
         }
@@ -35,14 +55,18 @@ impl JournalLine {
     /// Later releases may add fields at the end of a line.
     pub fn parse(text: &str) -> Option<Self> {
         let time = |seconds: &str| Duration::try_from_secs_f64(seconds.parse().ok()?).ok();
+        let record = |name: &str, count: &str| Some(Record { name: name.parse().ok()?, count: count.parse().ok()? });
         Some(match text.split(' ').collect::<Vec<_>>()[..] {
             ["run", ..] => Self::Run(serde_json::from_str(text.strip_prefix("run")?).ok()?),
             ["shard", shard, ..] => Self::Shard(shard.parse().ok()?),
-            ["task", name, count, seconds, ..] => {
-                Self::Task(Record { name: name.parse().ok()?, count: count.parse().ok()? }, time(seconds)?)
+            ["task", name, count, seconds, ..] => Self::Task(record(name, count)?, time(seconds)?),
+            ["audit", name, count, seconds, ..] => Self::Audit(record(name, count)?, time(seconds)?),
+            ["aside", name, count, run, ref reason @ ..] => {
+                Self::Aside(Aside { record: record(name, count)?, run: run.to_owned(), reason: reason.join(" ") })
             }
+            ["doubt", ref reason @ ..] => Self::Doubt(reason.join(" ")),
             ["time", seconds, ..] => Self::Time(time(seconds)?),
-            ["shard" | "task" | "time", ..] => return None,
+            ["shard" | "task" | "audit" | "aside" | "time", ..] => return None,
             _ => Self::Unknown(text.to_owned()),
         })
     }
@@ -64,8 +88,13 @@ impl Seal {
         crc.finalize()
     }
 
+    /// The checksum that ends a line with this text.
+    pub fn ending(self, text: &str) -> String {
+        format!("{:08x}", self.checksum(text))
+    }
+
     pub fn append(self, text: &str, out: &mut String) {
-        writeln!(out, "{text} {:08x}", self.checksum(text)).expect("a string takes any text");
+        writeln!(out, "{text} {}", self.ending(text)).expect("a string takes any text");
     }
 
     /// The text of a line whose checksum is right.

@@ -11,7 +11,8 @@ mod lock;
 mod provenance;
 mod writer;
 
-pub use contents::{Contents, is_checkpoint};
+pub use contents::{Contents, Entry, is_checkpoint};
 pub use header::Header;
-pub use provenance::Provenance;
+pub use line::{Aside, JournalLine};
+pub use provenance::{Provenance, run_id};
 pub use writer::Journal;

@@ -15,9 +15,32 @@ pub struct Provenance {
     pub(crate) threads: usize,
     pub(crate) double_check: bool,
     pub(crate) label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) auditor: Option<String>,
+    /// It is known once the run's line has been written.
+    #[serde(skip)]
+    pub(crate) id: String,
+}
+
+/// In place of the [id](Provenance::id) of a run that did not describe itself.
+const UNKNOWN_RUN: &str = "unknown";
+
+/// The id of a run that may not be known.
+pub fn run_id(run: Option<&Provenance>) -> &str {
+    run.map_or(UNKNOWN_RUN, Provenance::id)
 }
 
 impl Provenance {
+    /// Its name: the checksum that ends its `run` line, such as `5eee36c0`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The name of its [`Auditor`](crate::Auditor), if it was an audit.
+    pub fn auditor(&self) -> Option<&str> {
+        self.auditor.as_deref()
+    }
+
     /// The release of this package.
     pub fn version(&self) -> &str {
         &self.version

@@ -6,11 +6,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::file::JournalFile;
-use super::line::{JournalLine, Seal};
+use super::line::{Aside, JournalLine, Seal};
 use super::{Contents, Header, Provenance};
 use crate::Error;
 use crate::run::shard::Shard;
-use crate::run::{Control, Halt, Record};
+use crate::run::{Control, Distrust, Halt, Record};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
 const SYNC_EVERY: Duration = Duration::from_secs(3);
@@ -24,6 +24,8 @@ pub struct Journal {
     header: Option<Header>,
     earlier: Duration,
     shards: Vec<Shard>,
+    /// The run that has been recorded.
+    run: Provenance,
 }
 
 impl Journal {
@@ -32,7 +34,8 @@ impl Journal {
             JournalFile::open(path, control).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
         let header = contents.headers.last().cloned();
         let earlier = contents.elapsed_in_part;
-        Ok((Self { path: path.to_owned(), file, header, earlier, shards: contents.shards.clone() }, contents))
+        let shards = contents.shards.clone();
+        Ok((Self { path: path.to_owned(), file, header, earlier, shards, run: Provenance::default() }, contents))
     }
 
     fn refusal(&self, problem: String) -> Error {
@@ -48,7 +51,8 @@ impl Journal {
         self.file.is_locked()
     }
 
-    /// Runs `count`, and appends the records that it sends. If the disk fails, the count is halted.
+    /// Runs `count`, and appends the records that it sends: as finished tasks, or as audited ones if the run has an
+    /// auditor. If the disk fails, the count is halted.
     pub fn record<T>(
         &mut self,
         header: &Header,
@@ -76,6 +80,22 @@ impl Journal {
         counted
     }
 
+    /// Notes that the run which has been [recorded](Self::record) is at fault, and sets aside its last counts.
+    pub fn distrust(&mut self, header: &Header, Distrust { reason, records }: Distrust) -> Result<(), Error> {
+        let run = self.run.id.clone();
+        let aside = |record| Aside { record, run: run.clone(), reason: "its machine then failed a check".to_owned() };
+        let asides = records.into_iter().map(aside).map(JournalLine::Aside);
+        self.amend(header, [JournalLine::Doubt(reason)].into_iter().chain(asides))
+    }
+
+    /// Adds lines to the end of the run that has been recorded.
+    pub fn amend(&mut self, header: &Header, lines: impl IntoIterator<Item = JournalLine>) -> Result<(), Error> {
+        let seal = Seal::under(&header.text());
+        let mut text = String::new();
+        lines.into_iter().for_each(|line| seal.append(&line.text(), &mut text));
+        self.file.append(&text, header).and_then(|()| self.file.sync()).map_err(|problem| self.refusal(problem))
+    }
+
     /// Leaves the file ending in a whole line, with this header and notes of the run and its shard.
     fn start(&mut self, header: &Header, run: Provenance, shard: Option<Shard>) -> Result<Seal, String> {
         let mut text = String::new();
@@ -84,7 +104,9 @@ impl Journal {
             Seal::default().append(&header.text(), &mut text);
             self.earlier = Duration::ZERO;
         }
-        seal.append(&JournalLine::Run(run).text(), &mut text);
+        let run_line = JournalLine::Run(run.clone()).text();
+        self.run = Provenance { id: seal.ending(&run_line), ..run };
+        seal.append(&run_line, &mut text);
         if let Some(shard) = shard.filter(|shard| !self.shards.contains(shard)) {
             seal.append(&JournalLine::Shard(shard).text(), &mut text);
         }
@@ -102,12 +124,13 @@ impl Journal {
         let mut synced = Instant::now();
         let mut unsynced = true;
         let mut closed = Instant::now();
+        let line = if self.run.auditor.is_some() { JournalLine::Audit } else { JournalLine::Task };
         loop {
             let time = self.earlier.saturating_add(began.elapsed());
             let mut text = String::new();
             let ended = loop {
                 match records.try_recv() {
-                    Ok(record) => seal.append(&JournalLine::Task(record, time).text(), &mut text),
+                    Ok(record) => seal.append(&line(record, time).text(), &mut text),
                     Err(reason) => break reason == TryRecvError::Disconnected,
                 }
             };

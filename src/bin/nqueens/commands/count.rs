@@ -8,7 +8,8 @@ use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Control, Counter, Error, Outcome, Shard, Timeline, Total};
 
 use super::counted::{Counted, table, verdict};
-use crate::exit::Exit;
+use super::merge;
+use crate::exit::{self, Exit};
 use crate::files::{self, Checkpoints};
 use crate::measure::Entry;
 use crate::options::values::{self, Numbers};
@@ -16,8 +17,8 @@ use crate::options::{self, Constraints, Engine, Ignored, OneMethod, Results, Thr
 use crate::show::export::Format;
 use crate::show::progress::Progress;
 use crate::show::{describe_board, describe_entry, describe_run, export, plot};
-use crate::show::{note, percent, plural, shell, summary, time, warn_of_damage, warn_of_unreadable};
-use crate::stop::Stop;
+use crate::show::{note, percent, plural, summary, time, warn_of_damage, warn_of_unreadable};
+use crate::stop::{Stop, explain_resuming};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,6 +62,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    let exit = count_all(args).unwrap_or_else(|error| exit::of_error(&error));
+    if exit == Exit::Wrong {
+        merge::advise(&Vec::from_iter(args.checkpoint.iter().chain(&args.skip).cloned()));
+    }
+    Ok(exit)
+}
+
+fn count_all(args: &Args) -> Result<Exit> {
     let boards = args.constraints.boards(Numbers::given(&args.sizes))?;
     ensure!(
         args.checkpoint.is_none() && args.skip.is_empty() || boards.len() == 1,
@@ -73,7 +82,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");
     let Checkpoints { readable: mut skipped, unreadable } = files::checkpoints(&args.skip)?;
     warn_of_unreadable(&unreadable);
-    skipped.retain(|path| !args.checkpoint.iter().any(|own| same_file::is_same_file(own, path).unwrap_or(false)));
+    skipped.retain(|path| !args.checkpoint.iter().any(|own| files::is_same(own, path)));
     let inputs = args.checkpoint.iter().chain(&skipped).chain(&args.constraints.board);
     let inputs = inputs.chain(unreadable.iter().map(|(path, _)| path));
     let (destination, picture) = args.results.open_with_picture(&args.timeline, inputs)?;
@@ -207,8 +216,5 @@ fn draw(entry: &Entry, timeline: &Timeline) -> Result<String> {
 
 fn explain_stop(args: &Args, stop: &Stop, board: &Board) {
     note!("N = {}: stopped by {} with {} done", board.size(), stop.cause(), percent(stop.control.progress()));
-    match args.checkpoint {
-        Some(_) => note!("to resume, run it again: {}", shell::command(std::env::args_os())),
-        None => note!("that work was not kept: a count of one size with --checkpoint FILE can be resumed"),
-    }
+    explain_resuming(args.checkpoint.is_some(), "a count of one size");
 }

@@ -48,6 +48,7 @@ fn fields(value: &impl Serialize) -> Result<Map<String, Value>> {
 fn added_in(command: &str, field: &str) -> u32 {
     match field {
         "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
+        "audit_seed_from_files" | "confirmed" | "audits" | "set_aside" | "doubted_runs" => 3,
         "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => 2,
         "tasks" if matches!(command, "count" | "verify") => 2,
         "scheme" | "runs" | "classes" | "half_turn" | "quarter_turn" if command == "merge" => 2,

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use nqueens::{Merged, Method, Shard};
@@ -29,8 +28,7 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
         words.extend(shard.iter().flat_map(|shard| ["--shard".into(), shard.to_string().into()]));
         let part = shard.map_or("rest".to_owned(), |shard| format!("shard-{}-of-{}", shard.index(), shard.of()));
         // Only one run at a time can write to a file.
-        let is_writable = |path: &Path| File::options().append(true).open(path).is_ok();
-        let own = begun_in.filter(|&i| is_lasting[i] && is_writable(&inputs[i]) && resumed.insert(&inputs[i]));
+        let own = begun_in.filter(|&i| is_lasting[i] && files::can_append(&inputs[i]) && resumed.insert(&inputs[i]));
         let fresh = || unused(folder.unwrap_or(Path::new("")), &format!("q{}-{part}", merged.board().size()));
         let file = own.map_or_else(fresh, |i| inputs[i].clone());
         lost = holders.iter().find(|&&i| !is_lasting[i]).map(|&i| &inputs[i]).or(lost);
@@ -85,7 +83,7 @@ fn arguments(merged: &Merged) -> Vec<String> {
 }
 
 /// A file that is there already may be for other work.
-fn unused(folder: &Path, stem: &str) -> PathBuf {
+pub fn unused(folder: &Path, stem: &str) -> PathBuf {
     let names = std::iter::once(format!("{stem}.txt")).chain((2..).map(|copy| format!("{stem}-{copy}.txt")));
     names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_err()).expect("endless names")
 }

@@ -37,6 +37,12 @@ impl Inputs {
         }
         Ok(Self { paths, checkpoints, digests })
     }
+
+    pub fn append(&mut self, others: Self) {
+        self.paths.extend(others.paths);
+        self.checkpoints.extend(others.checkpoints);
+        self.digests.extend(others.digests);
+    }
 }
 
 struct Hashed<R>(R, Sha256);

@@ -1,39 +1,40 @@
 //! `nqueens merge`.
 
+mod fields;
 mod finish;
 mod input;
+mod options;
 mod publication;
+mod remedy;
 mod status;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use nqueens::{Agreement, Conflict, Control, Counter, Merged, Method, Provenance};
-use serde::Serialize;
+use nqueens::{Agreement, Audit, Auditor, Checkpoint, Conflict, Control, Counter, Error, Merged, Method};
 
-use super::counted::{ClassCounts, Counted, table};
+use super::counted::{Counted, table};
 use crate::exit::Exit;
 use crate::files::{self, Checkpoints};
 use crate::measure::Entry;
 use crate::options::{Engine, Ignored, Results, Threads, values};
 use crate::show::export::{self, Format};
 use crate::show::progress::{self, Progress};
-use crate::show::{note, one_line, summary, warn_of_unreadable};
-use crate::stop::Stop;
+use crate::show::{note, one_line, percent, summary, warn_of_unreadable};
+use crate::stop::{Stop, explain_resuming};
 use input::Inputs;
+use options::AuditArgs;
+use remedy::Remedy;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Checkpoints of one count, or folders of them, in any order
+    /// Checkpoints of one count and of its audits, or folders of them, in any order
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Count M recorded tasks again, chosen at random
-    #[arg(long, value_name = "M", default_value = "0", allow_negative_numbers = true, value_parser = values::whole(0..=usize::MAX))]
-    audit: usize,
-    /// Choose the audit's tasks from this number [default: at random]
-    #[arg(long, value_name = "S")]
-    seed: Option<u64>,
+    /// Stop cleanly after this long, such as 90s or 12h
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
+    time_limit: Option<Duration>,
     /// Also count solutions up to symmetry, and those fixed by a half and a quarter turn
     #[arg(long)]
     classes: bool,
@@ -43,67 +44,32 @@ pub struct Args {
     engine: Engine,
     #[command(flatten)]
     results: Results,
+    #[command(flatten)]
+    audit: AuditArgs,
 }
 
 /// What a merge found.
 struct Findings<'a> {
     inputs: &'a Inputs,
+    /// The files and folders as they were named, and the audit's checkpoint if it is not among those.
+    named: &'a [PathBuf],
     merged: &'a Merged,
     counted: &'a Counted,
-    seed: u64,
-}
-
-/// `kernel` and `threads` are the merge's own; `seconds` is the time of all the files' runs.
-#[derive(Serialize)]
-struct Summary<'a> {
-    #[serde(flatten)]
-    entry: &'a Entry,
-    files: usize,
-    tasks: usize,
-    tasks_done: usize,
-    share_done: f64,
-    audited: usize,
-    double_check: bool,
-    /// The solutions in each level, once the count is whole.
-    levels: Option<BTreeMap<u8, String>>,
-    /// The shards that have tasks missing.
-    unfinished_shards: Vec<String>,
-    scheme: Option<u32>,
-    runs: Vec<RunShare<'a>>,
-    core_hours: f64,
-    core_hours_left: Option<f64>,
-    audited_tasks: Vec<String>,
-    audit_seed: Option<u64>,
-    audit_detects: Option<f64>,
-    #[serde(flatten)]
-    classes: &'a Option<ClassCounts>,
-}
-
-/// A run, and what it did.
-#[derive(Serialize)]
-struct RunShare<'a> {
-    #[serde(flatten)]
-    run: &'a Provenance,
-    tasks: usize,
-    core_hours: f64,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let Checkpoints { readable: paths, unreadable } = files::checkpoints(&args.files)?;
+    let own = args.audit.checkpoint.as_ref();
+    ensure!(own.is_none_or(|path| !files::is_standard(path)), "a checkpoint must be a file, to be read again");
+    let Checkpoints { readable: mut paths, unreadable } = files::checkpoints(&args.files)?;
     warn_of_unreadable(&unreadable);
     ensure!(!paths.is_empty(), "{} holds no checkpoint", args.files[0].display());
-    let destination = args.results.open(paths.iter().chain(unreadable.iter().map(|(path, _)| path)))?;
-    let inputs = Inputs::read(paths)?;
-    let stop = Stop::watch(None)?;
-    let quiet = args.results.to.quiet;
-    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let counter = args.counter(&stop.control).audit(args.audit).seed(seed).classes(args.classes);
-    let progress = Progress::new("audit".to_owned(), quiet || args.audit == 0);
-    let report = |conflict: &Conflict| progress::interject(&format!("conflict: {}", one_line(&conflict.to_string())));
-    let merged = progress.follow(&stop.control, || counter.merge_reporting(&inputs.checkpoints, report))?;
-    if !merged.conflicts().is_empty() {
-        return Ok(Exit::Wrong);
-    }
+    let destination = args.results.open(paths.iter().chain(own).chain(unreadable.iter().map(|(path, _)| path)))?;
+    paths.retain(|path| own.is_none_or(|own| !files::is_same(own, path)));
+    let mut inputs = Inputs::read(paths)?;
+
+    let stop = Stop::watch(args.time_limit)?;
+    let Some(merged) = examine(args, &inputs, &stop)? else { return Ok(Exit::Incomplete) };
+    inputs.append(Inputs::read(own.into_iter().cloned().collect())?);
     ensure!(
         !args.classes || !merged.board().is_constrained(),
         "--classes is for empty boards: constraints break the symmetry"
@@ -112,9 +78,13 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let entry = Entry::new(merged.board(), merged.setup(), merged.elapsed().as_secs_f64());
     let counted = Counted::new(entry, merged.total());
-    let findings = Findings { inputs: &inputs, merged: &merged, counted: &counted, seed };
+    let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted };
+    let quiet = args.results.to.quiet;
     status::tell(&findings, quiet);
+    let checkpoint = own.map(PathBuf::as_path);
+    Remedy { merged: &merged, named: findings.named, checkpoint, auditor: args.audit.auditor }.suggest(quiet);
     let exit = match merged.total() {
+        None if is_contradicted(&merged) => return Ok(Exit::Wrong),
         None => Exit::Incomplete,
         Some(total) if total.published() == Agreement::Mismatch => Exit::Wrong,
         Some(_) => Exit::Done,
@@ -129,15 +99,58 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     };
     // The report's last check samples for minutes, and one that was cut short proves little.
-    if stop.was_signalled() {
-        note!("stopped by a signal: nothing was written");
+    if stop.was_signalled() || args.results.format == Format::Markdown && stop.control.is_cancelled() {
+        note!("stopped by {}: nothing was written", stop.cause());
         return Ok(if exit == Exit::Wrong { exit } else { Exit::Incomplete });
     }
     destination.write_text(&text)?;
     Ok(exit)
 }
 
+/// Merges, and makes any audit. `None` if that was stopped, and has found nothing wrong.
+fn examine(args: &Args, inputs: &Inputs, stop: &Stop) -> Result<Option<Merged>> {
+    let counter = args.audit.label.iter().fold(args.counter(&stop.control).classes(args.classes), Counter::label);
+    let progress = Progress::new("audit".to_owned(), args.results.to.quiet || !args.audit.counts());
+    let report = |conflict: &Conflict| progress::interject(&format!("conflict: {}", one_line(&conflict.to_string())));
+    match progress.follow(&stop.control, || counter.examine(&inputs.checkpoints, &args.audit.audit(), report)) {
+        Err(Error::Cancelled) if args.audit.counts() => {
+            note!("the audit was stopped by {} with {} done", stop.cause(), percent(stop.control.progress()));
+            explain_resuming(args.audit.checkpoint.is_some(), "an audit");
+            Ok(None)
+        }
+        merged => Ok(Some(merged?)),
+    }
+}
+
+fn is_contradicted(merged: &Merged) -> bool {
+    !merged.conflicts().is_empty() || !merged.disagreements().is_empty()
+}
+
+/// After a count has found something wrong: prints how to mend its checkpoints, if they show what.
+pub fn advise(named: &[PathBuf]) {
+    let merge = || -> Result<Merged> {
+        let mut paths = files::checkpoints(named)?.readable;
+        paths.retain(|path| files::is_lasting(path));
+        let checkpoints = paths.iter().map(Checkpoint::open).collect::<Result<Vec<_>, _>>()?;
+        Ok(Counter::new().examine(&checkpoints, &Audit::new(), |_| ())?)
+    };
+    if let Ok(merged) = merge() {
+        Remedy { merged: &merged, named, checkpoint: None, auditor: Auditor::Same }.suggest(false);
+    }
+}
+
 impl Args {
+    fn named(&self) -> Vec<PathBuf> {
+        let mut named = files::expand(&self.files);
+        let is_named = |own: &&PathBuf| {
+            let folder = own.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+            named.iter().any(|path| files::is_same(path, own) || files::is_same(path, folder))
+        };
+        let unnamed = self.audit.checkpoint.as_ref().filter(|own| !is_named(own)).cloned();
+        named.extend(unnamed);
+        named
+    }
+
     fn counter(&self, control: &Control) -> Counter {
         self.engine.counter(Method::Auto, self.threads.threads, control)
     }
@@ -157,30 +170,5 @@ impl Findings<'_> {
     fn core_hours_left(&self) -> Option<f64> {
         let done = self.merged.share_done();
         Some(self.merged.core_hours() * (1.0 - done) / done).filter(|hours| hours.is_finite())
-    }
-
-    fn summary(&self) -> Summary<'_> {
-        let Self { inputs, merged, counted, seed } = *self;
-        let levels = merged.levels().map(|(level, sum)| (level, sum.to_string()));
-        let runs = merged.runs().map(|(run, tasks)| RunShare { run, tasks, core_hours: merged.core_hours_of(run) });
-        Summary {
-            entry: &counted.entry,
-            files: inputs.paths.len(),
-            tasks: merged.tasks(),
-            tasks_done: merged.tasks_done(),
-            share_done: merged.share_done(),
-            audited: merged.audited(),
-            double_check: merged.has_double_check(),
-            levels: merged.total().map(|_| levels.collect()),
-            unfinished_shards: merged.gaps().iter().filter_map(|gap| Some(gap.shard()?.to_string())).collect(),
-            scheme: merged.setup().scheme(),
-            runs: runs.collect(),
-            core_hours: merged.core_hours(),
-            core_hours_left: self.core_hours_left(),
-            audited_tasks: merged.audited_tasks().collect(),
-            audit_seed: (merged.audited() > 0).then_some(seed),
-            audit_detects: merged.audit_detects(),
-            classes: &counted.classes,
-        }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use nqueens::{Agreement, Control, Counter, Error, Merged, Source, Total};
+use nqueens::{Agreement, Auditor, Control, Counter, Error, Merged, Method, SetAside, Source, Total};
 
-use super::status::{contributions, describe_audit, uncredited};
+use super::status::{Contribution, contributions, describe_audit, uncredited};
 use super::{Args, Findings};
 use crate::commands::counted::verdict;
 use crate::files;
@@ -15,6 +15,9 @@ use crate::show::{describe_board, hours, note, one_line, percent, plural, shell}
 
 /// The audit that is suggested to readers, if none was made.
 const USUAL_AUDIT: usize = 20;
+
+/// An audit of more tasks than this does not name them.
+const MOST_NAMED: usize = 500;
 
 const PASSED: &str = "passed";
 const FAILED: &str = "FAILED";
@@ -33,10 +36,13 @@ pub fn write(args: &Args, findings: &Findings, total: &Total, control: &Control)
         ("## Checks".to_owned(), checks(args, findings, total, control).markdown()),
         ("## Subtotals by level".to_owned(), levels(merged, total).markdown()),
         ("## Machines".to_owned(), machines(merged).markdown()),
+        ("## Audits on record".to_owned(), audits(merged)),
+        ("## Records set aside".to_owned(), set_aside(merged)),
         ("## Files".to_owned(), Table::new([Words("file"), Words("SHA-256")], files).markdown()),
         ("## To check it again".to_owned(), commands(args, findings)),
     ];
-    sections.map(|(heading, body)| format!("{heading}\n\n{body}")).join("\n")
+    let sections = sections.into_iter().filter(|(_, body)| !body.is_empty());
+    sections.map(|(heading, body)| format!("{heading}\n\n{body}")).collect::<Vec<_>>().join("\n")
 }
 
 fn introduction(&Findings { merged, counted, .. }: &Findings, total: &Total) -> String {
@@ -87,19 +93,40 @@ fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) ->
         ),
         None => (NOT_MADE, "It needs an empty board of two rows or more."),
     };
-    let audit =
-        describe_audit(findings).map_or((NOT_MADE, "merge --audit adds it.".to_owned()), |audit| (PASSED, audit + "."));
+    let audit = |auditor, otherwise: &str| {
+        describe_audit(findings.merged, auditor).map_or((NOT_MADE, otherwise.to_owned()), |audit| (PASSED, audit + "."))
+    };
+    let for_plain = match findings.merged.setup().method() {
+        Method::Join => "merge --audit with --auditor plain adds it.",
+        _ => "It is for the tasks of the join.",
+    };
     let checks = [
         ("Published count", published),
         ("Second pass", (second.0, second.1.to_owned())),
-        ("Audit", audit),
+        ("Audit", audit(Auditor::Same, "merge --audit adds it.")),
+        ("Audit by other code", audit(Auditor::Plain, for_plain)),
         ("Divisibility", (divisible.0, divisible.1.to_owned())),
         ("Sampled estimate", against_estimate(args, findings, total, control)),
     ];
-    let audited = findings.merged.audited_tasks().reduce(|all, task| format!("{all}, {task}"));
+    let audited = findings.merged.audited_tasks().take_while(|_| findings.merged.audited() <= MOST_NAMED);
+    let audited = audited.reduce(|all, task| format!("{all}, {task}"));
+    let checks = checks.into_iter().chain(faulty_runs(findings.merged, total));
     let rows = checks.map(|(check, (result, detail))| [check.to_owned(), result.to_owned(), detail]);
     Table::new([Words("check"), Words("result"), Words("detail")], rows)
         .with_notes(audited.map(|tasks| format!("Audited tasks: {tasks}.")))
+}
+
+/// A check for each run that has miscounted: whether its other tasks are vouched for.
+fn faulty_runs(merged: &Merged, total: &Total) -> impl Iterator<Item = (&'static str, (&'static str, String))> {
+    merged.doubts().iter().map(|doubt| {
+        let machine = doubt.run().map(|run| format!(", by {run},")).unwrap_or_default();
+        let (result, others) = match doubt.unconfirmed() {
+            0 => (PASSED, "Every task of it that stands has been counted again.".to_owned()),
+            _ if total.is_double_checked() => (PASSED, "The passes agree, which covers its other tasks.".to_owned()),
+            tasks => ("OPEN", format!("Nothing has confirmed its {}.", plural(tasks, "other task"))),
+        };
+        ("Faulty run", (result, format!("Run {}{machine} has miscounted. {others}", doubt.id())))
+    })
 }
 
 /// A fresh sample owes nothing to the files. It is right only 19 times in 20, so it cannot fail a count.
@@ -111,7 +138,7 @@ fn against_estimate(args: &Args, findings: &Findings, total: &Total, control: &C
     }
     let counter = setup.scheme().into_iter().fold(args.counter(control).method(setup.method()), Counter::scheme);
     let progress = Progress::new("sampling".to_owned(), args.results.to.quiet);
-    let estimate = match progress.follow(control, || counter.estimate(board.size(), findings.seed)) {
+    let estimate = match progress.follow(control, || counter.estimate(board.size(), findings.merged.seed())) {
         Ok(estimate) => estimate,
         Err(reason) => return (NOT_MADE, reason.to_string()),
     };
@@ -137,7 +164,8 @@ fn levels(merged: &Merged, total: &Total) -> Table {
     Table::new([Figures("level"), Figures("solutions"), Figures("share")], rows.chain([all]))
 }
 
-fn machines(merged: &Merged) -> Table {
+/// A row for each of these machines, and then the others.
+fn contributions_table(machines: Vec<Contribution>, others: impl IntoIterator<Item = [String; 7]>) -> Table {
     let columns = [
         Words("label"),
         Words("processor"),
@@ -147,40 +175,67 @@ fn machines(merged: &Merged) -> Table {
         Figures("tasks"),
         Figures("core-hours"),
     ];
-    let row = |words: [&str; 5], tasks: usize, core_hours: String| {
-        let [label, processor, kernel, threads, release] = words.map(String::from);
-        [label, processor, kernel, threads, release, tasks.to_string(), core_hours]
-    };
-    let known = contributions(merged).into_iter().map(|machine| {
-        let run = machine.run;
-        let threads = machine.run.threads().to_string();
-        let words = [run.label().unwrap_or_default(), run.processor(), run.kernel(), &threads, run.version()];
-        row(words, machine.tasks, hours(machine.core_hours))
+    let known = machines.into_iter().map(|Contribution { run, tasks, core_hours }| {
+        let kernel = if run.auditor() == Some("plain") { "the plain auditor" } else { run.kernel() };
+        let threads = run.threads().to_string();
+        machine_row(
+            [run.label().unwrap_or_default(), run.processor(), kernel, &threads, run.version()],
+            tasks,
+            hours(core_hours),
+        )
     });
+    Table::new(columns, known.chain(others))
+}
+
+fn machine_row(words: [&str; 5], tasks: usize, core_hours: String) -> [String; 7] {
+    let [label, processor, kernel, threads, release] = words.map(String::from);
+    [label, processor, kernel, threads, release, tasks.to_string(), core_hours]
+}
+
+fn machines(merged: &Merged) -> Table {
     let unknown = Some(uncredited(merged)).filter(|&tasks| tasks > 0);
-    let unknown = unknown.map(|tasks| row(["", "unknown", "", "", ""], tasks, String::new()));
-    let all = row(["", "all", "", "", ""], merged.tasks_done(), hours(merged.core_hours()));
-    Table::new(columns, known.chain(unknown).chain([all]))
+    let unknown = unknown.map(|tasks| machine_row(["", "unknown", "", "", ""], tasks, String::new()));
+    let all = machine_row(["", "all", "", "", ""], merged.tasks_done(), hours(merged.core_hours()));
+    contributions_table(contributions(merged, merged.runs()), unknown.into_iter().chain([all]))
         .with_notes(["Core-hours are wall time multiplied by threads.".to_owned()])
 }
 
+/// It is empty if the files record none.
+fn audits(merged: &Merged) -> String {
+    let machines = contributions(merged, merged.audits());
+    if machines.is_empty() { String::new() } else { contributions_table(machines, []).markdown() }
+}
+
+/// It is empty if there are none.
+fn set_aside(merged: &Merged) -> String {
+    let columns = [Words("task"), Figures("recorded"), Words("run"), Words("reason")];
+    let row = |aside: &SetAside| [aside.task(), aside.count().to_string(), aside.run().into(), aside.reason().into()];
+    let rows = merged.set_aside().iter().map(row);
+    if merged.set_aside().is_empty() { String::new() } else { Table::new(columns, rows).markdown() }
+}
+
 /// An indented block, which no file's name can end. It is for a POSIX shell, wherever it is written.
-fn commands(args: &Args, &Findings { inputs, merged, seed, .. }: &Findings) -> String {
+fn commands(args: &Args, &Findings { inputs, named, merged, .. }: &Findings) -> String {
     let word = |path: &PathBuf| {
         let name = if files::is_standard(path) { path.into() } else { files::argument(path) };
         shell::posix_word(&if cfg!(windows) { name.to_string_lossy().replace('\\', "/").into() } else { name })
     };
     let is_text = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "txt");
     // A folder may hold thousands.
-    let named = files::expand(&args.files);
     let sums = match inputs.paths.iter().all(is_text) {
         true => named.iter().map(|path| word(path) + if path.is_dir() { "/*.txt" } else { "" }).collect::<Vec<_>>(),
         false => inputs.paths.iter().map(word).collect(),
     };
     let sums = sums.join(" ");
     let merge = named.iter().map(word).collect::<Vec<_>>().join(" ");
-    let audit = if merged.audited() > 0 { merged.audited() } else { USUAL_AUDIT };
+    let seed = if merged.is_seed_from_files() { "files".to_owned() } else { merged.seed().to_string() };
+    let sample = Some(merged.evidence_of(Auditor::Same).sample()).filter(|&tasks| tasks > 0).unwrap_or(USUAL_AUDIT);
     let classes = if args.classes { " --classes" } else { "" };
-    let block = format!("sha256sum {sums}\nnqueens merge {merge} --audit {audit} --seed {seed}{classes}");
+    let mut block = format!("sha256sum {sums}\nnqueens merge {merge} --audit {sample} --seed {seed}{classes}");
+    let plain = merged.evidence_of(Auditor::Plain);
+    if plain.confirmed() > 0 {
+        block +=
+            &format!("\nnqueens merge {merge} --auditor plain --each level --audit {} --seed {seed}", plain.sample());
+    }
     format!("    {}\n\nAnother seed audits other tasks. Choose your own.\n", block.replace(['\n', '\r'], "\n    "))
 }

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use nqueens::{Merged, Provenance};
+use nqueens::{Auditor, Error, Merged, Provenance};
+use strum::VariantArray;
 
-use super::{Findings, finish};
+use super::{Findings, finish, is_contradicted};
 use crate::commands::counted::verdict;
 use crate::show::{fitted, hours, note, one_line, percent, plural, summary, time};
 
@@ -21,10 +22,14 @@ pub struct Contribution<'a> {
 }
 
 /// The largest first.
-pub fn contributions(merged: &Merged) -> Vec<Contribution<'_>> {
+pub fn contributions<'a>(
+    merged: &Merged,
+    runs: impl Iterator<Item = (&'a Provenance, usize)>,
+) -> Vec<Contribution<'a>> {
     let mut machines = BTreeMap::new();
-    for (run, tasks) in merged.runs() {
-        let machine = machines.entry(run.to_string()).or_insert(Contribution { run, tasks: 0, core_hours: 0.0 });
+    for (run, tasks) in runs {
+        let machine =
+            machines.entry((run.to_string(), run.auditor())).or_insert(Contribution { run, tasks: 0, core_hours: 0.0 });
         machine.tasks += tasks;
         machine.core_hours += merged.core_hours_of(run);
     }
@@ -38,18 +43,30 @@ pub fn uncredited(merged: &Merged) -> usize {
     merged.tasks_done() - merged.runs().map(|(_, tasks)| tasks).sum::<usize>()
 }
 
-/// What an audit that passed shows, or `None` if there was none.
-pub fn describe_audit(&Findings { merged, seed, .. }: &Findings) -> Option<String> {
-    let tasks = plural(merged.audited(), "task");
-    let share = merged.audit_detects()?;
-    let caught = match merged.audited() == merged.tasks_done() {
+/// What an auditor has shown, now or in the audits that the files record. `None` if it has confirmed no task.
+pub fn describe_audit(merged: &Merged, auditor: Auditor) -> Option<String> {
+    let evidence = merged.evidence_of(auditor);
+    let by = match auditor {
+        _ if evidence.confirmed() == 0 => return None,
+        Auditor::Plain => "by the plain auditor".to_owned(),
+        _ => format!("by the same method ({})", merged.setup().method()),
+    };
+    let confirmed = format!("{} counted again and confirmed {by}", plural(evidence.confirmed(), "task"));
+    let source = if merged.is_seed_from_files() { ", which the recorded counts give" } else { "" };
+    let seed = format!("seed {}{source}", merged.seed());
+    let Some(share) = evidence.detects() else { return Some(format!("{confirmed}; they are no sample by {seed}")) };
+    let sample = match evidence.sample() == evidence.confirmed() {
+        true => format!(", with {seed}"),
+        false => format!("; {} of them are the sample by {seed}", evidence.sample()),
+    };
+    let caught = match evidence.sample() == merged.tasks_done() {
         true => "that would catch any wrong task".to_owned(),
         false => format!(
             "if {} of the tasks were wrong, that would catch it 19 times in 20",
             percent((share * 1e3).ceil() / 1e3)
         ),
     };
-    Some(format!("{tasks} counted again and confirmed, with seed {seed}; {caught}"))
+    Some(format!("{confirmed}{sample}; {caught}"))
 }
 
 pub fn tell(findings: &Findings, quiet: bool) {
@@ -59,7 +76,11 @@ pub fn tell(findings: &Findings, quiet: bool) {
     let basis = format!("{} in {}", plural(merged.tasks_done(), "task"), plural(inputs.paths.len(), "file"));
     if !quiet {
         credit(merged);
-        describe_audit(findings).inspect(|audit| summary!("{audit}"));
+        let audits = Auditor::VARIANTS.iter().filter_map(|&auditor| describe_audit(merged, auditor));
+        audits.filter(|_| merged.conflicts().is_empty()).for_each(|audit| summary!("{audit}"));
+    }
+    for &(level, [first, second]) in merged.disagreements() {
+        note!("error: {}", Error::PassesDisagree { level, first, second });
     }
     match merged.total() {
         Some(_) if quiet => {}
@@ -71,6 +92,12 @@ pub fn tell(findings: &Findings, quiet: bool) {
                 "N = {size}: {} solutions from {basis}; {how}{twice}; {}",
                 total.found(),
                 verdict(merged.board(), total)
+            );
+        }
+        None if is_contradicted(merged) => {
+            let done = percent(merged.share_done());
+            summary!(
+                "N = {size}: {done} done: {basis}; {spent} core-hours spent; there is no total until it is mended."
             );
         }
         None => {
@@ -87,7 +114,7 @@ pub fn tell(findings: &Findings, quiet: bool) {
 
 /// Says which machine counted how much.
 fn credit(merged: &Merged) {
-    let machines = contributions(merged);
+    let machines = contributions(merged, merged.runs());
     let mut lines = 0;
     let credits = machines
         .iter()

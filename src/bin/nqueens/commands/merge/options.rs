@@ -1,0 +1,89 @@
+//! The options of an audit.
+
+use std::path::PathBuf;
+
+use nqueens::{Audit, Auditor, Each, Shard};
+
+use crate::options::values;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Audit")]
+pub struct AuditArgs {
+    /// Count M recorded tasks again, chosen at random, or `all`
+    #[arg(long, value_name = "M", allow_negative_numbers = true, value_parser = sample)]
+    audit: Option<usize>,
+    /// Take at least one task from each run, or each level
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::name::<Each>(), ignore_case = true)]
+    each: Vec<Each>,
+    /// Keep to the tasks of this level, and take them all unless --audit or --each is given; may be repeated
+    #[arg(long, value_name = "K", value_delimiter = ',')]
+    level: Vec<u8>,
+    /// The same for the run with this id; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    run: Vec<String>,
+    /// Also count this task again, such as 1.4.0; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    task: Vec<String>,
+    /// Choose the tasks from this number, or with `files` from the recorded counts [default: at random; with --checkpoint, files]
+    #[arg(long, value_name = "S", value_parser = seed)]
+    seed: Option<Seed>,
+    /// What counts them: the same method, or plain backtracking that shares no code with the join
+    #[arg(long, default_value = "same", value_parser = values::name::<Auditor>(), ignore_case = true)]
+    pub auditor: Auditor,
+    /// Count each task whose counts differ once more, and set aside those that are wrong
+    #[arg(long, requires = "checkpoint")]
+    mend: bool,
+    /// Record the audit in this file, and carry on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Do share I of K of the audit, counted from 1
+    #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
+    shard: Option<Shard>,
+    /// A name for the audit in its checkpoint, such as the machine's
+    #[arg(long, value_name = "TEXT", requires = "checkpoint", allow_hyphen_values = true)]
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Seed {
+    Number(u64),
+    Files,
+}
+
+fn sample(text: &str) -> Result<usize, String> {
+    if text.trim().eq_ignore_ascii_case("all") {
+        return Ok(usize::MAX);
+    }
+    values::whole(0..=usize::MAX)(text).map_err(|problem| format!("{problem}, nor `all`"))
+}
+
+fn seed(text: &str) -> Result<Seed, String> {
+    if text.trim().eq_ignore_ascii_case("files") {
+        return Ok(Seed::Files);
+    }
+    text.trim().parse().map(Seed::Number).map_err(|_| "expected a whole number, or `files`".to_owned())
+}
+
+impl AuditArgs {
+    pub fn audit(&self) -> Audit {
+        let audit = Audit::new().auditor(self.auditor).mend(self.mend);
+        let audit = self.audit.into_iter().fold(audit, Audit::sample);
+        let audit = self.each.iter().copied().fold(audit, Audit::each);
+        let audit = self.level.iter().copied().fold(audit, Audit::level);
+        let audit = self.run.iter().map(|id| id.trim()).fold(audit, Audit::run);
+        let audit = self.task.iter().map(|name| name.trim()).fold(audit, Audit::task);
+        let audit = self.checkpoint.iter().fold(audit, Audit::checkpoint);
+        let audit = self.shard.into_iter().fold(audit, Audit::shard);
+        match self.seed {
+            Some(Seed::Number(seed)) => audit.seed(seed),
+            Some(Seed::Files) => audit.seed_from_files(),
+            None => audit,
+        }
+    }
+
+    /// Whether they ask for any task.
+    pub fn counts(&self) -> bool {
+        let names_none = self.each.is_empty() && self.level.is_empty() && self.run.is_empty() && self.task.is_empty();
+        self.audit.is_some_and(|tasks| tasks > 0) || self.mend || !names_none
+    }
+}

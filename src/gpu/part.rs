@@ -1,0 +1,98 @@
+//! The least part of a count that a GPU can do by itself, and what that is in the plain auditor's terms.
+
+use crate::join::geometry::lines::{Colour, Parity};
+use crate::join::geometry::unit::Unit;
+use crate::join::schedule::bundle::Bundle;
+use crate::join::schedule::plan::JoinPlan;
+use crate::plain::{PlainLevel, Rows};
+use crate::run::{Halt, Stopped};
+
+/// One group of a bundle.
+pub struct Part {
+    pub task: usize,
+    /// Each set of rows, with the weight of its unit.
+    rows: Vec<(Rows, u32)>,
+    /// Ce, and its mirror image if the group stands for that too.
+    even_columns: Vec<u32>,
+}
+
+impl Part {
+    pub fn new(plan: &JoinPlan, bundle: &Bundle, group: usize) -> Self {
+        let (level, strategy) = plan.level(bundle.task);
+        let lines = |unit: Unit| Rows {
+            even: level.family(Parity::Even).set(unit.even).0,
+            odd: level.family(Parity::Odd).set(unit.odd).0,
+        };
+        let mut rows = Vec::new();
+        for &unit in &bundle.units {
+            for (step, window) in level.windows(unit).enumerate() {
+                let window = match bundle.window {
+                    Some(only) if only != step => continue,
+                    // A whole circle has every other window mirrored. With the same columns, that is the board upside down.
+                    None if step % 2 == 1 => level.upside_down(window),
+                    _ => window,
+                };
+                rows.push((lines(window), level.weight(unit)));
+            }
+        }
+        let frame = strategy.frame(level);
+        let columns = frame.columns(Colour::Black, Parity::Even);
+        let set = columns.sets[group];
+        let image = frame.has_image[group].then(|| set.reversed(columns.width));
+        Self { task: bundle.task, rows, even_columns: [set].into_iter().chain(image).map(|set| set.0).collect() }
+    }
+
+    pub fn count(&self, plan: &JoinPlan, halt: &Halt) -> Result<u128, Stopped> {
+        let level = plan.layout.level(self.task);
+        let plain = PlainLevel::new(level.size, level.k, level.pass, level.scheme);
+        let mut sum = 0;
+        for &(rows, weight) in &self.rows {
+            for &even_columns in &self.even_columns {
+                sum += u128::from(weight) * plain.solutions(rows, even_columns, halt)?;
+            }
+        }
+        Ok(sum)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::join::cpu::lone_route::LoneRoute;
+    use crate::join::lists::spec::ListSpec;
+    use crate::join::schedule::strategy::LevelStrategy;
+    use crate::join::tasks::layout::TaskLayout;
+    use crate::join::testing::{crew, levels};
+    use crate::join::tuning::Tuning;
+    use crate::run::{Helpers, Scheme};
+    use crate::simd::{Isa, Kernel};
+
+    /// The fastest strategy has whole circles, wide trees and folded columns, and the smallest has none of those.
+    #[test]
+    fn every_group_of_every_kind_of_bundle_has_the_count_of_its_part() {
+        let crew = crew(1);
+        let halt = crew.halt();
+        let boards = [(12, Scheme::Sliding), (12, Scheme::Fixed), (13, Scheme::Fixed), (14, Scheme::Sliding)];
+        for ((size, scheme), is_fastest) in boards.into_iter().flat_map(|board| [(board, true), (board, false)]) {
+            let layout = TaskLayout::new(levels(size, scheme), &crew).unwrap();
+            let tuning = Tuning { sparse_from: 3, ..Tuning::USUAL };
+            let strategies =
+                layout.levels.iter().map(|level| LevelStrategy::new(level, tuning, |_| is_fastest)).collect();
+            let plan = JoinPlan::new(layout, strategies);
+            let mut solutions = 0;
+            for bundle in plan.bundles(&plan.layout.all_tasks(), &crew).map(|own| own.unwrap().bundle) {
+                let (level, _) = plan.level(bundle.task);
+                let route = plan.route(&bundle);
+                let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);
+                let mut lone =
+                    LoneRoute::new(&route, level, &tuning, build, Isa::new(Kernel::Auto).unwrap(), halt).unwrap();
+                for band in route.whole.cut(1) {
+                    let expected = Part::new(&plan, &bundle, band.groups.start).count(&plan, halt).unwrap();
+                    assert_eq!(lone.count(&route, band).unwrap(), expected, "N = {size}, {:?}", bundle.units);
+                    solutions += expected;
+                }
+            }
+            assert!(solutions > 0);
+        }
+    }
+}

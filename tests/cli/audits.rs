@@ -1,0 +1,221 @@
+//! Audits that are aimed, resumed or made by other code, and the way from a failed check to a right total.
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::evidence::merged;
+use crate::long_runs::miscounted;
+use crate::{Desk, Ran, fixture};
+
+/// The name and the count on each line of this kind.
+fn lines<'a>(journal: &'a str, kind: &str) -> Vec<[&'a str; 2]> {
+    let words = journal.lines().map(|line| line.split(' ').collect::<Vec<_>>());
+    words.filter(|words| words[0] == kind).map(|words| [words[1], words[2]]).collect()
+}
+
+fn audited(result: &Value) -> Vec<String> {
+    serde_json::from_value(result["audited_tasks"].clone()).unwrap()
+}
+
+/// The one command that a run has suggested.
+#[track_caller]
+fn advice(ran: &Ran) -> &str {
+    let commands: Vec<&str> = ran.err.lines().filter(|line| line.starts_with("  nqueens ")).collect();
+    assert_eq!(commands.len(), 1, "{ran:?}");
+    commands[0]
+}
+
+/// The id of a journal's first run.
+fn first_run(journal: &str) -> &str {
+    journal.lines().find(|line| line.starts_with("run ")).unwrap().rsplit(' ').next().unwrap()
+}
+
+#[test]
+fn the_plain_auditor_confirms_every_task_of_both_passes_and_schemes() {
+    let desk = Desk::new();
+    for (size, scheme) in (0..=15).flat_map(|size| (1..=2 - size % 2).map(move |scheme| (size, scheme))) {
+        let file = format!("{size}-{scheme}");
+        desk.run(&format!("{size} --method join --scheme {scheme} --double-check --checkpoint {file}")).ok();
+        let result = merged(&desk, &format!("{file} --audit all --auditor plain"));
+        assert!(result["published"] == "match" && result["confirmed"]["plain"]["tasks"] == result["tasks"], "{result}");
+        assert_eq!(result["confirmed"]["same"]["tasks"], 0);
+    }
+    // Release 0.1.0 wrote it.
+    let old = std::fs::read_to_string(fixture("checkpoint-1/join-16.txt")).unwrap();
+    desk.pipe("merge - --each level --auditor plain", &old).ends(0, "3 tasks counted again and confirmed by the plain");
+    desk.write("bad", &miscounted(&desk.read("14-2"), |count| count + 8));
+    desk.run("merge bad --audit all --auditor plain").ends(1, "conflict: audit failed");
+}
+
+#[test]
+fn an_audit_that_cannot_be_made_is_refused() {
+    let desk = Desk::new();
+    desk.run("9 --method search --checkpoint s").ok();
+    desk.run("14 --shard 1/2 --checkpoint j").ok();
+    desk.run("14 --shard 2/2 --checkpoint other").ok();
+    let unrecorded = desk.read("other");
+    desk.write("notes", "shopping list");
+    for (options, cause) in [
+        ("s --audit 1 --auditor plain", "these are of search"),
+        ("j --audit 1 --auditor plain --device gpu", "does not run on a GPU"),
+        ("j --task 1.4", "no task \"1.4\""),
+        (&format!("j --task {}", lines(&unrecorded, "task")[0][0]), "record no task"),
+        ("j --level 9", "no task of level 9"),
+        ("j --run 12345678", "no task of run"),
+        ("j --audit most", "nor `all`"),
+        ("j --seed mine", "or `files`"),
+        ("j --mend", "--checkpoint"),
+        ("j --audit 1 --checkpoint s", "other work"),
+        ("j --audit 1 --checkpoint notes", "not a checkpoint"),
+        ("j --audit 1 --checkpoint -", "must be a file"),
+    ] {
+        desk.run(&format!("merge {options}")).refused(cause);
+    }
+    assert_eq!(desk.read("notes"), "shopping list");
+}
+
+#[test]
+fn an_audit_takes_the_tasks_levels_and_runs_that_it_is_aimed_at() {
+    let desk = Desk::new();
+    let journals = [1, 2, 3].map(|shard| {
+        desk.run(&format!("16 --shard {shard}/3 --label {shard} --checkpoint {shard}.txt")).ok();
+        desk.read(&format!("{shard}.txt"))
+    });
+    let names = |journal: &str| lines(journal, "task").iter().map(|[name, _]| name.to_string()).collect::<Vec<_>>();
+    let all = names(&journals.concat());
+    let chosen = |options: &str| audited(&merged(&desk, &format!(". {options}")));
+    let in_level_5 = |tasks: &[String]| tasks.iter().filter(|name| name.starts_with("1.5.")).count();
+
+    assert_eq!(chosen("--audit ALL").len(), all.len());
+    assert_eq!(chosen(&format!("--task {0} --task {0}", all[7])), [all[7].clone()]);
+    let level = chosen("--level 5");
+    assert_eq!([level.len(), in_level_5(&level)], [in_level_5(&all); 2]);
+    assert_eq!(in_level_5(&chosen("--level 5 --audit 4")), 4);
+    let run = chosen(&format!("--run {}", first_run(&journals[1]).to_uppercase()));
+    assert!(run.len() == names(&journals[1]).len() && run.iter().all(|name| names(&journals[1]).contains(name)));
+    for seed in 0..4 {
+        let sample = chosen(&format!("--each run --seed {seed}"));
+        assert!(sample.len() == 3 && journals.iter().all(|own| sample.iter().any(|name| names(own).contains(name))));
+    }
+    let widened = chosen("--each level,run --audit 2 --seed 1");
+    assert!(chosen("--audit 2 --seed 1").iter().all(|name| widened.contains(name)) && in_level_5(&widened) > 0);
+}
+
+#[test]
+fn the_seed_from_the_files_is_the_one_that_the_docs_define() {
+    let desk = Desk::new();
+    desk.run("14 --double-check --checkpoint c").ok();
+    let journal = desk.read("c");
+    let mut tasks = lines(&journal, "task");
+    tasks.sort_by_key(|[name, _]| name.split('.').map(|part| part.parse::<u32>().unwrap()).collect::<Vec<_>>());
+    let text: String = tasks.iter().map(|[name, count]| format!("{name} {count}\n")).collect();
+    let seed = u64::from_str_radix(&format!("{:x}", Sha256::digest(text))[..12], 16).unwrap();
+
+    let result = merged(&desk, "c --audit 5 --seed files");
+    assert_eq!(json!([result["audit_seed"], result["audit_seed_from_files"]]), json!([seed, true]));
+    assert_eq!(audited(&result), audited(&merged(&desk, &format!("c --audit 5 --seed {seed}"))));
+    assert_eq!(merged(&desk, "c --audit 5 --seed 1")["audit_seed_from_files"], false);
+}
+
+#[test]
+fn an_audit_in_shards_is_resumed_and_its_files_are_evidence() {
+    let desk = Desk::new();
+    desk.run("15 --checkpoint c.txt").ok();
+    let counted = merged(&desk, "c.txt");
+    let shard = |index| {
+        format!("merge c.txt --audit 30 --auditor plain --shard {index}/2 --label far --checkpoint {index}.txt")
+    };
+    desk.run(&format!("{} --time-limit 0s", shard(1))).ends(3, "to resume, run it again");
+    desk.run(&shard(1)).ok();
+    desk.write("1.txt", &desk.read("1.txt").split_inclusive('\n').take(6).collect::<String>());
+    for index in [1, 2, 2] {
+        desk.run(&shard(index)).ok();
+    }
+    let both = desk.read("1.txt") + &desk.read("2.txt");
+    let mut recorded: Vec<&str> = lines(&both, "audit").iter().map(|[name, _]| *name).collect();
+    let mut sample = audited(&merged(&desk, "c.txt --audit 30 --seed files"));
+    recorded.sort();
+    sample.sort();
+    assert_eq!(recorded, sample);
+
+    // An audit is no part of the count, and the files' audits never take the place of one that is asked for.
+    let result = merged(&desk, ". --seed files");
+    assert!(["core_hours", "seconds", "runs"].iter().all(|field| result[field] == counted[field]), "{result}");
+    assert_eq!(json!([result["audited"], result["confirmed"]["plain"]["sample"]]), json!([0, 30]));
+    desk.run("merge . --audit 30 --auditor plain --seed files --checkpoint again").ok();
+    assert_eq!(lines(&desk.read("again"), "audit").len(), 30);
+    let report = desk.run("merge . --seed files --format markdown").ok();
+    for part in ["| Audit by other code | passed | 30 tasks", "which the recorded counts give", "| far |", "2.txt | "] {
+        assert!(report.contains(part), "{part}: {report}");
+    }
+    assert!(merged(&desk, ". --seed 1")["confirmed"]["plain"]["sample"].as_u64() < Some(5));
+}
+
+#[test]
+fn the_commands_after_a_failed_double_check_mend_the_count() {
+    let desk = Desk::new();
+    desk.run("16 --checkpoint k --label first").ok();
+    desk.write("k", &miscounted(&desk.read("k"), |count| count + 8));
+    let counted = desk.run("16 --checkpoint k --double-check").ends(1, "the double check found");
+    let status = desk.run("merge k").ends(1, "the double check found").ends(1, "100.0% done");
+    assert_eq!(advice(&counted), advice(&status));
+
+    let spoilt = desk.read("k");
+    let [task, wrong] = lines(&spoilt, "task")[0];
+    let run = first_run(&spoilt);
+    let mended = desk.paste(advice(&status)).ends(0, &format!("set aside: {wrong} for task {task}, by run {run}"));
+    assert!(mended.out == "14772512\n" && desk.read("k").starts_with(&spoilt));
+    assert_eq!(desk.run("16 --checkpoint k --double-check").ends(0, "the double check agrees").out, "14772512\n");
+    assert!(merged(&desk, "k")["doubted_runs"][run].as_u64() > Some(0));
+
+    assert!(advice(&mended).contains(&format!("--run {run}")));
+    assert!(!desk.paste(advice(&mended)).ends(0, "").err.contains("nqueens merge"));
+    let report = desk.run("merge k --format markdown").ok();
+    assert!(report.contains("| Faulty run | passed |") && report.contains(&format!("| {task} | {wrong} | {run} |")));
+}
+
+#[test]
+fn every_other_finding_leads_to_a_right_total_too() {
+    let old = std::fs::read_to_string(fixture("checkpoint-1/join-13.txt")).unwrap();
+    for (finding, is_old) in [
+        ("merge d/bad", false),
+        ("13 --checkpoint d/bad", false),
+        ("merge d good", false),
+        ("13 --checkpoint good --skip d", false),
+        ("merge d --audit all --auditor plain", false),
+        ("merge d", true),
+    ] {
+        let desk = Desk::new();
+        std::fs::create_dir(desk.path("d")).unwrap();
+        desk.run("13 --method join --checkpoint good").ok();
+        let journal = if is_old { old.clone() } else { desk.read("good") };
+        desk.write("d/bad", &miscounted(&journal, |count| count + 8));
+        let found = desk.run(finding).ends(1, "");
+        assert_eq!(desk.paste(advice(&found)).ends(0, "set aside: ").out, "73712\n", "{finding}");
+        assert_eq!(desk.run(finding).ok(), "73712\n", "{finding}");
+    }
+}
+
+#[test]
+fn a_wrong_audit_is_set_aside_but_the_join_never_outvotes_the_plain_auditor() {
+    let desk = Desk::new();
+    desk.run("14 --checkpoint c").ok();
+    desk.run("merge c --audit 1 --auditor plain --checkpoint a").ok();
+    let audit = desk.read("a");
+    let line = audit.lines().find(|line| line.starts_with("audit")).unwrap();
+    let task = lines(&audit, "audit")[0][0];
+    let with_count = |count| crate::sealed(audit.lines().next().unwrap(), &format!("audit {task} {count} 0"));
+    desk.write("a", &audit.replace(&format!("{line}\n"), &with_count(7)));
+    desk.run("merge c a").ends(1, "the audit is in a");
+
+    let result = merged(&desk, "c a --mend --checkpoint m");
+    assert_eq!(json!([result["solutions"], result["set_aside"][0]["solutions"]]), json!(["365596", "7"]));
+    assert!(desk.read("m").contains(r#""auditor":"plain""#) && lines(&desk.read("m"), "task").is_empty());
+
+    // Three different counts settle nothing.
+    let journal = desk.read("c");
+    desk.write("one", &miscounted(&journal, |count| count + 8));
+    desk.write("two", &miscounted(&journal, |count| count + 16));
+    desk.run("merge one two --mend --checkpoint n").ends(1, "no total");
+    assert!(lines(&desk.read("n"), "aside").is_empty());
+}
