@@ -6,7 +6,7 @@
 #   failure-KEY                  the exit code of a host's last turn, if that failed
 #   listed                       the lines of the file of hosts, as it was last read
 #   reached, hopeless, over      whether any host has answered, whether none can work, and whether the run is ending
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 shopt -s nullglob
 
 say() { echo "ssh-count: $*" >&2; }

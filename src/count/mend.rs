@@ -59,7 +59,11 @@ impl Dispute<'_> {
         let (right, wrong): (Vec<&Entry>, Vec<&Entry>) =
             self.records.iter().chain(&self.audits).partition(|entry| entry.record == fresh);
         let Some(witness) = right.first() else { return Vec::new() };
-        let reason = format!("run {} and then the {auditor} auditor both found {}", run_id(witness.run), fresh.count);
+        let recount = match auditor {
+            Auditor::Same => "a recount",
+            Auditor::Plain => "the plain auditor",
+        };
+        let reason = format!("run {} and then {recount} both found {}", run_id(witness.run), fresh.count);
 
         let mut lines = Vec::new();
         if self.records.iter().all(|entry| entry.record != fresh) {
