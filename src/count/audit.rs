@@ -15,7 +15,7 @@ pub enum Auditor {
     /// The method that made the count, on any kernel or device. It finds faults of hardware.
     #[default]
     Same,
-    /// Backtracking that shares no code with the join, and so finds the join's own faults too. It is hundreds of
+    /// Backtracking that shares no code with the join, and so finds the join's own faults too. It is fifty or more
     /// times slower, and runs only on the CPU.
     Plain,
 }

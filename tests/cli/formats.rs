@@ -44,6 +44,17 @@ fn checkpoints_of_format_2_still_resume_and_mean_the_same() {
 }
 
 #[test]
+fn a_saved_audit_and_a_record_that_is_set_aside_still_mean_the_same() {
+    let desk = Desk::new();
+    desk.write("mended", &saved("checkpoint-2/mended-13.txt"));
+    let result = &desk.run("merge mended --format json").results()[0];
+    assert_eq!(json!([result["solutions"], result["confirmed"]["plain"]["tasks"]]), json!(["73712", 34]));
+    let aside = &result["set_aside"][0];
+    assert_eq!(json!([aside["task"], aside["solutions"], aside["run"]]), json!(["1.5.1", "60", "e8339bd7"]));
+    assert_eq!(desk.run("13 --checkpoint mended").ok(), "73712\n");
+}
+
+#[test]
 fn format_1_goes_on_in_format_2_and_mixes_with_it() {
     let desk = Desk::new();
     let old = saved("checkpoint-1/join-13.txt");
