@@ -15,5 +15,6 @@ mod recount;
 mod sets;
 mod ways;
 
+#[cfg(feature = "cuda")]
 pub use level::{PlainLevel, Rows};
 pub use recount::recount;
