@@ -29,6 +29,7 @@
 //! | Stop and carry on later | [`Counter::checkpoint`], and `examples/resumable.rs` |
 //! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::audit`] |
 //! | Check a count by other code, or mend it | [`Audit`], [`Counter::examine`] |
+//! | Count the solutions on each square | [`Counter::squares`] |
 //! | See what each thread did | [`Counter::timeline`] |
 //! | See what a count would take | [`Counter::estimate`] |
 //! | Fix queens, block squares, or list or check solutions | [`Board`] |
@@ -55,7 +56,7 @@ pub use board::published::{Agreement, Source};
 pub use board::{Board, Fault, Solution, Square};
 pub use count::{
     Audit, Auditor, Checkpoint, Conflict, Counter, Doubt, Each, Estimate, Evidence, Gap, Interval, Job, Merged, Method,
-    Outcome, SetAside, Setup, Total, count,
+    Outcome, SetAside, Setup, Squares, Total, count,
 };
 pub use error::Error;
 pub use gpu::Device;

@@ -85,6 +85,7 @@ fn bad_requests_are_errors() {
     let mut board = Board::new(8).unwrap();
     assert!(matches!(board.place(Square { row: usize::MAX, column: 0 }), Err(Error::OffBoard { .. })));
     board.block(Square { row: 0, column: 0 }).unwrap();
-    assert!(matches!(Counter::new().method(Method::Join).count_board(&board), Err(Error::Unsupported(_))));
+    assert!(matches!(Counter::new().classes(true).count_board(&board), Err(Error::Unsupported(_))));
+    assert_eq!(Counter::new().method(Method::Join).count_board(&board).unwrap(), 88);
     assert_eq!(Counter::new().count_board(&board).unwrap(), 88);
 }

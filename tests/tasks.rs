@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nqueens::Board;
+use nqueens::{Board, Solution};
 
 type Counts = BTreeMap<String, u64>;
 
@@ -61,6 +61,22 @@ impl Sets {
     }
 }
 
+fn z_order(a: u32, b: u32) -> u32 {
+    (0..8).map(|i| (a >> i & 1) << (2 * i) | (b >> i & 1) << (2 * i + 1)).sum()
+}
+
+/// Re, Ro, Ce and Co.
+fn cell_of(solution: &Solution) -> [u32; 4] {
+    let mut cell = [0; 4];
+    for (row, &column) in
+        solution.columns().iter().enumerate().filter(|&(row, &column)| row % 2 == usize::from(column % 2))
+    {
+        cell[row % 2] |= 1 << (row / 2);
+        cell[2 + row % 2] |= 1 << (column / 2);
+    }
+    cell
+}
+
 /// The task that counts a cell, and the cell's weight there, times N.
 fn join_task(size: usize, scheme: u32, pass: u32, [re, ro, ce, co]: [u32; 4]) -> Option<(String, u64)> {
     let k = re.count_ones() as usize;
@@ -91,7 +107,6 @@ fn join_task(size: usize, scheme: u32, pass: u32, [re, ro, ce, co]: [u32; 4]) ->
     (times > 0).then_some(())?;
     let a = even.rank(greatest.0);
     let b = odd.rank(greatest.1);
-    let z_order = |a: u32, b: u32| (0..8).map(|i| (a >> i & 1) << (2 * i) | (b >> i & 1) << (2 * i + 1)).sum::<u32>();
     let index = match scheme {
         _ if slides => b * (0u32..1 << odd.width).filter(|set| set.count_ones() as usize == k).count() as u32 + a,
         1 => z_order(a / 8, b / 8),
@@ -107,14 +122,7 @@ fn the_joins_tasks_cover_what_the_docs_say() {
     for (name, scheme, size) in [(fixed, 1, 12), (fixed, 1, 13), (fixed, 1, 14), (sliding, 2, 12), (sliding, 2, 14)] {
         let mut cells: BTreeMap<[u32; 4], u64> = BTreeMap::new();
         for solution in Board::new(size).unwrap().solutions() {
-            let mut cell = [0; 4];
-            for (row, &column) in
-                solution.columns().iter().enumerate().filter(|&(row, &column)| row % 2 == usize::from(column % 2))
-            {
-                cell[row % 2] |= 1 << (row / 2);
-                cell[2 + row % 2] |= 1 << (column / 2);
-            }
-            *cells.entry(cell).or_default() += 1;
+            *cells.entry(cell_of(&solution)).or_default() += 1;
         }
         let mut expected = Counts::new();
         for (cell, solutions) in cells {
@@ -125,6 +133,29 @@ fn the_joins_tasks_cover_what_the_docs_say() {
         let recorded: Counts =
             recorded(&format!("{name}-{size}")).into_iter().map(|(task, count)| (task, count * size as u64)).collect();
         assert_eq!(recorded, expected, "{name}-{size}");
+    }
+}
+
+#[test]
+fn the_tasks_of_a_count_by_square_cover_what_the_docs_say() {
+    for (size, row) in [(14, 0), (15, 1)] {
+        let mut solutions: BTreeMap<(usize, u32, u32), u64> = BTreeMap::new();
+        for solution in Board::new(size).unwrap().solutions() {
+            let column = usize::from(solution.columns()[row]);
+            let [re, ro, ..] = cell_of(&solution);
+            let is_counted = if size % 2 == 0 { column % 2 == 1 } else { column <= size / 2 };
+            if is_counted {
+                *solutions.entry((column.min(size - 1 - column), re, ro)).or_default() += 1;
+            }
+        }
+        let mut expected = Counts::new();
+        for ((column, re, ro), count) in solutions {
+            let k = re.count_ones();
+            let sets = |width| Sets { width, is_middle: 4 * k as usize == size, slides: false, pass: 1 };
+            let patch = z_order(sets(size.div_ceil(2)).rank(re) / 8, sets(size / 2).rank(ro) / 8);
+            *expected.entry(format!("1.{}.{}", 16 * row + column, 32 * (patch / 16) + k)).or_default() += count;
+        }
+        assert_eq!(recorded(&format!("checkpoint-2/squares-{size}")), expected);
     }
 }
 

@@ -66,7 +66,7 @@ impl Interval {
 /// What a count would come to, and take. [`Counter::estimate`] makes one.
 #[derive(Clone, Debug)]
 pub struct Estimate {
-    size: usize,
+    published: Option<u128>,
     setup: Setup,
     solutions: Interval,
     seconds: Interval,
@@ -89,7 +89,7 @@ impl Estimate {
 
     /// The estimated solutions over the published count, if there is one above zero.
     pub fn ratio_to_published(&self) -> Option<f64> {
-        let (count, _) = published::total(self.size)?;
+        let count = self.published?;
         (count > 0).then(|| self.solutions.estimate / count as f64)
     }
 
@@ -136,15 +136,20 @@ impl Counter {
     /// # Ok::<(), nqueens::Error>(())
     /// ```
     pub fn estimate(&self, size: usize, seed: u64) -> Result<Estimate, Error> {
+        self.estimate_board(&Board::new(size)?, seed)
+    }
+
+    /// The same for any board.
+    pub fn estimate_board(&self, board: &Board, seed: u64) -> Result<Estimate, Error> {
         if self.method.is_textbook() {
             return Err(Error::Unsupported(format!("{} has no tasks to sample", self.method)));
         }
-        let board = Board::new(size)?;
-        let method = Some(self.method_for(&board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
+        let size = board.size();
+        let method = Some(self.method_for(board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
         let began = Instant::now();
         let crew = self.crew()?;
         let passes = Pass::all(self.double_check);
-        let work = self.work(&board, method, None);
+        let work = self.work(board, method, None);
         let plan = self.plan(&work, passes, &crew)?;
         self.prove_kernel(&work, &crew)?;
         let planning = began.elapsed().as_secs_f64();
@@ -197,7 +202,7 @@ impl Counter {
         let sides = Sides { gpus: mean(|sides| sides.gpus), host: mean(|sides| sides.host) };
         Ok(Estimate {
             sides: Some(sides).filter(|_| self.device != Device::Cpu),
-            size,
+            published: published::total(size).filter(|_| !board.is_constrained()).map(|(count, _)| count),
             setup: self.setup_of(&work)?,
             solutions: interval(&|sample| sample.count / passes.len() as f64),
             seconds: interval(&|sample| planning + sample.seconds / needs.workers as f64),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::recorded::Recorded;
 use super::work::Work;
-use super::{Checkpoint, Counter, Method, Setup, Total};
+use super::{Checkpoint, Counter, Setup, Total};
 use crate::board::Board;
 use crate::gpu::Device;
 use crate::run::journal::{Header, Journal, Provenance};
@@ -105,8 +105,13 @@ impl Counter {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn job(&self, board: &Board) -> Result<Job, Error> {
-        let began = Instant::now();
         let method = self.method_for(board)?;
+        self.job_of(board, |under_way| (!method.is_textbook()).then(|| self.work(board, method, under_way)))
+    }
+
+    /// `work` is given the work that the checkpoints have begun. A textbook solver has none.
+    pub(super) fn job_of(&self, board: &Board, work: impl FnOnce(Option<&Work>) -> Option<Work>) -> Result<Job, Error> {
+        let began = Instant::now();
         self.control.set_progress(0.0);
         let mut files = Vec::new();
         let mut journal = None;
@@ -119,20 +124,14 @@ impl Counter {
         for path in &self.skip {
             files.push(Checkpoint::open_until(path, &self.control).map_err(|error| self.control.or_cancelled(error))?);
         }
-        let share = (!method.is_textbook()).then(|| self.share(board, method, &files, journal)).transpose()?;
+        let work = work(Checkpoint::first_work(&files)?.as_ref());
+        let share = work.map(|work| self.share(work, &files, journal)).transpose()?;
         let setup = share.as_ref().map_or_else(|| self.setup(board), |share| self.setup_of(&share.work))?;
         let (earlier, damaged) = own.unwrap_or_default();
         Ok(Job { counter: self.clone(), board: board.clone(), began, setup, earlier, damaged, share })
     }
 
-    fn share(
-        &self,
-        board: &Board,
-        method: Method,
-        files: &[Checkpoint],
-        journal: Option<Journal>,
-    ) -> Result<Share, Error> {
-        let work = self.work(board, method, Checkpoint::first_work(files)?.as_ref());
+    fn share(&self, work: Work, files: &[Checkpoint], journal: Option<Journal>) -> Result<Share, Error> {
         // Before the plan, which may take long or be refused for a lesser reason.
         Checkpoint::all_fit(files, &work.header(None))?;
         // A second pass that others began is compared as far as it goes, but counted only on request.
@@ -238,11 +237,22 @@ impl Job {
         })
     }
 
+    /// Counts, and gives the sums by level, with the wall time of this run and earlier ones.
+    pub(super) fn tally(mut self) -> Result<(Tally, Duration), Error> {
+        let share = self.share.as_mut().expect("only a textbook solver has none");
+        let (tally, _) = share.count(&self.counter, &self.setup, self.began)?;
+        self.counter.control.set_progress(1.0);
+        Ok((tally, self.earlier.saturating_add(self.began.elapsed())))
+    }
+
     fn count(&mut self) -> Result<Option<Total>, Error> {
         let Self { counter, board, setup, began, share, .. } = self;
         let (found, twice) = match share {
             None => (setup.method().count_by_textbook(board, &counter.control)?, false),
-            Some(share) => share.count(counter, setup, *began)?,
+            Some(share) => {
+                let (tally, twice) = share.count(counter, setup, *began)?;
+                (tally.total(&[Pass::First])?, twice)
+            }
         };
         if counter.shard.is_some() {
             return Ok(None);
@@ -258,8 +268,8 @@ impl Job {
 }
 
 impl Share {
-    /// The sum of the first pass, and whether the second confirms all of it.
-    fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(u128, bool), Error> {
+    /// The sums, and whether the second pass confirms all of the first.
+    fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(Tally, bool), Error> {
         let Self { crew, plan, journal, left, cost, recorded, has_second, timeline, .. } = self;
         let mut count = |records| {
             let results = TaskResults::new(crew, *cost, records);
@@ -286,6 +296,6 @@ impl Share {
             tally.compare_passes(&open_levels)?;
         }
         counted?;
-        Ok((tally.total(&[Pass::First])?, *has_second && open_levels.is_empty()))
+        Ok((tally, *has_second && open_levels.is_empty()))
     }
 }

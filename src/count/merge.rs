@@ -13,7 +13,7 @@ use super::merged::{runs_by_date, share_done, times};
 use super::recorded::Recorded;
 use super::recount::Recounter;
 use super::selection::seed_of_files;
-use super::work::Work;
+use super::work::{Approach, Work};
 use super::{
     Audit, Auditor, Checkpoint, Conflict, Counter, Doubt, Evidence, Merged, Method, SetAside, Total, evidence,
 };
@@ -126,7 +126,9 @@ impl Counter {
     }
 
     fn refuse_unfit(&self, audit: &Audit, work: &Work) -> Result<(), Error> {
-        let problem = if audit.auditor == Auditor::Plain && work.method() != Method::Join {
+        let problem = if matches!(work.approach, Approach::Squares { .. }) {
+            "these checkpoints hold counts by square, which have no total: `squares` reads them".to_owned()
+        } else if audit.auditor == Auditor::Plain && work.method() != Method::Join {
             format!("the plain auditor counts the tasks of the join, and these are of {}", work.method())
         } else if audit.auditor == Auditor::Plain && self.device != Device::Cpu {
             "the plain auditor does not run on a GPU".to_owned()

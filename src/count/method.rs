@@ -17,7 +17,7 @@ pub enum Method {
     /// The fastest for the board.
     #[default]
     Auto,
-    /// The colour join: parallel, on vectors, for empty boards only.
+    /// The colour join: parallel, on vectors.
     Join,
     /// The row search: parallel, on vectors.
     Search,

@@ -6,7 +6,7 @@
 //! | Files | Job |
 //! | --- | --- |
 //! | `counter`, `method`, `setup`, `work`, `plan` | Describing a count, and laying it out. |
-//! | `job`, `total`, `estimate` | Running it, or a sample of it. |
+//! | `job`, `total`, `squares`, `estimate` | Running it, in all or by square, or a sample of it. |
 //! | `checkpoint`, `recorded` | Reading checkpoints, and which of their counts stand. |
 //! | `merge`, `merged`, `gap`, `evidence` | Adding them up, and what that finds. |
 //! | `audit`, `selection`, `recount`, `mend` | Counting tasks again, and setting aside the records that prove wrong. |
@@ -29,6 +29,7 @@ mod selection;
 mod setup;
 #[cfg(feature = "simulator")]
 pub mod simulator;
+mod squares;
 #[cfg(test)]
 mod tests;
 mod total;
@@ -45,4 +46,5 @@ pub use merged::Merged;
 pub use method::Method;
 pub use recorded::Conflict;
 pub use setup::Setup;
+pub use squares::Squares;
 pub use total::Total;

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::board::{Board, published};
 use crate::classic::Classic;
 use crate::gpu::{self, Device};
-use crate::join::cpu::{self, CpuJoin};
+use crate::join::cpu::{self, CpuJoin, SquaresJoin};
 use crate::join::geometry::level::Level;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
@@ -24,10 +24,13 @@ impl Counter {
         let size = work.board.size();
         let isa = Isa::new(self.kernel)?;
         let budget = Budget(self.memory);
-        let levels = || Level::all(size, passes, work.scheme);
+        let tuning = self.tuning.unwrap_or(Tuning::USUAL);
+        let levels = || Level::of_board(&work.board, passes, work.scheme);
         Ok(match (work.approach, &self.device) {
-            (Approach::Join, Device::Cpu) => {
-                Box::new(CpuJoin::new(levels(), self.tuning.unwrap_or(Tuning::USUAL), isa, budget, crew)?)
+            (Approach::Join, Device::Cpu) => Box::new(CpuJoin::new(levels(), tuning, isa, budget, crew)?),
+            (Approach::Squares { row }, Device::Cpu) => {
+                let rows = row.map_or_else(|| (0..size.div_ceil(2)).collect(), |row| vec![row]);
+                Box::new(SquaresJoin::new(size, &rows, tuning, isa, budget, crew)?)
             }
             #[cfg(feature = "cuda")]
             (Approach::Join, device) => {

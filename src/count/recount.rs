@@ -78,7 +78,7 @@ impl Recounter<'_> {
             let results = TaskResults::new(crew, chosen.iter().map(|task| task.cost).sum(), Some(sender));
             let counted = match auditor {
                 Auditor::Same => plan.count(tasks, crew, &results),
-                Auditor::Plain => plain::recount(work.board.size(), work.scheme, &chosen, crew, &results),
+                Auditor::Plain => plain::recount(&work.board, work.scheme, &chosen, crew, &results),
             };
             Ok(Ending { counted, distrust: results.take_distrust() })
         })

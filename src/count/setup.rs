@@ -5,9 +5,10 @@ use super::{Counter, Method};
 use crate::Error;
 use crate::board::Board;
 use crate::gpu::Device;
+use crate::join::tasks::forecast;
 use crate::run::limits::default_threads;
 use crate::run::{MAX_THREADS, Schedule, Scheme};
-use crate::search::Branching;
+use crate::search::{self, Branching};
 use crate::simd::{Isa, Kernel};
 
 /// Up to this size `bitmask` has finished before a pool of threads has started.
@@ -126,16 +127,16 @@ impl Counter {
         let on_gpu = self.device != Device::Cpu;
         let needs_tasks = self.checkpoint.is_some() || !self.skip.is_empty() || self.double_check || self.timeline;
         let wants_pool = self.threads.is_some_and(|threads| threads != 1) || self.kernel != Kernel::Auto;
+        let names_a_search = self.branching.is_some() || self.split_depth.is_some();
         let method = match self.method {
             Method::Auto if on_gpu => Method::Join,
             Method::Auto if board.size() <= LARGEST_FOR_BITMASK && !needs_tasks && !wants_pool => Method::Bitmask,
-            Method::Auto if board.size() <= LARGEST_FOR_SEARCH || board.is_constrained() => Method::Search,
+            Method::Auto if board.size() <= LARGEST_FOR_SEARCH => Method::Search,
+            Method::Auto if board.is_constrained() && (names_a_search || !is_join_faster(board)) => Method::Search,
             Method::Auto => Method::Join,
             chosen => chosen,
         };
-        let problem = if method == Method::Join && board.is_constrained() {
-            "the join, which is all that a GPU runs, cannot take fixed queens or blocked squares".to_owned()
-        } else if on_gpu && method != Method::Join {
+        let problem = if on_gpu && method != Method::Join {
             not_on_a_gpu(method)
         } else if needs_tasks && method.is_textbook() {
             format!("{method} has no tasks to record, to count twice or to draw")
@@ -159,6 +160,17 @@ impl Counter {
             _ => Ok(()),
         }
     }
+}
+
+/// For a board with constraints. Every machine gives the same answer, so the shards of a count fit together.
+fn is_join_faster(board: &Board) -> bool {
+    /// The nanoseconds that the join takes to start: at least, and for each set of even lines that it ranks.
+    const START: f64 = 2e7;
+    const FOR_EACH_SET: f64 = 5e4;
+    /// Both forecasts are rough, and the search needs less memory.
+    const MARGIN: f64 = 1.5;
+    let start = START + FOR_EACH_SET * f64::from(1u32 << (board.size() / 2));
+    search::expected_time(board, start).is_some_and(|time| start + MARGIN * forecast::expected_time(board) < time)
 }
 
 pub(super) fn not_on_a_gpu(method: Method) -> String {

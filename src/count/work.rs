@@ -22,8 +22,14 @@ pub struct Work {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Approach {
     Join,
+    /// The join, by square: in one row of the board's upper half, or in all.
+    Squares {
+        row: Option<usize>,
+    },
     Search(Split),
-    Classic { depth: usize },
+    Classic {
+        depth: usize,
+    },
 }
 
 impl Approach {
@@ -33,7 +39,7 @@ impl Approach {
 
     pub fn depth(self) -> Option<usize> {
         match self {
-            Self::Join => None,
+            Self::Join | Self::Squares { .. } => None,
             Self::Search(Split { depth, .. }) | Self::Classic { depth } => Some(depth),
         }
     }
@@ -60,7 +66,7 @@ impl Counter {
         };
         let scheme = match self.scheme.and_then(Scheme::numbered).or(under_way.map(|work| work.scheme)) {
             // Their tasks are the same in both.
-            _ if method != Method::Join || board.size() % 2 == 1 => Scheme::Fixed,
+            _ if method != Method::Join || board.size() % 2 == 1 || board.is_constrained() => Scheme::Fixed,
             scheme => scheme.unwrap_or(Scheme::Sliding),
         };
         Work { board: board.clone(), approach, scheme }
@@ -70,7 +76,7 @@ impl Counter {
 impl Work {
     pub fn method(&self) -> Method {
         match self.approach {
-            Approach::Join => Method::Join,
+            Approach::Join | Approach::Squares { .. } => Method::Join,
             Approach::Search(_) => Method::Search,
             Approach::Classic { .. } => Method::Classic,
         }
@@ -99,11 +105,16 @@ impl Work {
             }
             let depth = || field("depth")?.parse().ok();
             let approach = match field("method")? {
-                "join" if !board.is_constrained() => Approach::Join,
+                "join" => match field("squares") {
+                    None => Approach::Join,
+                    Some("all") => Approach::Squares { row: None },
+                    Some(row) => Approach::Squares { row: Some(row.parse::<usize>().ok()?.checked_sub(1)?) },
+                },
                 "classic" => Approach::Classic { depth: depth()? },
                 _ => Approach::Search(Split { branching: field("branching")?.parse().ok()?, depth: depth()? }),
             };
-            Some(Self { board, approach, scheme })
+            let has_scheme = scheme == Scheme::Fixed || !board.is_constrained();
+            has_scheme.then_some(Self { board, approach, scheme })
         };
         read().filter(|work| work.to_string() == *text).ok_or_else(|| format!("its header names unknown work: {text}"))
     }
@@ -114,6 +125,9 @@ impl fmt::Display for Work {
         write!(f, "n={} method={}", self.board.size(), self.method())?;
         self.approach.branching().iter().try_for_each(|branching| write!(f, " branching={branching}"))?;
         self.approach.depth().iter().try_for_each(|depth| write!(f, " depth={depth}"))?;
+        if let Approach::Squares { row } = self.approach {
+            write!(f, " squares={}", row.map_or("all".to_owned(), |row| (row + 1).to_string()))?;
+        }
         let lists: [Vec<Square>; 2] = [self.board.queens().collect(), self.board.blocked().collect()];
         for (key, squares) in ["queens", "blocked"].iter().zip(lists).filter(|(_, squares)| !squares.is_empty()) {
             write!(f, " {key}={}", squares.iter().map(Square::to_string).collect::<Vec<_>>().join(";"))?;

@@ -1,5 +1,6 @@
 //! The least part of a count that a GPU can do by itself, and what that is in the plain auditor's terms.
 
+use crate::board::Board;
 use crate::join::geometry::lines::{Colour, Parity};
 use crate::join::geometry::unit::Unit;
 use crate::join::schedule::bundle::Bundle;
@@ -44,7 +45,9 @@ impl Part {
 
     pub fn count(&self, plan: &JoinPlan, halt: &Halt) -> Result<u128, Stopped> {
         let level = plan.layout.level(self.task);
-        let plain = PlainLevel::new(level.size, level.k, level.pass, level.scheme);
+        let empty = Board::new(level.size).expect("a level's size is a board's");
+        let board = level.allowed.as_ref().map_or(&empty, |allowed| &allowed.board);
+        let plain = PlainLevel::new(board, level.k, level.pass, level.scheme);
         let mut sum = 0;
         for &(rows, weight) in &self.rows {
             for &even_columns in &self.even_columns {
@@ -59,12 +62,13 @@ impl Part {
 mod tests {
     use super::*;
     use crate::join::cpu::lone_route::LoneRoute;
+    use crate::join::geometry::level::Level;
     use crate::join::lists::spec::ListSpec;
     use crate::join::schedule::strategy::LevelStrategy;
     use crate::join::tasks::layout::TaskLayout;
-    use crate::join::testing::{crew, levels};
+    use crate::join::testing::{crew, random_board};
     use crate::join::tuning::Tuning;
-    use crate::run::{Helpers, Scheme};
+    use crate::run::{Helpers, Pass, Scheme};
     use crate::simd::{Isa, Kernel};
 
     /// The fastest strategy has whole circles, wide trees and folded columns, and the smallest has none of those.
@@ -73,8 +77,15 @@ mod tests {
         let crew = crew(1);
         let halt = crew.halt();
         let boards = [(12, Scheme::Sliding), (12, Scheme::Fixed), (13, Scheme::Fixed), (14, Scheme::Sliding)];
-        for ((size, scheme), is_fastest) in boards.into_iter().flat_map(|board| [(board, true), (board, false)]) {
-            let layout = TaskLayout::new(levels(size, scheme), &crew).unwrap();
+        let empty = boards.map(|(size, scheme)| (Board::new(size).unwrap(), scheme));
+        let mut rng = fastrand::Rng::with_seed(25);
+        let constrained =
+            [(12, 1), (12, 4), (11, 2)].map(|(size, kind)| (random_board(size, kind, &mut rng), Scheme::Fixed));
+        let boards = empty.iter().chain(&constrained);
+        for ((board, scheme), is_fastest) in boards.flat_map(|board| [(board, true), (board, false)]) {
+            let size = board.size();
+            let levels = Level::of_board(board, Pass::all(board.is_constrained()), *scheme);
+            let layout = TaskLayout::new(levels, &crew).unwrap();
             let tuning = Tuning { sparse_from: 3, ..Tuning::USUAL };
             let strategies =
                 layout.levels.iter().map(|level| LevelStrategy::new(level, tuning, |_| is_fastest)).collect();

@@ -278,7 +278,7 @@ impl Plan for GpuJoin {
     }
 
     fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
-        let open = OpenTasks::new(&self.fit.plan.layout, results);
+        let open = OpenTasks::new(self.tasks(), results);
         let ordinals: Vec<usize> = self.gpus.iter().map(|gpu| gpu.limits.ordinal).collect();
         let (watch, answers) = Watch::new(&self.fit.plan, &ordinals, crew.threads());
         let add = |band: &BundleBand, count| {

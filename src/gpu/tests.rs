@@ -18,6 +18,7 @@ use crate::join::lists::spec::ListSpec;
 use crate::join::schedule::plan::JoinPlan;
 use crate::join::schedule::strategy::LevelStrategy;
 use crate::join::tasks::layout::TaskLayout;
+use crate::join::testing::random_board;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
 use crate::run::{Control, Crew, Pass, Plan, Scheme, TaskName, TaskResults};
@@ -78,6 +79,17 @@ fn every_task_of_both_passes_and_schemes_matches_the_cpu() {
     let sliding = (0..=14).step_by(2).map(|size| (size, Scheme::Sliding));
     for (size, scheme) in (0..=13).map(|size| (size, Scheme::Fixed)).chain(sliding) {
         assert_matches_cpu(|| Level::all(size, Pass::all(true), scheme), Tuning::USUAL, |_| None, None);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU or its emulator"]
+fn every_task_of_a_board_with_constraints_matches_the_cpu() {
+    let mut rng = fastrand::Rng::with_seed(26);
+    for kind in 0..20 {
+        let board = random_board(9 + kind % 4, kind, &mut rng);
+        let tuning = Tuning { sparse_from: [2, 5][kind / 10], ..Tuning::USUAL };
+        assert_matches_cpu(|| Level::of_board(&board, Pass::all(true), Scheme::Fixed), tuning, |_| None, None);
     }
 }
 

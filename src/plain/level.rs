@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::sets::Sets;
+use super::squares::Squares;
 use super::ways::{Colour, ways};
+use crate::board::Board;
 use crate::run::{Halt, Pass, Scheme, Stopped};
 
 /// The rows that black's queens take: Re and Ro.
@@ -16,6 +18,7 @@ pub struct Rows {
 /// One level of one pass.
 pub struct PlainLevel {
     size: usize,
+    squares: Squares,
     scheme: Scheme,
     is_middle: bool,
     slides: bool,
@@ -24,12 +27,13 @@ pub struct PlainLevel {
 }
 
 impl PlainLevel {
-    pub fn new(size: usize, k: usize, pass: Pass, scheme: Scheme) -> Self {
+    pub fn new(board: &Board, k: usize, pass: Pass, scheme: Scheme) -> Self {
+        let size = board.size();
         let is_middle = 4 * k == size;
         let slides = scheme == Scheme::Sliding && size.is_multiple_of(2) && 4 * k <= size + 4 && k < size / 2;
         let even = Sets::new(size.div_ceil(2), k, is_middle, slides, pass);
         let odd = Sets::new(size / 2, k - size % 2, is_middle, slides, pass);
-        Self { size, scheme, is_middle, slides, even, odd }
+        Self { size, squares: Squares::new(board, pass), scheme, is_middle, slides, even, odd }
     }
 
     /// Every Ce.
@@ -77,17 +81,19 @@ impl PlainLevel {
         let odd = self.odd.reversed(unit.odd);
         let is_odd_board = self.size % 2 == 1;
         let turned = if is_odd_board { Rows { even, odd } } else { Rows { even: odd, odd: even } };
-        let mut images = vec![unit, turned];
-        if self.is_middle {
-            let complement =
-                |rows: Rows| Rows { even: self.even.complement(rows.even), odd: self.odd.complement(rows.odd) };
-            images.extend([unit, turned].map(complement));
-        }
+        let complement =
+            |rows: Rows| Rows { even: self.even.complement(rows.even), odd: self.odd.complement(rows.odd) };
+        let Squares { half_turn, quarter_turn, left_right, top_bottom, .. } = self.squares;
+        let mut images = vec![unit];
+        images.extend((half_turn || is_odd_board && top_bottom).then_some(turned));
+        images.extend((self.is_middle && left_right).then(|| complement(unit)));
+        images.extend((self.is_middle && top_bottom).then(|| complement(turned)));
         let images: BTreeSet<Rows> = images.into_iter().flat_map(|image| self.windows(image)).collect();
 
         let order = |rows: Rows| (self.odd.rank(rows.odd), self.even.rank(rows.even));
         let is_greatest = images.iter().all(|&image| order(image) <= order(unit));
-        let levels = if is_odd_board || self.is_middle { 1 } else { 2 };
+        let has_twin = !is_odd_board && !self.is_middle && (quarter_turn || left_right || top_bottom);
+        let levels = 1 + u128::from(has_twin);
         is_greatest.then_some(images.len() as u128 * levels)
     }
 
@@ -95,13 +101,15 @@ impl PlainLevel {
     fn cell_weight(&self, rows: Rows, even_columns: u32, odd_columns: u32) -> u128 {
         // Twice below the limit, once at it, and not at all above it.
         let times = |own: i64, limit: i64| u128::from(own <= limit) + u128::from(own < limit);
+        let Squares { quarter_turn, left_right, diagonal, .. } = self.squares;
         if self.size % 2 == 1 {
             let transposes = times(self.even.class(even_columns), self.even.class(rows.even));
-            return transposes * times(odd_columns.into(), self.odd.reversed(odd_columns).into());
+            let mirrors = times(odd_columns.into(), self.odd.reversed(odd_columns).into());
+            return if diagonal || quarter_turn { transposes } else { 1 } * if left_right { mirrors } else { 1 };
         }
-        let of_odd_rows = self.odd.class(rows.odd);
-        let limit = if self.slides { of_odd_rows.max(self.even.class(rows.even)) } else { of_odd_rows };
-        times(self.even.class(even_columns).max(self.odd.class(odd_columns)), limit)
+        let of_rows = self.odd.class(rows.odd).max(self.even.class(rows.even));
+        let transposes = times(self.even.class(even_columns).max(self.odd.class(odd_columns)), of_rows);
+        if diagonal || quarter_turn && self.is_middle { transposes } else { 1 }
     }
 
     /// The solutions of all the cells that have these rows and this Ce, with the cells' weights.
@@ -116,8 +124,8 @@ impl PlainLevel {
             self.odd.complement(rows.odd),
             self.even.complement(even_columns),
         );
-        let black = ways(self.size, black, halt)?;
-        let white = ways(self.size, white, halt)?;
+        let black = ways(&self.squares.allowed, black, halt)?;
+        let white = ways(&self.squares.allowed, white, halt)?;
         let cell = |&odd_columns: &u32| {
             let white = white[self.odd.complement(odd_columns) as usize];
             weight(odd_columns) * u128::from(black[odd_columns as usize]) * u128::from(white)

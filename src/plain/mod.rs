@@ -6,6 +6,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `sets` | The classes and ranks of sets of lines. |
+//! | `squares` | The squares that constraints leave, and their symmetries. |
 //! | `level` | Which sets of rows a task has, and the weights of those and of their cells. |
 //! | `ways` | The ways to place one colour's queens, by backtracking. |
 //! | `recount` | Sharing a task among threads. |
@@ -13,6 +14,7 @@
 mod level;
 mod recount;
 mod sets;
+mod squares;
 mod ways;
 
 #[cfg(feature = "cuda")]

@@ -2,12 +2,13 @@
 
 use super::level::PlainLevel;
 use crate::Error;
+use crate::board::Board;
 use crate::run::{Crew, Record, Scheme, Task, TaskResults};
 
 /// Counts the tasks one after another, and enters each in the results. Of a task, only its name decides the count.
-pub fn recount(size: usize, scheme: Scheme, tasks: &[Task], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+pub fn recount(board: &Board, scheme: Scheme, tasks: &[Task], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
     for tasks in tasks.chunk_by(|a, b| (a.name.pass, a.name.level) == (b.name.pass, b.name.level)) {
-        let level = PlainLevel::new(size, tasks[0].name.level.into(), tasks[0].name.pass, scheme);
+        let level = PlainLevel::new(board, tasks[0].name.level.into(), tasks[0].name.pass, scheme);
         for task in tasks {
             crew.halt().check()?;
             results.finish(Record { name: task.name, count: count(&level, task, crew, results)? });

@@ -61,31 +61,31 @@ impl Taken {
     }
 }
 
-/// Hands `found` every way to add a queen in each of the rows, on the columns that are allowed.
-fn place(rows: &[usize], allowed: u64, taken: Taken, found: &mut impl FnMut(Taken)) {
+/// Hands `found` every way to add a queen in each of the rows, on these columns and the squares that are allowed.
+fn place(rows: &[usize], columns: u64, allowed: &[u64], taken: Taken, found: &mut impl FnMut(Taken)) {
     let Some((&row, later_rows)) = rows.split_first() else { return found(taken) };
-    let mut free = allowed & !taken.attacked(row);
+    let mut free = columns & allowed[row] & !taken.attacked(row);
     while free != 0 {
         let taken = taken.with_queen(row, free.trailing_zeros() as usize);
         match later_rows {
             [] => found(taken),
-            [next, ..] if allowed & !taken.attacked(*next) == 0 => {}
-            _ => place(later_rows, allowed, taken, found),
+            [next, ..] if columns & !taken.attacked(*next) == 0 => {}
+            _ => place(later_rows, columns, allowed, taken, found),
         }
         free &= free - 1;
     }
 }
 
 /// For each set of odd columns, the ways in which the colour can take those and its other lines.
-pub fn ways(size: usize, colour: Colour, halt: &Halt) -> Result<Vec<u64>, Stopped> {
+pub fn ways(allowed: &[u64], colour: Colour, halt: &Halt) -> Result<Vec<u64>, Stopped> {
     let Colour { rows_on_even_columns, mut rows_on_odd_columns, even_columns } = colour;
-    let odd_columns: u64 = (1..size).step_by(2).map(|column| 1 << column).sum();
-    let mut ways = vec![0; 1 << (size / 2)];
-    place(&rows_on_even_columns, even_columns, Taken::default(), &mut |half_way| {
+    let odd_columns: u64 = (1..allowed.len()).step_by(2).map(|column| 1 << column).sum();
+    let mut ways = vec![0; 1 << (allowed.len() / 2)];
+    place(&rows_on_even_columns, even_columns, allowed, Taken::default(), &mut |half_way| {
         if halt.check().is_ok() {
             // Any order of the rows gives the same ways, and the most crowded first gives the fewest dead ends.
             rows_on_odd_columns.sort_unstable_by_key(|&row| (odd_columns & !half_way.attacked(row)).count_ones());
-            place(&rows_on_odd_columns, odd_columns, half_way, &mut |whole| ways[whole.odd_columns] += 1);
+            place(&rows_on_odd_columns, odd_columns, allowed, half_way, &mut |whole| ways[whole.odd_columns] += 1);
         }
     });
     halt.check().map(|()| ways)

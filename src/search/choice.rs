@@ -1,4 +1,4 @@
-//! Choosing the branching for a constrained board, by estimating the size of both trees.
+//! Choosing the branching for a constrained board, and telling how long it would take, by estimating both trees.
 
 use super::Branching;
 use super::position::Position;
@@ -10,23 +10,44 @@ const WALKS: usize = 200;
 /// How many nodes the vector kernel visits in the time of one with the scarcest line.
 const VECTOR_ADVANTAGE: f64 = 120.0;
 
+/// The nanoseconds that it takes for each.
+const NODE_TIME: f64 = 2.0;
+
+/// The walks that are enough to tell a small tree.
+const FEW_WALKS: usize = 12;
+
 pub fn branching(board: &Board) -> Branching {
     let Some(root) = Position::of(board, false) else { return Branching::Rows };
-    let top_row = |position: &Position| {
-        let mut rows = set_bits(position.open_rows);
-        // Like the kernel, see a dead end three rows ahead.
-        let row = rows.clone().next().filter(|_| rows.by_ref().take(3).all(|row| position.free[row] != 0));
-        row.into_iter().flat_map(|row| set_bits(position.free[row]).map(move |column| Square { row, column })).collect()
+    let by_fewest = nodes(root, scarcest, WALKS) * VECTOR_ADVANTAGE;
+    if by_fewest < nodes(root, top_row, WALKS) { Branching::Fewest } else { Branching::Rows }
+}
+
+/// The time on one core, roughly in nanoseconds. `None` if it is under `least`, which is quick to tell.
+pub fn expected_time(board: &Board, least: f64) -> Option<f64> {
+    let root = Position::of(board, false)?;
+    let time = |walks| {
+        let by_rows = Some(NODE_TIME * nodes(root, top_row, walks)).filter(|&time| time >= least)?;
+        Some(by_rows.min(NODE_TIME * VECTOR_ADVANTAGE * nodes(root, scarcest, walks))).filter(|&time| time >= least)
     };
-    let scarcest = |position: &Position| position.scarcest_line().collect();
-    if nodes(root, scarcest) * VECTOR_ADVANTAGE < nodes(root, top_row) { Branching::Fewest } else { Branching::Rows }
+    time(FEW_WALKS).and_then(|_| time(WALKS))
+}
+
+fn top_row(position: &Position) -> Vec<Square> {
+    let mut rows = set_bits(position.open_rows);
+    // Like the kernel, see a dead end three rows ahead.
+    let row = rows.clone().next().filter(|_| rows.by_ref().take(3).all(|row| position.free[row] != 0));
+    row.into_iter().flat_map(|row| set_bits(position.free[row]).map(move |column| Square { row, column })).collect()
+}
+
+fn scarcest(position: &Position) -> Vec<Square> {
+    position.scarcest_line().collect()
 }
 
 /// Knuth's estimate. The seed is fixed, so that every shard of a count makes the same choice.
-fn nodes(root: Position, branches: impl Fn(&Position) -> Vec<Square>) -> f64 {
+fn nodes(root: Position, branches: fn(&Position) -> Vec<Square>, walks: usize) -> f64 {
     let mut seed = 0x9e37_79b9_7f4a_7c15_u64;
     let mut nodes = 0.0;
-    for _ in 0..WALKS {
+    for _ in 0..walks {
         let mut position = root;
         let mut width = 1.0;
         loop {
@@ -41,5 +62,5 @@ fn nodes(root: Position, branches: impl Fn(&Position) -> Vec<Square>) -> f64 {
             position = position.with(squares[(seed >> 33) as usize % squares.len()]);
         }
     }
-    nodes / WALKS as f64
+    nodes / walks as f64
 }

@@ -2,9 +2,11 @@
 //! fewest free squares. Each node costs far more than one in row order, but there are far fewer.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use super::position::Position;
 use crate::board::{MAX_SIZE, Square, set_bits};
+use crate::run::Probe;
 
 impl Position {
     /// The free squares of the open line that has the fewest: on a tie a row before a column, and
@@ -51,6 +53,28 @@ impl Position {
     pub fn explore<B>(&self, visit: &mut impl FnMut(bool) -> ControlFlow<B>) -> ControlFlow<B> {
         visit(self.open_rows == 0)?;
         self.scarcest_line().try_for_each(|queen| self.with(queen).explore(visit))
+    }
+
+    /// Knuth's estimate of what [`explore`](Self::explore) would find and take, from random walks down its tree.
+    pub fn probe(&self, rng: &mut fastrand::Rng) -> Probe {
+        const WALKS: u32 = 200;
+        let began = Instant::now();
+        let mut steps = 0.0;
+        let mut nodes = 0.0;
+        let mut solutions = 0.0;
+        for _ in 0..WALKS {
+            let mut next = Some(*self);
+            let mut width = 1.0 / f64::from(WALKS);
+            while let Some(position) = next {
+                steps += 1.0;
+                nodes += width;
+                solutions += if position.open_rows == 0 { width } else { 0.0 };
+                let squares = position.scarcest_line();
+                width *= squares.len() as f64;
+                next = rng.choice(squares).map(|queen| position.with(queen));
+            }
+        }
+        Probe::new(solutions, began.elapsed().as_secs_f64() * nodes / steps)
     }
 
     pub fn has_solution(&self) -> bool {

@@ -1,8 +1,7 @@
 //! The row search: place a queen in each row, and visit every solution.
 //!
-//! It shares no counting code with the colour join, so each checks the other. It also does what the
-//! join cannot: boards with fixed queens and blocked squares, and listing. `docs/row-search.md`
-//! describes the method.
+//! It shares no counting code with the colour join, so each checks the other. It also lists solutions, which the
+//! join cannot, and is the faster where most squares are blocked. `docs/row-search.md` describes the method.
 
 mod border;
 mod choice;
@@ -16,4 +15,5 @@ pub mod symmetric;
 #[cfg(test)]
 mod tests;
 
+pub use choice::expected_time;
 pub use plan::{Branching, RowSearch, Split};

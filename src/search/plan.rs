@@ -279,6 +279,9 @@ impl Plan for RowSearch {
         /// A subtree of this many rows takes some milliseconds.
         const PROBED_ROWS: usize = 16;
         let (root, rows, states) = self.open(task);
+        if self.branching == Branching::Fewest {
+            return Ok(root.position.probe(rng));
+        }
         let mut rows = &rows[..];
         let mut states = states.to_vec();
         let mut scale = 1.0;

@@ -77,7 +77,7 @@ fn bad_arguments_get_one_line_that_names_the_cause() {
         ("20 --memory 1MiB", "needs at least"),
         ("32 --memory 8GiB", "needs at least"),
         ("8 --queen i1", "off the 8 x 8 board"),
-        ("8 --queen b4 --method join", "fixed queens"),
+        ("8 --queen center", "only odd boards"),
         ("8 --block b4 --classes", "empty boards"),
         ("8 --output no/such/folder", "cannot write"),
         ("8 --checkpoint c --output c", "something else"),

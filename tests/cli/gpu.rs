@@ -262,6 +262,15 @@ fn a_gpu_that_miscounts_fails_its_self_test_or_the_double_check() {
 
 #[test]
 #[ignore = "needs the emulator"]
+fn a_gpu_counts_a_board_with_constraints_while_it_is_watched() {
+    let desk = Desk::new();
+    let board = "14 --queen 2,4 --block a1";
+    let counted = desk.run(&format!("{board} --device gpu --double-check --checkpoint c")).ends(0, "join, cuda").out;
+    assert_eq!(counted, desk.run(&format!("{board} --method search")).ok());
+}
+
+#[test]
+#[ignore = "needs the emulator"]
 fn a_card_that_starts_to_miscount_is_stopped_and_its_last_tasks_are_set_aside() {
     let desk = Desk::new();
     // The self-test takes four copies, and the first batch and its check two more.

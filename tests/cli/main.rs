@@ -3,6 +3,7 @@
 mod audits;
 mod boards;
 mod classic;
+mod constraints;
 mod count;
 mod evidence;
 mod formats;
@@ -13,6 +14,7 @@ mod lost_work;
 mod measure;
 mod pictures;
 mod score;
+mod squares;
 mod stops;
 mod systems;
 

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{bench, check, count, estimate, info, list, manual, merge, report, scaling, score, verify};
+use commands::{bench, check, count, estimate, info, list, manual, merge, report, scaling, score, squares, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +27,7 @@ Examples:
   nqueens 8..14 --classes             a table, with the counts up to symmetry
   nqueens 8 --queen b4 --queen d5     complete a position
   nqueens list 8 --limit 2            show boards
+  nqueens squares 12 --plot h.svg     the solutions on each square
   nqueens verify                      reproduce the published counts
   nqueens score                       rate this machine
   nqueens scaling 19 --plot s.svg     time one board against thread counts
@@ -65,6 +66,8 @@ enum Command {
     Merge(merge::Args),
     /// Print solutions, in lexicographic order
     List(list::Args),
+    /// Count the solutions that have a queen on each square
+    Squares(squares::Args),
     /// Say whether boards are solutions and, if not, which queens attack
     Check(check::Args),
     /// Show the CPU, usable cores, kernels and GPUs, and what `auto` picks
@@ -95,6 +98,7 @@ fn main() -> ExitCode {
         Command::Estimate(args) => estimate::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::List(args) => list::run(&args),
+        Command::Squares(args) => squares::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Completions(args) => manual::completions(&args),

@@ -10,6 +10,9 @@ use crate::join::loops::weigh::{Digit, UnitCells, Weigh};
 use crate::run::Stopped;
 use crate::simd::Bits;
 
+/// One sum, or one for each square in a level that is counted by square.
+pub type Sums = Vec<u128>;
+
 /// One worker's tables and buffers, kept from band to band.
 #[derive(Default)]
 pub struct BandCounter {
@@ -24,26 +27,26 @@ pub struct BandCounter {
 
 impl BandCounter {
     /// The band's solutions, with the weights of its cells and its units.
-    pub fn count(&mut self, inputs: &BandInputs) -> Result<u128, Stopped> {
-        let sum = match self.count_in::<u16>(inputs, 1 << inputs.tuning.narrow_bits)? {
-            Some(sum) => sum,
+    pub fn count(&mut self, inputs: &BandInputs) -> Result<Sums, Stopped> {
+        let sums = match self.count_in::<u16>(inputs, 1 << inputs.tuning.narrow_bits)? {
+            Some(sums) => sums,
             None => self.count_in::<u64>(inputs, u64::MAX)?.expect("wide cells hold any count"),
         };
-        Ok(sum * u128::from(inputs.route.weight) / inputs.tuning.copies.pow(2) as u128)
+        let weighted = |sum: u128| sum * u128::from(inputs.route.weight) / inputs.tuning.copies.pow(2) as u128;
+        Ok(sums.into_iter().map(weighted).collect())
     }
 
     /// `None` if a cell reaches the limit.
-    fn count_in<C: Cell>(&mut self, inputs: &BandInputs, limit: u64) -> Result<Option<u128>, Stopped> {
+    fn count_in<C: Cell>(&mut self, inputs: &BandInputs, limit: u64) -> Result<Option<Sums>, Stopped> {
         match &inputs.route.heavy_patterns[..] {
-            [HeavyPattern { lights, heavy: Some(join) }] if lights.is_empty() => {
-                self.count_fixed::<C>(inputs, *join, limit)
-            }
-            _ => self.count_circle::<C>(inputs, limit),
+            [HeavyPattern { lights, heavy: Some(_) }] if lights.is_empty() => self.count_fixed::<C>(inputs, limit),
+            _ if inputs.level.by_square.is_some() => self.count_fixed::<C>(inputs, limit),
+            _ => Ok(self.count_circle::<C>(inputs, limit)?.map(|sum| vec![sum])),
         }
     }
 
-    /// Each unit has a light join, and they share one heavy join.
-    fn count_fixed<C: Cell>(&mut self, inputs: &BandInputs, join: Join, limit: u64) -> Result<Option<u128>, Stopped> {
+    /// Each unit has a light join, and they share their heavy joins.
+    fn count_fixed<C: Cell>(&mut self, inputs: &BandInputs, limit: u64) -> Result<Option<Sums>, Stopped> {
         let light_band = light_band(inputs);
         let mut light = CellTable::<C>::within(&mut self.light, &light_band);
         let mut heavy = CellTable::<C>::within(&mut self.heavy, &inputs.band);
@@ -54,7 +57,8 @@ impl BandCounter {
                 return Ok(None);
             }
         }
-        self.joiner.multiply(inputs, join, &mut heavy).map(Some)
+        let joins = inputs.route.heavy_patterns.iter().filter_map(|pattern| pattern.heavy);
+        joins.map(|join| self.joiner.multiply(inputs, join, &mut heavy)).collect::<Result<_, _>>().map(Some)
     }
 
     /// While the heavy pattern stays, the light tables are added up, and it is joined once with their sum.

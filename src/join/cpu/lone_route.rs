@@ -51,6 +51,7 @@ impl<'a> LoneRoute<'a> {
     /// Counts a band of the route, or of a part of it.
     pub fn count(&mut self, route: &Route, band: Band) -> Result<u128, Stopped> {
         let Self { level, tuning, ref lists, ref mut counter, isa, halt } = *self;
-        counter.count(&BandInputs { level, tuning, route, band, list: &|spec| &lists[&spec], isa, halt })
+        let sums = counter.count(&BandInputs { level, tuning, route, band, list: &|spec| &lists[&spec], isa, halt })?;
+        Ok(sums.into_iter().sum())
     }
 }

@@ -6,6 +6,7 @@
 //! | `joiner`, `band_counter` | Counting one band. |
 //! | `lone_route`, `sample` | Counting one route by itself, for estimates and to check a GPU. |
 //! | `plan`, `proof` | A whole count, after a self-test. |
+//! | `squares` | The same, by square. |
 
 mod band_counter;
 mod bands;
@@ -15,8 +16,10 @@ pub mod lone_route;
 mod plan;
 mod proof;
 mod sample;
+mod squares;
 #[cfg(test)]
 mod tests;
 
 pub use plan::CpuJoin;
 pub use proof::prove;
+pub use squares::{SquaresJoin, square_number};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::{Mutex, OnceLock};
 
-use super::band_counter::BandCounter;
+use super::band_counter::{BandCounter, Sums};
 use super::fit::CpuFit;
 use super::joiner::BandInputs;
 use super::sample::take_sample;
@@ -56,35 +56,15 @@ impl CpuJoin {
         bands
     }
 
-    fn count_band(
+    /// Counts the tasks, and hands each band to `add` with its sums. The results get only the progress.
+    pub(super) fn count_bands(
         &self,
-        BundleBand { bundle, band, .. }: &BundleBand,
-        cache: &ListCache,
-        counter: &mut BandCounter,
+        chosen: &[usize],
         crew: &Crew,
-    ) -> Result<u128, Error> {
-        let plan = &self.fit.plan;
-        let (level, strategy) = plan.level(bundle.task);
-        Ok(counter.count(&BandInputs {
-            level,
-            tuning: &strategy.tuning,
-            route: &plan.route(bundle),
-            band: band.clone(),
-            list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
-            isa: self.isa,
-            halt: crew.halt(),
-        })?)
-    }
-}
-
-impl Plan for CpuJoin {
-    fn tasks(&self) -> &[Task] {
-        &self.fit.plan.layout.tasks
-    }
-
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+        results: &TaskResults,
+        add: impl Fn(&BundleBand, Sums) + Sync,
+    ) -> Result<(), Error> {
         let CpuFit { plan, limits, room, .. } = &self.fit;
-        let open = OpenTasks::new(&plan.layout, results);
         let mut cache = ListCache::default();
         let mut tiles = limits.tiles(plan, chosen, crew).peekable();
         // The progress that a tile is worth is spread over its lists too.
@@ -105,7 +85,7 @@ impl Plan for CpuJoin {
                     advance(next, plan.building_cost(id));
                 } else {
                     let band = &bands[piece - early.len()];
-                    open.add(band.bundle.task, band.fraction, self.count_band(band, &cache, counter, crew)?);
+                    add(band, self.count_band(band, &cache, counter, crew)?);
                     advance(&tile, band.cost);
                 }
                 Ok(())
@@ -115,6 +95,39 @@ impl Plan for CpuJoin {
         // Every task is in by now, so a stop changes nothing.
         cache.clear(crew).ok();
         Ok(())
+    }
+
+    fn count_band(
+        &self,
+        BundleBand { bundle, band, .. }: &BundleBand,
+        cache: &ListCache,
+        counter: &mut BandCounter,
+        crew: &Crew,
+    ) -> Result<Sums, Error> {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(bundle.task);
+        Ok(counter.count(&BandInputs {
+            level,
+            tuning: &strategy.tuning,
+            route: &plan.route(bundle),
+            band: band.clone(),
+            list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
+            isa: self.isa,
+            halt: crew.halt(),
+        })?)
+    }
+}
+
+impl Plan for CpuJoin {
+    fn tasks(&self) -> &[Task] {
+        &self.fit.plan.layout.tasks
+    }
+
+    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+        let open = OpenTasks::new(self.tasks(), results);
+        self.count_bands(chosen, crew, results, |band, sums| {
+            open.add(band.bundle.task, band.fraction, sums[0]);
+        })
     }
 
     fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {

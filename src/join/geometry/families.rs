@@ -1,5 +1,6 @@
 //! The sets of lines that a level can use, numbered in the order that the symmetry rules need.
 
+use super::allowed::LineRule;
 use super::lines::{LineSet, Parity};
 use crate::run::Pass;
 
@@ -88,17 +89,30 @@ pub struct OddColumns {
 pub struct Families {
     even: Family,
     odd: Family,
-    /// An odd board counts one of each mirror pair of odd column sets, and an even board counts them all.
+    /// Those that constraints leave open. An odd board that is its own mirror image counts one of each mirror pair.
     pub odd_columns: Vec<OddColumns>,
+    /// What constraints ask of black's even and odd columns.
+    column_rules: [LineRule; 2],
 }
 
 impl Families {
-    pub fn new(size: usize, even: Family, odd: Family) -> Self {
-        let odd_columns = (0..odd.len() as Rank).filter_map(|rank| match odd.reversed(rank) {
-            mirror if size.is_multiple_of(2) || mirror == rank => Some(OddColumns { rank, mirrors: 1 }),
+    pub fn new(even: Family, odd: Family, halves_columns: bool, column_rules: [LineRule; 2]) -> Self {
+        let open = (0..odd.len() as Rank).filter(|&rank| column_rules[Parity::Odd as usize].admits(odd.set(rank)));
+        let odd_columns = open.filter_map(|rank| match odd.reversed(rank) {
+            mirror if !halves_columns || mirror == rank => Some(OddColumns { rank, mirrors: 1 }),
             mirror => (rank < mirror).then_some(OddColumns { rank, mirrors: 2 }),
         });
-        Self { odd_columns: odd_columns.collect(), even, odd }
+        Self { odd_columns: odd_columns.collect(), even, odd, column_rules }
+    }
+
+    /// Whether constraints let black take this set of columns.
+    pub fn is_open(&self, columns: Parity, rank: Rank) -> bool {
+        self.column_rules[columns as usize].admits(self.of(columns).set(rank))
+    }
+
+    /// The ranks of all such sets.
+    pub fn open_columns(&self, columns: Parity) -> impl Iterator<Item = Rank> {
+        (0..self.of(columns).len() as Rank).filter(move |&rank| self.is_open(columns, rank))
     }
 
     pub fn of(&self, parity: Parity) -> &Family {
@@ -108,7 +122,7 @@ impl Families {
         }
     }
 
-    /// How many column sets of this parity are counted.
+    /// The greatest limit that a unit can have on the column sets of this parity.
     pub fn column_sets(&self, parity: Parity) -> usize {
         match parity {
             Parity::Even => self.even.len(),

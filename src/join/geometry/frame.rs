@@ -27,22 +27,24 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// Numbers the images of each counted column set, in the order in which they first appear.
+    /// Numbers the images of each counted column set, in the order in which they first appear. A set that
+    /// constraints rule out has none.
     fn new<const IMAGES: usize>(
         first: isize,
         width: usize,
-        images: impl Iterator<Item = [LineSet; IMAGES]>,
+        images: impl Iterator<Item = Option<[LineSet; IMAGES]>>,
     ) -> (Self, Vec<[u16; IMAGES]>) {
         let mut columns = Self { first, width, sets: Vec::new(), within: vec![0] };
         let mut number_of_set = vec![None; 1 << width];
         let mut numbered = Vec::new();
         for images in images {
-            numbered.push(images.map(|set| {
+            let mut number = |set: LineSet| {
                 *number_of_set[set.0 as usize].get_or_insert_with(|| {
                     columns.sets.push(set);
                     columns.sets.len() as u16 - 1
                 })
-            }));
+            };
+            numbered.extend(images.map(|images| images.map(&mut number)));
             columns.within.push(columns.sets.len() as u16);
         }
         (columns, numbered)
@@ -76,18 +78,18 @@ impl Frame {
         let image = |rank| if is_folded { even.reversed(rank) } else { rank };
         let columns_outside = usize::from(is_folded && size.is_multiple_of(2));
         let colours = [Colour::Black, Colour::White].map(|colour| {
-            let groups =
-                (0..even.len() as Rank).map(|rank| [colour.lines(even.set(rank.min(image(rank))), even.width)]);
+            let group = |rank: Rank| [colour.lines(even.set(rank.min(image(rank))), even.width)];
+            let groups = (0..even.len() as Rank).map(|rank| families.is_open(Parity::Even, rank).then(|| group(rank)));
             let images = families.odd_columns.iter().map(|columns| {
                 let set = colour.lines(odd.set(columns.rank), odd.width);
                 [LineSet(set.0 << columns_outside), if is_folded { set.reversed(odd.width) } else { set }]
             });
             let first_odd_column = 1 - 2 * columns_outside as isize;
-            let (odd, rows) = Columns::new(first_odd_column, odd.width + columns_outside, images);
+            let (odd, rows) = Columns::new(first_odd_column, odd.width + columns_outside, images.map(Some));
             let (even, _) = Columns::new(0, even.width, groups);
             ColourFrame { even, odd, rows }
         });
-        let groups = (0..even.len() as Rank).filter(|&rank| rank <= image(rank));
+        let groups = families.open_columns(Parity::Even).filter(|&rank| rank <= image(rank));
         Self { colours, has_image: groups.map(|rank| rank < image(rank)).collect() }
     }
 

@@ -48,7 +48,8 @@ impl Lattice {
     /// The lattice whose list serves this one, and the move that takes these rows to its rows.
     pub fn home(self, level: &Level) -> (Self, RowMove) {
         let rows = self.row_set(level);
-        if rows.0 == 0 {
+        // Constraints tie a list to its rows.
+        if rows.0 == 0 || level.is_constrained() {
             return (self, RowMove::NONE);
         }
         let own_parity = self.row_parity();

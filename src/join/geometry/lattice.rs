@@ -32,7 +32,7 @@ impl Level {
 
     /// The placements for each column set in a colour's longest lists: the geometric mean of both parities.
     pub fn placements_per_column_set(&self, colour: Colour) -> f64 {
-        let of = |parity| self.roomiest(colour, parity).expected_placements(self) / self.family(parity).len() as f64;
+        let of = |parity| self.lengths(colour, parity).most_per_column_set;
         (of(Parity::Even) * of(Parity::Odd)).sqrt()
     }
 }

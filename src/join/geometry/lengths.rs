@@ -3,6 +3,7 @@
 //! Shards are dealt by these figures, so they may not change. They use only arithmetic that IEEE 754 fixes exactly,
 //! so that every machine gets the same.
 
+use super::allowed::Allowed;
 use super::families::{Families, Rank};
 use super::lines::{Colour, LineSet, Parity};
 
@@ -10,32 +11,49 @@ use super::lines::{Colour, LineSet, Parity};
 pub struct Lengths {
     /// The length for each set of rows.
     pub by_rows: Vec<f64>,
+    /// The same without any constraints. Those make the other too unsure to bound the memory.
+    pub on_empty_board: Vec<f64>,
     /// For each limit, the share of a list that falls in the first so many column sets.
     pub share_within: Vec<f64>,
-    /// The row set with the longest list.
+    /// The row set with the longest list on an empty board.
     pub roomiest: Rank,
+    /// The placements for each column set in the longest list.
+    pub most_per_column_set: f64,
 }
 
 impl Lengths {
-    pub fn new(families: &Families, colour: Colour, columns: Parity) -> Self {
+    pub fn new(families: &Families, allowed: Option<&Allowed>, colour: Colour, columns: Parity) -> Self {
         let lengths = |rows: Parity, columns: Parity| -> Vec<f64> {
             let rows = families.of(rows);
             let length = |&set| expected_length(colour.lines(set, rows.width), families.of(columns).width);
             rows.sets.iter().map(length).collect()
         };
         let rows = colour.rows_meeting(columns);
-        let by_rows = lengths(rows, columns);
-        let roomiest = (0..).zip(&by_rows).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(rows, _)| rows);
+        let on_empty_board = lengths(rows, columns);
+        let roomiest = (0..).zip(&on_empty_board).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(rows, _)| rows);
+        let constrained = |allowed: &Allowed| {
+            let family = families.of(rows);
+            let squares: Vec<u32> =
+                (0..family.width).map(|index| allowed.in_row(rows.line(index), columns).0.count_ones()).collect();
+            let length = |&set| length_among(colour.lines(set, family.width), &squares, families.of(columns).width);
+            family.sets.iter().map(length).collect()
+        };
+        let by_rows: Vec<f64> = allowed.map_or_else(|| on_empty_board.clone(), constrained);
+        let most_per_column_set =
+            by_rows.iter().copied().fold(0.0, f64::max) / families.open_columns(columns).count() as f64;
 
         // By transposing: a column set is as roomy as the same lines would be as rows.
-        let by_columns = lengths(columns, rows);
+        let mut by_columns = lengths(columns, rows);
+        for (_, length) in (0..).zip(&mut by_columns).filter(|&(rank, _)| !families.is_open(columns, rank)) {
+            *length = 0.0;
+        }
         let all: f64 = by_columns.iter().sum();
         let mut share_within = vec![0.0];
         for index in 0..families.column_sets(columns) {
             let rank = if columns == Parity::Even { index } else { families.odd_columns[index].rank.into() };
             share_within.push(share_within[index] + by_columns[rank] / all);
         }
-        Self { by_rows, share_within, roomiest }
+        Self { by_rows, on_empty_board, share_within, roomiest, most_per_column_set }
     }
 }
 
@@ -52,4 +70,12 @@ fn expected_length(rows: LineSet, width: usize) -> f64 {
         }
     }
     ways.max(1.0)
+}
+
+/// The same, if each row of the lattice has only so many `squares`. A row with one is taken to hold a fixed queen,
+/// whose attacks are already among the constraints.
+fn length_among(rows: LineSet, squares: &[u32], width: usize) -> f64 {
+    let open = LineSet(rows.indices().filter(|&row| squares[row] != 1).map(|row| 1 << row).sum());
+    let share: f64 = open.indices().map(|row| f64::from(squares[row]) / width as f64).product();
+    (share * expected_length(open, width)).max(1.0)
 }

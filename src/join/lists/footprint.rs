@@ -101,6 +101,9 @@ impl ListSpec {
             let rows = level.frame(self.is_folded).table_rows(self.lattice.colour, level.most_cells());
             placements *= rows as f64 / level.family(Parity::Odd).len() as f64;
         }
+        if self.fixed_column.is_some() {
+            placements /= level.sums() as f64;
+        }
         let arranging = match (self.lattice.columns, self.technique) {
             (Parity::Even, _) if self.query_form(level, tuning) != QueryForm::Bunches => 10.0,
             (Parity::Odd, Technique::Lanes) => 15.0,

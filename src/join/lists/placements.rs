@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::board::low_bits;
+use crate::board::{Square, low_bits};
 use crate::join::geometry::diagonals::Diagonals;
 use crate::join::geometry::frame::{Columns, Frame};
 use crate::join::geometry::lattice::Lattice;
@@ -35,11 +35,17 @@ impl Lattice {
         // In samples from N = 22 to 28, long and crowded lattices stayed a tenth or more below this line.
         let crowded = 1.8 - 1.4 * queens as f64 / level.family(self.columns).width as f64;
         let factor = if queens >= 8 { crowded.min(MARGIN) } else { MARGIN };
-        factor * self.expected_placements(level) + FOR_SHORT_LISTS
+        factor * level.lengths(self.colour, self.columns).on_empty_board[usize::from(self.rows)] + FOR_SHORT_LISTS
     }
 
     /// For each set of columns, its number among the first `column_sets` of the frame's; and the rows.
-    fn prepare(self, level: &Level, columns: &Columns, column_sets: usize) -> (Vec<u16>, Vec<LatticeRow>) {
+    fn prepare(
+        self,
+        level: &Level,
+        columns: &Columns,
+        column_sets: usize,
+        fixed: Option<Square>,
+    ) -> (Vec<u16>, Vec<LatticeRow>) {
         let &Columns { first, width, ref sets, .. } = columns;
         let mut index_of = vec![UNCOUNTED; 1 << width];
         (0..).zip(&sets[..column_sets]).for_each(|(index, set)| index_of[set.0 as usize] = index);
@@ -53,7 +59,15 @@ impl Lattice {
                     queen.pairs[i / 2] = (if i % 2 == 0 { j } else { j * width }) as u8;
                 }
             }
-            LatticeRow { queens, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
+            let allowed = match (fixed, &level.allowed) {
+                (Some(queen), _) if queen.row == row => {
+                    let image = if level.symmetries.left_right { level.size - 1 - queen.column } else { queen.column };
+                    1 << (queen.column / 2) | 1 << (image / 2)
+                }
+                (_, Some(allowed)) => allowed.in_row(row, self.columns).0,
+                (_, None) => low_bits(width),
+            };
+            LatticeRow { queens, allowed, step: board_rows.get(i + 1).map_or(0, |next| (next - row) as u32 / 2) }
         });
         (index_of, rows.collect())
     }
@@ -63,13 +77,13 @@ impl Lattice {
     #[cfg(any(test, feature = "cuda"))]
     pub fn guesses(self, level: &Level, frame: &Frame, column_sets: usize) -> impl Iterator<Item = f64> {
         let columns = frame.columns(self.colour, self.columns);
-        let (index_of, rows) = self.prepare(level, columns, column_sets);
+        let (index_of, rows) = self.prepare(level, columns, column_sets, None);
         let mut rng = fastrand::Rng::with_seed(self.rows.into());
         std::iter::repeat_with(move || {
             let mut partial = Partial::default();
             let mut ways = 1.0;
             for row in &rows {
-                let free = partial.free(low_bits(columns.width));
+                let free = partial.free(row);
                 let Some(column) = crate::board::set_bits(free).nth(rng.usize(..free.count_ones().max(1) as usize))
                 else {
                     return 0.0;
@@ -81,32 +95,32 @@ impl Lattice {
         })
     }
 
-    /// Appends the placements whose column set is among the first `column_sets` of the frame's.
+    /// Appends the placements whose column set is among the first `column_sets` of the frame's, and that have any
+    /// `fixed` queen or, if the level uses that symmetry, its mirror image.
     pub fn add_placements(
         self,
         level: &Level,
-        frame: &Frame,
-        column_sets: usize,
+        (frame, column_sets): (&Frame, usize),
+        fixed: Option<Square>,
         found: &mut Vec<Placement>,
         helpers: Helpers,
         halt: &Halt,
     ) -> Result<(), Stopped> {
         let columns = frame.columns(self.colour, self.columns);
-        let (index_of, rows) = self.prepare(level, columns, column_sets);
-        let all = low_bits(columns.width);
+        let (index_of, rows) = self.prepare(level, columns, column_sets, fixed);
         let place = |first_columns: u32, found: &mut Vec<Placement>| {
             let waiting = [Placement::default(); WAITING];
-            let mut placer = Placer { all, index_of: &index_of, waiting, kept: 0, found, halt };
+            let mut placer = Placer { index_of: &index_of, waiting, kept: 0, found, halt };
             if rows.is_empty() {
                 placer.keep(Placement::default(), 0);
             } else {
-                placer.extend(&rows, Partial::default(), first_columns)?;
+                placer.extend(&rows, Partial::default(), first_columns & rows[0].allowed)?;
             }
             placer.pass_on();
             Ok(())
         };
         if !helpers.are_there() || rows.is_empty() {
-            return place(all, found);
+            return place(u32::MAX, found);
         }
         let by_first_column = helpers.map((0..columns.width).collect(), |column| {
             let mut own = Vec::new();
@@ -128,6 +142,8 @@ const WAITING: usize = 128;
 struct LatticeRow {
     /// A lone queen in each column.
     queens: [Placement; 32],
+    /// A bit for each column that its queen may take.
+    allowed: u32,
     /// The distance to the next row, in the lattice.
     step: u32,
 }
@@ -143,8 +159,8 @@ struct Partial {
 
 impl Partial {
     #[inline(always)]
-    fn free(self, all: u32) -> u32 {
-        all & !(self.columns | self.rightward | self.leftward)
+    fn free(self, next: &LatticeRow) -> u32 {
+        next.allowed & !(self.columns | self.rightward | self.leftward)
     }
 
     /// With one more queen, in the lowest of the `free` columns.
@@ -164,8 +180,6 @@ impl Partial {
 }
 
 struct Placer<'a> {
-    /// A bit for each column of the lattice.
-    all: u32,
     /// The number of each set of columns, with its bits as the index.
     index_of: &'a [u16],
     /// Every placement is written here, and the next overwrites one that is not kept. A branch would be mispredicted.
@@ -184,14 +198,14 @@ impl Placer<'_> {
             match &rows[1..] {
                 [] => self.keep(next.placement, next.columns),
                 [last] => {
-                    let mut free = next.free(self.all);
+                    let mut free = next.free(last);
                     while free != 0 {
                         let whole = next.with_lowest(free, last);
                         self.keep(whole.placement, whole.columns);
                         free &= free - 1;
                     }
                 }
-                rest => self.extend(rest, next, next.free(self.all))?,
+                rest => self.extend(rest, next, next.free(&rest[0]))?,
             }
             free &= free - 1;
         }

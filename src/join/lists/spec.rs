@@ -7,6 +7,7 @@ use super::sort::POLL_EVERY;
 use super::squares::QuerySquares;
 use super::steps::Steps;
 use super::tree::Tree;
+use crate::board::Square;
 use crate::join::geometry::families::Rank;
 use crate::join::geometry::home::RowMove;
 use crate::join::geometry::lattice::Lattice;
@@ -28,6 +29,8 @@ pub struct ListSpec {
     pub is_folded: bool,
     /// Only the first so many column sets are listed.
     pub column_sets: u16,
+    /// In a level that is counted by square, the column of that row's queen, if this list has it.
+    pub fixed_column: Option<u8>,
 }
 
 /// The two lists of one colour.
@@ -85,18 +88,18 @@ impl ListSpec {
         let groups = level.frame(self.is_folded).all_groups();
         let share = match self.lattice.columns {
             // Mirror images have equally many. A set that is its own is taken to have up to three times the mean.
-            Parity::Even => ((3 * groups - all) as f64 / all as f64).min(1.0),
+            Parity::Even if self.is_folded => ((3 * groups - all) as f64 / all as f64).min(1.0),
             // The placements and their images, which the extra column makes distinct.
             Parity::Odd if self.is_folded && level.size.is_multiple_of(2) => 2.0,
-            Parity::Odd => 1.0,
+            Parity::Even | Parity::Odd => 1.0,
         };
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
-    /// The column sets that are listed for one of its lattices. On an even board, the rows of a wide tree decide how
-    /// many their units count.
+    /// The column sets that are listed for one of its lattices. On an empty even board, the rows of a wide tree
+    /// decide how many their units count.
     pub(super) fn column_sets_of(self, lattice: Lattice, level: &Level) -> usize {
-        if self.is_wide() && level.size.is_multiple_of(2) {
+        if self.is_wide() && level.size.is_multiple_of(2) && !level.is_constrained() {
             let cells = level.cells(Unit { even: lattice.rows, odd: lattice.rows });
             level.frame(self.is_folded).table_rows(lattice.colour, cells)
         } else {
@@ -119,10 +122,19 @@ impl ListSpec {
         halt: &Halt,
     ) -> Result<Vec<Placement>, Stopped> {
         let frame = level.frame(self.is_folded);
+        let fixed = level.by_square.as_ref().zip(self.fixed_column);
+        let fixed = fixed.map(|(squares, column)| Square { row: squares.row, column: column.into() });
         let mut all = Vec::with_capacity(self.most_placements(level) as usize);
         for (place, lattice) in (0..).zip(self.lattices(level)) {
             let first = all.len();
-            lattice.add_placements(level, frame, self.column_sets_of(lattice, level), &mut all, helpers, halt)?;
+            lattice.add_placements(
+                level,
+                (frame, self.column_sets_of(lattice, level)),
+                fixed,
+                &mut all,
+                helpers,
+                halt,
+            )?;
             if place > 0 {
                 // Each row set has its own rows in the table, with a spare one after them.
                 let earlier_rows = place * (self.column_sets + 1);

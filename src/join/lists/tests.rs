@@ -18,7 +18,7 @@ fn placements_number_the_ways_to_put_k_queens_on_a_lattice() {
         for rows in 0..sets as Rank {
             let lattice = Lattice { colour: Colour::Black, columns: Parity::Even, rows, slid: rows % 2 == 1 };
             lattice
-                .add_placements(&level, level.frame(false), sets, &mut found, Helpers::NONE, &Halt::default())
+                .add_placements(&level, (level.frame(false), sets), None, &mut found, Helpers::NONE, &Halt::default())
                 .unwrap();
         }
         assert_eq!(found.len(), expected);

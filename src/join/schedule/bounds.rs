@@ -42,7 +42,11 @@ impl LevelStrategy {
         let one_join = queries.footprint(level, &self.tuning).and(tree);
 
         // A circle has a join for each queen. A wide tree has a light one for each of its row sets.
-        let joins = if self.slides { level.queens(colour) as u64 } else { row_sets / in_tree };
+        let joins = match colour == level.heavy {
+            _ if self.slides => level.queens(colour) as u64,
+            true => level.sums() as u64,
+            false => row_sets,
+        };
         Footprint { kept: one_join.kept * joins, ..one_join }
     }
 }

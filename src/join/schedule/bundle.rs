@@ -70,12 +70,13 @@ impl JoinPlan {
         let cost = self.cost(bundle);
         let bands = bundle.whole.cut(groups);
         let of = self.siblings(bundle) * bands.len();
+        let windows = self.layout.level(bundle.task).window_count();
         let first = bundle.window.unwrap_or(0) * bands.len();
         bands.zip(first..).map(move |(band, index)| BundleBand {
             bundle,
             cost: cost * band.groups.len() as f64 / bundle.whole.groups.len() as f64,
             band,
-            fraction: Fraction { units: bundle.units.len(), index, of },
+            fraction: Fraction { units: bundle.units.len(), index, of, repeats: windows },
         })
     }
 }

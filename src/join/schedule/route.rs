@@ -4,6 +4,7 @@ use super::strategy::LevelStrategy;
 use crate::join::geometry::circle::HeavyPattern;
 use crate::join::geometry::frame::Frame;
 use crate::join::geometry::level::Level;
+use crate::join::geometry::lines::Parity;
 use crate::join::geometry::unit::Unit;
 use crate::join::lists::spec::{Join, ListSpec};
 use crate::join::loops::band::Band;
@@ -23,7 +24,7 @@ pub struct RouteUnit {
 pub struct Route {
     /// Only a wide tree has several.
     pub units: Vec<RouteUnit>,
-    /// Only a circle has several.
+    /// Only a circle has several, and a level that is counted by square, which has one for each.
     pub heavy_patterns: Vec<HeavyPattern<Join>>,
     /// The least weight of its units.
     pub weight: u32,
@@ -82,9 +83,10 @@ impl LevelStrategy {
             let cells = UnitCells { place, range: level.cells(unit), factor: weight(unit) / least_weight };
             RouteUnit { cells, first_light: join(level.light(), unit) }
         };
+        let pattern = |heavy| HeavyPattern { lights: Vec::new(), heavy: Some(heavy) };
         Route {
             units: units.iter().map(route_unit).collect(),
-            heavy_patterns: vec![HeavyPattern { lights: Vec::new(), heavy: Some(heavy) }],
+            heavy_patterns: by_square(heavy, level).into_iter().map(pattern).collect(),
             weight: least_weight,
             whole: self.whole_table(level, units, Some(heavy.tree)),
         }
@@ -103,4 +105,14 @@ impl LevelStrategy {
         let places = tree.map_or(1, |tree| tree.lattices(level).count());
         Band { groups: 0..frame.groups(even_sets), units: places, rows: rows + 1 }
     }
+}
+
+/// A heavy join for each square, if the level is counted by square. They all multiply one table.
+fn by_square(join: Join, level: &Level) -> Vec<Join> {
+    let Some(squares) = &level.by_square else { return vec![join] };
+    let with_queen = |&column: &u8| match squares.parity() {
+        Parity::Even => Join { queries: ListSpec { fixed_column: Some(column), ..join.queries }, ..join },
+        Parity::Odd => Join { tree: ListSpec { fixed_column: Some(column), ..join.tree }, ..join },
+    };
+    squares.columns.iter().map(with_queen).collect()
 }

@@ -67,7 +67,7 @@ impl LevelStrategy {
             heavy,
             width: if has_wide_trees { tuning.widest.min(level.patch().side as usize) } else { 1 },
             slides: level.slides,
-            is_folded: tuning.folds,
+            is_folded: tuning.folds && !level.is_constrained(),
             has_small_bands: false,
             most_in_group: 2.0 * most_queries / level.column_sets(Parity::Even) as f64 + PADDING as f64,
         }
@@ -109,7 +109,14 @@ impl LevelStrategy {
         let width = if is_heavy { self.width } else { 1 };
         let spec = |lattice: Lattice, width: usize, limit| {
             let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
-            ListSpec { lattice, technique, width: width as u8, is_folded: self.is_folded, column_sets }
+            ListSpec {
+                lattice,
+                technique,
+                width: width as u8,
+                is_folded: self.is_folded,
+                column_sets,
+                fixed_column: None,
+            }
         };
 
         let tree = Lattice { rows: tree.rows - tree.rows % width as Rank, ..tree };
@@ -136,8 +143,10 @@ impl LevelStrategy {
                 rounded_up(all.div_ceil(LIMITS).min(LIMIT_STEP_ON_GPUS))
             }
             _ if level.slides || level.size % 2 == 1 => needed,
+            // With constraints, a unit's cells depend on the rows of its queries too.
+            _ if is_heavy && level.is_constrained() && self.width > 1 => all,
             // The last of its row sets has the most cells.
-            _ if is_heavy => {
+            _ if is_heavy && !level.is_constrained() => {
                 let end = (usize::from(tree.rows) + self.width).min(level.family(tree.row_parity()).len());
                 let last = end as Rank - 1;
                 level.cells(Unit { even: last, odd: last }).odd

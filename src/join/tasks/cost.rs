@@ -40,9 +40,14 @@ pub struct CostModel<'a> {
 impl<'a> CostModel<'a> {
     pub fn new(level: &'a Level) -> Self {
         let colours = [Colour::Black, Colour::White];
+        let loops = colours.map(|colour| priced_loop(level, colour));
+        if level.is_constrained() {
+            let rows: Vec<usize> = (0..=level.column_sets(Parity::Odd)).collect();
+            return Self { level, loops, groups: open_groups(level), table_rows: [rows.clone(), rows] };
+        }
         Self {
             level,
-            loops: colours.map(|colour| priced_loop(level, colour)),
+            loops,
             groups: folded_groups(level),
             table_rows: colours.map(|colour| folded_rows(level, colour)),
         }
@@ -65,7 +70,8 @@ impl<'a> CostModel<'a> {
         let colour = tree.colour;
         let groups = self.groups[range.even] as f64;
         let rows = self.table_rows[colour as usize][range.odd] as f64;
-        let queries = queries.expected_within(level, range.even) * groups / range.even as f64;
+        let unfolded_groups = if level.is_constrained() { groups } else { range.even as f64 };
+        let queries = queries.expected_within(level, range.even) * groups / unfolded_groups;
         let slots = tree.expected_within(level, range.odd) * rows / range.odd as f64;
         let per_query = 1.0 + level.queens(colour) as f64 / 12.0;
         // The more queens a colour has, the more diagonals its blocks share, and the fewer hits they have.
@@ -103,6 +109,15 @@ fn priced_loop(level: &Level, colour: Colour) -> PricedLoop {
     } else {
         PricedLoop::Lanes
     }
+}
+
+/// With constraints there is no folding, but some even column sets are ruled out.
+fn open_groups(level: &Level) -> Vec<usize> {
+    let mut groups = vec![0];
+    for rank in 0..level.family(Parity::Even).len() as Rank {
+        groups.push(groups[usize::from(rank)] + usize::from(level.families.is_open(Parity::Even, rank)));
+    }
+    groups
 }
 
 /// Folding keeps the first of each mirror pair of even column sets.

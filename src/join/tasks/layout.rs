@@ -31,7 +31,7 @@ impl TaskLayout {
     /// A bound on what the tasks of these levels take, here and in the runner.
     pub fn most_bytes(levels: &[Level]) -> u64 {
         let each = PER_TASK + size_of::<(Task, TaskUnits)>() as u64;
-        levels.iter().map(Level::most_tasks).sum::<u64>() * each
+        levels.iter().map(|level| level.most_tasks() * level.sums() as u64).sum::<u64>() * each
     }
 
     pub fn new(levels: Vec<Level>, crew: &Crew) -> Result<Self, Error> {
@@ -109,7 +109,8 @@ fn task_at(index: u32, level: &Level, model: &CostModel) -> Option<(Task, u64)> 
             positions |= 1 << position;
             task.parts += 1;
             task.cost += cost;
-            task.portion += if level.scheme == Scheme::Fixed { portion(level, unit) } else { cost };
+            task.portion +=
+                if level.scheme == Scheme::Fixed && !level.is_constrained() { portion(level, unit) } else { cost };
         }
     }
     (positions != 0).then_some((task, positions))

@@ -6,10 +6,12 @@
 //! | --- | --- |
 //! | `shape` | Which units a task has. |
 //! | `cost`, `portion` | What a unit is expected to take. |
+//! | `forecast` | What a whole board is, for choosing a method. |
 //! | `layout` | All the tasks of a count. |
 //! | `open` | Adding up a task's pieces. |
 
 mod cost;
+pub mod forecast;
 pub mod layout;
 pub mod open;
 mod portion;

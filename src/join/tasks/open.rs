@@ -2,8 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::layout::TaskLayout;
-use crate::run::{Record, TaskResults};
+use crate::run::{Record, Task, TaskResults};
 
 /// The shares in a whole unit. No unit is cut into as many pieces.
 const SHARES: u64 = 1 << 32;
@@ -14,6 +13,8 @@ pub struct Fraction {
     pub units: usize,
     pub index: usize,
     pub of: usize,
+    /// How many times over the pieces count the task. A circle's weight is its row sets, each of which every window stands for.
+    pub repeats: usize,
 }
 
 impl Fraction {
@@ -26,7 +27,7 @@ impl Fraction {
 
 /// The sums of tasks whose pieces are still coming in, from any worker and any tile.
 pub struct OpenTasks<'a> {
-    layout: &'a TaskLayout,
+    tasks: &'a [Task],
     results: &'a TaskResults,
     sums: Vec<Mutex<TaskSum>>,
 }
@@ -39,8 +40,8 @@ struct TaskSum {
 }
 
 impl<'a> OpenTasks<'a> {
-    pub fn new(layout: &'a TaskLayout, results: &'a TaskResults) -> Self {
-        Self { layout, results, sums: layout.tasks.iter().map(|_| Mutex::default()).collect() }
+    pub fn new(tasks: &'a [Task], results: &'a TaskResults) -> Self {
+        Self { tasks, results, sums: tasks.iter().map(|_| Mutex::default()).collect() }
     }
 
     /// Adds a piece's count, with the weights of its units. The last piece enters the task in the results,
@@ -49,12 +50,10 @@ impl<'a> OpenTasks<'a> {
         let mut sum = self.sums[task].lock().expect("no worker panics");
         sum.shares += fraction.shares();
         sum.count += count;
-        if sum.shares != SHARES * u64::from(self.layout.tasks[task].parts) {
+        if sum.shares != SHARES * u64::from(self.tasks[task].parts) {
             return None;
         }
-        // A circle's weight is its row sets, each of which has been counted as often as the others.
-        let windows = self.layout.level(task).window_count() as u128;
-        let record = Record { name: self.layout.tasks[task].name, count: sum.count / windows };
+        let record = Record { name: self.tasks[task].name, count: sum.count / fraction.repeats as u128 };
         self.results.finish(record);
         Some(record)
     }

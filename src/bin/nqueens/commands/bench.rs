@@ -47,6 +47,7 @@ fn settings(args: &Args, boards: &[Board]) -> Result<Vec<Setting>> {
     let methods = match &args.method[..] {
         [] if args.engines.common.on_gpu() => &[Method::Join],
         [] if !args.engines.schedule.is_empty() => &[Method::Classic],
+        // The join could take hours over a board that is mostly blocked.
         [] if boards.iter().any(Board::is_constrained) => &[Method::Search],
         [] => &[Method::Join, Method::Search][..],
         chosen => chosen,

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Control, Counter, Error, Outcome, Shard, Timeline, Total};
 
-use super::counted::{Counted, table, verdict};
+use super::counted::{Counted, sequence, table, verdict};
 use super::merge;
 use crate::exit::{self, Exit};
 use crate::files::{self, Checkpoints};
@@ -85,7 +85,7 @@ fn count_all(args: &Args) -> Result<Exit> {
     skipped.retain(|path| !args.checkpoint.iter().any(|own| files::is_same(own, path)));
     let inputs = args.checkpoint.iter().chain(&skipped).chain(&args.constraints.board);
     let inputs = inputs.chain(unreadable.iter().map(|(path, _)| path));
-    let (destination, picture) = args.results.open_with_picture(&args.timeline, inputs)?;
+    let (destination, picture) = args.results.open_for_sequence(&args.timeline, inputs)?;
     let stop = Stop::watch(args.time_limit)?;
     let counter = args.engine.counter(args.method.method, args.threads.threads, &stop.control);
     let counter = counter.double_check(args.double_check).classes(args.classes).timeline(picture.is_some());
@@ -129,9 +129,11 @@ fn count_all(args: &Args) -> Result<Exit> {
     };
 
     let is_whole = exit == Exit::Done && args.shard.is_none();
-    let format = args.results.format;
-    let bare = match &counted[..] {
-        [only] if format == Format::Text => only.bare(),
+    // A wrong count comes only in a table that says so.
+    let format = if is_wrong && args.results.format == Format::Bfile { Format::Text } else { args.results.format };
+    let bare = match (&counted[..], format) {
+        ([only], Format::Text) if Numbers::given(&args.sizes).len() <= 1 => only.bare(),
+        (_, Format::Bfile) if is_whole => Some(sequence(&counted)),
         _ => None,
     };
     if !counted.is_empty() && (is_whole || matches!(format, Format::Json | Format::Csv)) {

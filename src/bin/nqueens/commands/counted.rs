@@ -1,5 +1,7 @@
 //! A finished count, as it is shown. `count`, `verify` and `merge` share it.
 
+use std::collections::BTreeMap;
+
 use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Outcome, Setup, Source, Total};
 use serde::Serialize;
@@ -8,7 +10,7 @@ use crate::measure::Entry;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Omit;
 use crate::show::table::Table;
-use crate::show::{note, time};
+use crate::show::{export, note, time};
 
 #[derive(Default, Serialize)]
 pub struct Counted {
@@ -69,6 +71,19 @@ pub fn verdict(board: &Board, total: &Total) -> String {
         (Agreement::Mismatch, None) => "IS WRONG".to_owned(),
         _ => "no published count to compare with".to_owned(),
     }
+}
+
+/// The counts as a b-file, or their classes if those were asked for.
+pub fn sequence(counted: &[Counted]) -> String {
+    let mut terms = BTreeMap::new();
+    for Counted { entry, classes, .. } in counted {
+        let term = classes.as_ref().map(|counts| &counts.classes).or(entry.solutions.as_ref());
+        terms.extend(term.map(|term| (entry.n, term)));
+    }
+    if terms.keys().zip(terms.keys().skip(1)).any(|(size, next)| size + 1 != *next) {
+        note!("warning: these sizes have gaps, and OEIS takes only a b-file that has none");
+    }
+    export::bfile(terms)
 }
 
 pub fn table(counted: &[Counted]) -> Table {

@@ -8,11 +8,12 @@ use nqueens::Error;
 use serde_json::json;
 
 use crate::exit::Exit;
-use crate::options::{Engine, Ignored, OneMethod, Results, Threads, methods, values};
+use crate::measure::Entry;
+use crate::options::{Constraints, Engine, Ignored, OneMethod, Results, Threads, methods, values};
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
-use crate::show::{describe_setup, export, hours, note, plural, time};
+use crate::show::{describe_board, describe_setup, export, hours, note, plural, time};
 use crate::stop::Stop;
 
 const HOUR: f64 = 3600.0;
@@ -24,8 +25,10 @@ const TASKS_PER_SHARD: usize = 200;
 #[command(mut_arg("method", methods::in_parallel))]
 pub struct Args {
     /// The board's size
-    #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
-    size: usize,
+    #[arg(value_name = "N", required_unless_present = "board", allow_negative_numbers = true, value_parser = values::size)]
+    size: Option<usize>,
+    #[command(flatten)]
+    constraints: Constraints,
     #[command(flatten)]
     method: OneMethod,
     #[command(flatten)]
@@ -46,15 +49,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let destination = args.results.open([])?;
+    let board = args.constraints.boards(args.size.as_slice())?.remove(0);
+    let destination = args.results.open(&args.constraints.board)?;
     let stop = Stop::watch(args.time_limit)?;
-    let size = args.size;
+    let size = board.size();
     let method = args.method.method;
     ensure!(!method.is_textbook(), "{method} has no tasks to sample: use --method join, search or classic");
     let counter = args.engine.counter(method, args.threads.threads, &stop.control).double_check(args.double_check);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let progress = Progress::new(format!("sampling N = {size}"), args.results.to.quiet);
-    let estimate = match progress.follow(&stop.control, || counter.estimate(size, seed)) {
+    let estimate = match progress.follow(&stop.control, || counter.estimate_board(&board, seed)) {
         Err(Error::Cancelled) => {
             note!("N = {size}: stopped by {} before there were samples enough for an estimate", stop.cause());
             return Ok(Exit::Incomplete);
@@ -82,8 +86,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         ["core-hours".to_owned(), hours(cores[0]), format!("{} to {}", hours(cores[1]), hours(cores[2]))],
         ["memory, at most".to_owned(), ByteSize(memory).to_string(), String::new()],
     ];
+    let entry = Entry::new(&board, setup, 0.0);
     let basis = format!(
-        "Estimates for N = {size} on this machine ({}), from {} among {}.",
+        "Estimates for {} on this machine ({}), from {} among {}.",
+        describe_board(&entry),
         describe_setup(setup),
         plural(samples, "sample"),
         plural(tasks, "task")
@@ -100,7 +106,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let table = Table::new([Words("quantity"), Figures("estimate"), Words("95% interval")], rows)
         .with_notes([basis].into_iter().chain(cut_short).chain(known).chain(pace).chain([advice]));
     let whole = |count: f64| format!("{count:.0}");
-    let result = json!({
+    let mut result = json!({
         "n": size, "method": setup.method().to_string(), "kernel": setup.kernel(), "threads": setup.threads(),
         "estimated_seconds": seconds.estimate(), "estimated_seconds_low": seconds.low(), "estimated_seconds_high": seconds.high(),
         "estimated_solutions": whole(solutions.estimate()), "estimated_solutions_low": whole(solutions.low()),
@@ -111,6 +117,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         "suggested_shards": shards,
         "estimated_gpu_seconds": estimate.gpu_seconds(), "estimated_host_seconds": estimate.host_seconds(), "paced_by": paced_by,
     });
+    if let Some(constraints) = entry.constraints {
+        result["constraints"] = constraints.into();
+    }
     destination.write_text(&export::render(
         args.results.format,
         &table,

@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let mut listed = None;
     destination.stream(|out| {
-        let mut writer = BoardWriter::new(args.format, board.size(), out);
+        let mut writer = BoardWriter::new(args.format, &board, out);
         let mut result = Ok(());
         let write = |solution| {
             result = writer.write(solution);

@@ -13,5 +13,6 @@ pub mod merge;
 pub mod report;
 pub mod scaling;
 pub mod score;
+pub mod squares;
 mod timing;
 pub mod verify;

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use nqueens::{Board, Fault, Square};
+use nqueens::{Board, Error, Fault, Square};
 
 use crate::files;
 use crate::reader::read_boards;
-use crate::show::{X_IS_BLOCKED, describe_fault, note};
+use crate::show::{X_IS_BLOCKED, describe_fault, listed, note, one_line, summary};
 
 #[derive(Args)]
 pub struct Constraints {
-    /// Fix a queen on a square: b4, or ROW,COLUMN from 1 at the top left; may be repeated
+    /// Fix a queen on a square: b4, ROW,COLUMN from 1 at the top left, or center; may be repeated
     #[arg(long, value_name = "SQ", allow_hyphen_values = true)]
     queen: Vec<String>,
     /// Forbid a square; may be repeated
@@ -25,24 +25,65 @@ pub struct Constraints {
 }
 
 impl Constraints {
-    /// A board for each size. With `--board` there is one, and the sizes may be left out.
+    /// A board for each size that has all the squares which are named. With `--board` there is one, and the sizes may
+    /// be left out.
     pub fn boards(&self, sizes: &[usize]) -> Result<Vec<Board>> {
-        let mut boards = match &self.board {
+        let given = match &self.board {
             None => sizes.iter().map(|&size| Board::new(size)).collect::<Result<_, _>>()?,
             Some(path) => vec![position(path, sizes)?],
         };
-        for board in &mut boards {
-            for text in &self.queen {
-                board.place(Square::parse(text, board.size())?)?;
+        let mut boards = Vec::new();
+        let mut left_out = Vec::new();
+        for mut board in given {
+            match self.mark(&mut board) {
+                Ok(()) => boards.push(board),
+                Err(Error::OffBoard { square, size }) => left_out.push((size, square)),
+                Err(error) => return Err(error.into()),
             }
-            for text in &self.block {
-                board.block(Square::parse(text, board.size())?)?;
+        }
+        match left_out.last().cloned() {
+            Some((size, square)) if boards.is_empty() && is_centre(&square) => {
+                bail!("a board of {size} rows has no {square} square: only odd boards do")
             }
+            Some((size, square)) if boards.is_empty() => return Err(Error::OffBoard { square, size }.into()),
+            _ => tell_of(&left_out),
+        }
+        for board in &boards {
             if let Err(fault @ (Fault::Attack(..) | Fault::Blocked(_))) = board.check() {
                 note!("note: {}, so there are no solutions", describe_fault(fault, board.size()));
             }
         }
         Ok(boards)
+    }
+
+    fn mark(&self, board: &mut Board) -> Result<(), Error> {
+        for text in &self.queen {
+            board.place(square(text, board.size())?)?;
+        }
+        for text in &self.block {
+            board.block(square(text, board.size())?)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_centre(text: &str) -> bool {
+    ["center", "centre"].iter().any(|word| text.trim().eq_ignore_ascii_case(word))
+}
+
+fn square(text: &str, size: usize) -> Result<Square, Error> {
+    match is_centre(text) {
+        true if size % 2 == 1 => Ok(Square { row: size / 2, column: size / 2 }),
+        true => Err(Error::OffBoard { square: text.trim().to_owned(), size }),
+        false => Square::parse(text, size),
+    }
+}
+
+/// Says which sizes are left out, for want of which square.
+fn tell_of(left_out: &[(usize, String)]) {
+    for alike in left_out.chunk_by(|a, b| a.1 == b.1) {
+        let sizes: Vec<usize> = alike.iter().map(|&(size, _)| size).collect();
+        summary!("note: there is no square {} for N = {}, so that is left out", one_line(&alike[0].1), listed(&sizes));
     }
 }
 

@@ -49,7 +49,7 @@ pub struct Common {
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
-    /// How the join on an even board is cut into tasks; 1 fits files of release 0.1.0 [default: the checkpoint's, else 2]
+    /// How the join on an empty even board is cut into tasks; 1 fits files of release 0.1.0 [default: the checkpoint's, else 2]
     #[arg(long, value_name = "S")]
     pub scheme: Option<u32>,
     /// The most memory to use, such as 4GiB [default: half of what this process may]

@@ -14,12 +14,12 @@ pub use methods::OneMethod;
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use clap::Args;
 use nqueens::{Board, Counter, Method, Setup};
 
 use crate::destination::Destination;
-use crate::show::export::Format;
+use crate::show::export::{Format, NO_SEQUENCE};
 
 /// How a count would run. If the options do not go together, the error names any method that would do.
 pub fn setup(counter: &Counter, board: &Board) -> anyhow::Result<Setup> {
@@ -52,7 +52,7 @@ pub struct Output {
 /// Where results go, and in what form.
 #[derive(Args)]
 pub struct Results {
-    /// The form of the results
+    /// The form of the results; bfile, a sequence for OEIS, is for count and squares
     #[arg(long, value_enum, default_value = "text", ignore_case = true)]
     pub format: Format,
     #[command(flatten)]
@@ -67,6 +67,16 @@ impl Results {
 
     /// The same, and where any picture goes.
     pub fn open_with_picture<'a>(
+        &self,
+        picture: &'a Option<PathBuf>,
+        inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+    ) -> anyhow::Result<(Destination, Option<Destination>)> {
+        ensure!(self.format != Format::Bfile, NO_SEQUENCE);
+        self.open_for_sequence(picture, inputs)
+    }
+
+    /// The same, for results that can be a b-file.
+    pub fn open_for_sequence<'a>(
         &self,
         picture: &'a Option<PathBuf>,
         inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,

@@ -1,6 +1,8 @@
 //! Results in the format that was asked for. JSON and CSV are made from the same fields.
 
-use anyhow::Result;
+use std::fmt::Display;
+
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -14,7 +16,11 @@ pub enum Format {
     Csv,
     Json,
     Markdown,
+    Bfile,
 }
+
+/// Why a command whose results are no sequence refuses [`Format::Bfile`].
+pub const NO_SEQUENCE: &str = "--format bfile is for the sequences that `count` and `squares` make";
 
 /// Text and Markdown come from the table; JSON and CSV from the document.
 pub fn render<T: Serialize>(format: Format, table: &Table, document: impl FnOnce() -> Document<T>) -> Result<String> {
@@ -32,7 +38,13 @@ pub fn render_all<T: Serialize>(
         Format::Markdown => joined(Table::markdown),
         Format::Json => serde_json::to_string_pretty(&document())? + "\n",
         Format::Csv => csv(&document())?,
+        Format::Bfile => bail!(NO_SEQUENCE),
     })
+}
+
+/// A sequence as OEIS takes it: each term on a line, after its index.
+pub fn bfile(terms: impl IntoIterator<Item = (usize, impl Display)>) -> String {
+    terms.into_iter().map(|(index, term)| format!("{index} {term}\n")).collect()
 }
 
 /// The results of a command on this machine.
@@ -49,6 +61,7 @@ fn added_in(command: &str, field: &str) -> u32 {
     match field {
         "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
         "audit_seed_from_files" | "confirmed" | "audits" | "set_aside" | "doubted_runs" => 3,
+        "constraints" if command == "estimate" => 3,
         "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => 2,
         "tasks" if matches!(command, "count" | "verify") => 2,
         "scheme" | "runs" | "classes" | "half_turn" | "quarter_turn" if command == "merge" => 2,

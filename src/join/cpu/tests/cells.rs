@@ -78,7 +78,7 @@ fn count_edited(
         route
             .whole
             .cut(groups)
-            .map(|band| counter.count(&BandInputs { level, tuning, route, band, list, isa, halt }).unwrap())
+            .map(|band| counter.count(&BandInputs { level, tuning, route, band, list, isa, halt }).unwrap()[0])
             .sum()
     };
     Isa::available().map(count).collect()

@@ -2,6 +2,7 @@
 //! single cells.
 
 mod cells;
+mod constraints;
 mod memory;
 mod totals;
 

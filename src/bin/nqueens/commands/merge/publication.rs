@@ -133,12 +133,9 @@ fn faulty_runs(merged: &Merged, total: &Total) -> impl Iterator<Item = (&'static
 fn against_estimate(args: &Args, findings: &Findings, total: &Total, control: &Control) -> (&'static str, String) {
     let board = findings.merged.board();
     let setup = findings.merged.setup();
-    if board.is_constrained() {
-        return (NOT_MADE, "It needs an empty board.".to_owned());
-    }
     let counter = setup.scheme().into_iter().fold(args.counter(control).method(setup.method()), Counter::scheme);
     let progress = Progress::new("sampling".to_owned(), args.results.to.quiet);
-    let estimate = match progress.follow(control, || counter.estimate(board.size(), findings.merged.seed())) {
+    let estimate = match progress.follow(control, || counter.estimate_board(board, findings.merged.seed())) {
         Ok(estimate) => estimate,
         Err(reason) => return (NOT_MADE, reason.to_string()),
     };

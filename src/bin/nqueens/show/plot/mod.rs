@@ -4,10 +4,12 @@
 //! known without the reader's fonts, so it can be wrapped to cover nothing and to stay on the sheet.
 
 mod bars;
+mod heat;
 mod lines;
 mod timeline;
 
 pub use bars::{Bar, Group, bars};
+pub use heat::heat_map;
 pub use lines::{Series, speedups, times};
 pub use timeline::timeline;
 

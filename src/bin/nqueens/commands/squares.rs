@@ -1,0 +1,150 @@
+//! `nqueens squares`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use nqueens::{Board, Counter, Error, Kernel, Method, Squares};
+use serde::Serialize;
+
+use crate::exit::Exit;
+use crate::files;
+use crate::options::{Engine, Results, Threads, values};
+use crate::show::export::{self, Format};
+use crate::show::progress::Progress;
+use crate::show::table::Column::Figures;
+use crate::show::table::Table;
+use crate::show::{COLUMNS, describe_setup, note, percent, plot, summary, time};
+use crate::stop::{Stop, explain_resuming};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The board's size
+    #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
+    size: usize,
+    /// Only this row, counted from 1 at the top
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = values::whole(1..=Board::MAX_SIZE))]
+    row: Option<usize>,
+    /// Draw a heat map in this SVG file
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    /// The instruction set; one that the CPU lacks is an error
+    #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
+    kernel: Kernel,
+    /// The most memory to use, such as 4GiB [default: half of what this process may]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
+    memory: Option<u64>,
+    /// Record finished tasks in this file, and carry on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// A name for this run in the checkpoint, such as the machine's
+    #[arg(long, value_name = "TEXT", requires = "checkpoint", allow_hyphen_values = true)]
+    label: Option<String>,
+    /// Stop cleanly after this long, such as 90s or 12h
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    results: Results,
+}
+
+/// One square, with its row and column from 1. The last four fields are those of the whole run.
+#[derive(Serialize)]
+struct SquareCount<'a> {
+    n: usize,
+    row: usize,
+    column: usize,
+    solutions: String,
+    method: String,
+    kernel: &'a str,
+    threads: usize,
+    seconds: f64,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let size = args.size;
+    let checkpoint = args.checkpoint.as_ref();
+    ensure!(checkpoint.is_none_or(|path| !files::is_standard(path)), "a checkpoint must be a file, to be read again");
+    let (destination, picture) = args.results.open_for_sequence(&args.plot, checkpoint)?;
+    let stop = Stop::watch(args.time_limit)?;
+    let mut engine = Engine { kernel: args.kernel, ..Engine::default() };
+    engine.common.memory = args.memory;
+    let counter = engine.counter(Method::Join, args.threads.threads, &stop.control);
+    let counter = checkpoint.into_iter().fold(counter, Counter::checkpoint);
+    let counter = args.label.iter().fold(counter, Counter::label);
+
+    let title = format!("N = {size}{}", args.row.map(|row| format!(", row {row}")).unwrap_or_default());
+    let warning =
+        "note: this may take over ten minutes, and a stop would lose the work; --checkpoint FILE would keep it";
+    let warning = checkpoint.is_none().then(|| warning.to_owned());
+    let progress = Progress::new(title.clone(), args.results.to.quiet).warn_if_long(warning);
+    let squares = match progress.follow(&stop.control, || counter.squares(size, args.row.map(|row| row - 1))) {
+        Err(Error::Cancelled) => {
+            note!("{title}: stopped by {} with {} done", stop.cause(), percent(stop.control.progress()));
+            explain_resuming(checkpoint.is_some(), "a count by square");
+            return Ok(Exit::Incomplete);
+        }
+        squares => squares?,
+    };
+    if !args.results.to.quiet {
+        let took = time(squares.elapsed().as_secs_f64());
+        summary!("{title}: counted by square in {took} ({}); {}", describe_setup(squares.setup()), checks(args)?);
+    }
+    destination.write_text(&render(args, &squares)?)?;
+    if let Some(picture) = picture {
+        let rows: Vec<_> = squares.rows().collect();
+        let title = format!("{title}: the solutions with a queen on each square");
+        picture.write_bytes(plot::sheet(plot::heat_map(&title, &rows))?.as_bytes())?;
+    }
+    Ok(Exit::Done)
+}
+
+/// What the counts have passed.
+fn checks(args: &Args) -> Result<String> {
+    let total = Board::new(args.size)?.published_source().map(|source| format!("the total in {source}"));
+    Ok(match (args.row, total) {
+        (Some(_), Some(total)) => format!("they add up to {total}"),
+        (Some(_), None) => "no published count to compare with".to_owned(),
+        (None, total) => {
+            let total = total.unwrap_or("one total".to_owned());
+            format!("every row and column adds up to {total}; the board equals its transpose")
+        }
+    })
+}
+
+fn render(args: &Args, squares: &Squares) -> Result<String> {
+    let setup = squares.setup();
+    let mut results = Vec::new();
+    for (row, counts) in squares.rows() {
+        results.extend((1..).zip(counts).map(|(column, count)| SquareCount {
+            n: args.size,
+            row: row + 1,
+            column,
+            solutions: count.to_string(),
+            method: setup.method().to_string(),
+            kernel: setup.kernel(),
+            threads: setup.threads(),
+            seconds: squares.elapsed().as_secs_f64(),
+        }));
+    }
+    let format = args.results.format;
+    if format == Format::Bfile {
+        return Ok(export::bfile((1..).zip(results.iter().map(|square| &square.solutions))));
+    }
+    if let Some(grid) = grid(&results, args.size).filter(|_| format == Format::Text) {
+        return Ok(grid);
+    }
+    let rows = results.iter().map(|own| [own.row.to_string(), own.column.to_string(), own.solutions.clone()]);
+    let table = Table::new([Figures("row"), Figures("column"), Figures("solutions")], rows);
+    export::render(format, &table, export::document("squares", results))
+}
+
+/// The counts as they lie on the board. `None` if that is too wide for a terminal.
+fn grid(squares: &[SquareCount], size: usize) -> Option<String> {
+    let width = squares.iter().map(|square| square.solutions.len()).max().unwrap_or(0);
+    let line = |row: &[SquareCount]| {
+        row.iter().map(|square| format!("{:>width$}", square.solutions)).collect::<Vec<_>>().join(" ") + "\n"
+    };
+    (size * (width + 1) <= COLUMNS + 1).then(|| squares.chunks(size.max(1)).map(line).collect())
+}

@@ -1,0 +1,130 @@
+//! Counts by square, and the checks that they must pass.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::work::{Approach, Work};
+use super::{Counter, Method, Setup};
+use crate::Error;
+use crate::board::{Board, Square, published};
+use crate::gpu::Device;
+use crate::join::cpu::square_number;
+use crate::run::Scheme;
+
+/// How many solutions have a queen on each square of some rows. [`Counter::squares`] makes one.
+#[derive(Clone, Debug)]
+pub struct Squares {
+    rows: Vec<(usize, Vec<u128>)>,
+    setup: Setup,
+    elapsed: Duration,
+}
+
+impl Squares {
+    /// Each row's number from 0, with a count for each of its columns.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &[u128])> {
+        self.rows.iter().map(|(row, counts)| (*row, &counts[..]))
+    }
+
+    /// How it ran.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Wall time, with that of earlier runs on the checkpoint.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+}
+
+impl Counter {
+    /// Counts the solutions of an empty board that have a queen on each square: of one row, from 0, or of them all. It
+    /// uses the join on the CPU, and takes a [checkpoint](Self::checkpoint).
+    ///
+    /// Every row and column must add up to the published total, and the whole board must equal its transpose.
+    /// Otherwise the error is [`Error::WrongCount`].
+    ///
+    /// ```
+    /// let squares = nqueens::Counter::new().squares(8, Some(0))?;
+    /// assert_eq!(squares.rows().collect::<Vec<_>>(), [(0, &[4, 8, 16, 18, 18, 16, 8, 4][..])]);
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn squares(&self, size: usize, row: Option<usize>) -> Result<Squares, Error> {
+        let board = Board::new(size)?;
+        self.refuse_unfit_for_squares(size, row)?;
+        self.clone().method(Method::Join).method_for(&board)?;
+        let approach = Approach::Squares { row: row.map(|row| row.min(size - 1 - row)) };
+        let job = self.job_of(&board, |_| Some(Work { board: board.clone(), approach, scheme: Scheme::Fixed }))?;
+        let setup = job.setup().clone();
+        let (tally, elapsed) = job.tally()?;
+
+        // A square that no task has is in no solution.
+        let sums: HashMap<u8, u128> = tally.levels().collect();
+        let count = |row, column| sums.get(&square_number(Square { row, column }, size)).copied().unwrap_or(0);
+        let rows = (0..size).filter(|&own| row.is_none_or(|row| row == own));
+        let rows: Vec<_> = rows.map(|row| (row, (0..size).map(|column| count(row, column)).collect())).collect();
+        match fault(size, &rows) {
+            Some(fault) => Err(Error::WrongCount(format!("by square, for N = {size}, {fault}"))),
+            None => Ok(Squares { rows, setup, elapsed }),
+        }
+    }
+
+    fn refuse_unfit_for_squares(&self, size: usize, row: Option<usize>) -> Result<(), Error> {
+        let problem = if let Some(row) = row.filter(|&row| row >= size) {
+            format!("a board of {size} rows has no row {}, counted from 1", row as u128 + 1)
+        } else if !matches!(self.method, Method::Auto | Method::Join) || self.device != Device::Cpu {
+            "only the join on the CPU counts by square".to_owned()
+        } else if self.shard.is_some() || self.double_check || self.classes {
+            "a count by square has no shards, second pass or symmetry classes".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported(problem))
+    }
+}
+
+/// The first check that these rows fail. Mirror images were used to count them, but the transpose was not.
+fn fault(size: usize, rows: &[(usize, Vec<u128>)]) -> Option<String> {
+    let sum = |counts: &mut dyn Iterator<Item = u128>| counts.fold(0, u128::saturating_add);
+    let mut lines: Vec<(&str, usize, u128)> =
+        rows.iter().map(|(row, counts)| ("row", *row, sum(&mut counts.iter().copied()))).collect();
+    let is_whole = rows.len() == size;
+    if is_whole {
+        lines.extend((0..size).map(|column| ("column", column, sum(&mut rows.iter().map(|(_, own)| own[column])))));
+    }
+    let (total, source) = match published::total(size) {
+        Some((total, source)) => (total, source.to_string()),
+        None => (lines.first()?.2, "the first row".to_owned()),
+    };
+    if let Some((kind, line, found)) = lines.into_iter().find(|&(.., found)| found != total) {
+        return Some(format!("{kind} {} adds up to {found}, but {source} gives {total}", line + 1));
+    }
+    let count = |square: Square| rows[square.row].1[square.column];
+    let mut squares = (0..size).filter(|_| is_whole).flat_map(|row| (0..row).map(move |column| Square { row, column }));
+    squares.find_map(|square| {
+        let image = Square { row: square.column, column: square.row };
+        let [own, other] = [square, image].map(count);
+        (own != other).then(|| format!("square {square} has {own} solutions, but its image {image} has {other}"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_row_column_or_image_is_a_fault() {
+        let fault_after = |changes: &[(usize, usize, i8)]| {
+            // Ten solutions, and two on each square.
+            let mut rows: Vec<_> = (0..5).map(|row| (row, vec![2u128; 5])).collect();
+            for &(row, column, change) in changes {
+                rows[row].1[column] = (2 + change) as u128;
+            }
+            fault(5, &rows).unwrap_or_default()
+        };
+        assert_eq!(fault_after(&[]), "");
+        assert!(fault_after(&[(1, 0, 1)]).starts_with("row 2 adds up to 11, but OEIS"));
+        assert!(fault_after(&[(1, 0, 1), (1, 1, -1)]).starts_with("column 1 adds up to 11"));
+        assert!(fault_after(&[(0, 2, 1), (0, 3, -1), (1, 2, -1), (1, 3, 1)]).starts_with("square 3,1 has 2 solutions"));
+        assert!(fault(5, &[(3, vec![2, 2, 2, 2, 1])]).unwrap().starts_with("row 4 adds up to 9"));
+    }
+}
