@@ -32,6 +32,7 @@
 //! | Count the solutions on each square | [`Counter::squares`] |
 //! | See what each thread did | [`Counter::timeline`] |
 //! | See what a count would take | [`Counter::estimate`] |
+//! | Rate a GPU | [`Counter::gpu_time`] |
 //! | Fix queens, block squares, or list or check solutions | [`Board`] |
 //!
 //! The library prints nothing, keeps no global state, and builds its own pool of threads for each parallel count.

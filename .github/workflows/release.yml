@@ -1,4 +1,4 @@
-# For a tag such as v0.2.0: tests, builds the archives and wheels, and puts them in a draft release.
+# For a tag such as v0.3.0: tests, builds the archives, the wheels and the crate, and puts them in a draft release.
 name: Release
 
 on:
@@ -23,6 +23,7 @@ jobs:
         shell: bash
     env:
       RUSTUP_TOOLCHAIN: stable
+      REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -32,10 +33,14 @@ jobs:
       - run: scripts/package
       - name: Install the wheel, and count
         run: |
-          python -m pip install target/dist/*.whl
+          python -m pip install target/dist/*.whl pytest
           test "$(nqueens --version)" = "nqueens ${GITHUB_REF_NAME#v}"
           nqueens verify
-      - uses: actions/upload-artifact@v4
+          python -m pytest python/tests
+      - name: Keep one copy of the crate
+        if: matrix.os != 'ubuntu-24.04'
+        run: rm target/dist/*.crate
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: target/dist/*
@@ -47,7 +52,7 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true

@@ -6,7 +6,7 @@
 //! | Files | Job |
 //! | --- | --- |
 //! | `counter`, `method`, `setup`, `work`, `plan` | Describing a count, and laying it out. |
-//! | `job`, `total`, `squares`, `estimate` | Running it, in all or by square, or a sample of it. |
+//! | `job`, `total`, `squares`, `estimate`, `gpu_time` | Running it: in all, by square, a sample of it, or to rate a GPU. |
 //! | `checkpoint`, `recorded` | Reading checkpoints, and which of their counts stand. |
 //! | `merge`, `merged`, `gap`, `evidence` | Adding them up, and what that finds. |
 //! | `audit`, `selection`, `recount`, `mend` | Counting tasks again, and setting aside the records that prove wrong. |
@@ -17,6 +17,7 @@ mod counter;
 mod estimate;
 mod evidence;
 mod gap;
+mod gpu_time;
 mod job;
 mod mend;
 mod merge;

@@ -33,10 +33,7 @@ impl Counter {
                 Box::new(SquaresJoin::new(size, &rows, tuning, isa, budget, crew)?)
             }
             #[cfg(feature = "cuda")]
-            (Approach::Join, device) => {
-                let kernels = if self.trial_kernels { gpu::KernelSet::TRIAL } else { gpu::KernelSet::PROVEN };
-                Box::new(gpu::GpuJoin::new(levels(), device, &kernels, budget, crew)?)
-            }
+            (Approach::Join, _) => Box::new(self.gpu_join(work, passes, crew)?),
             #[cfg(not(feature = "cuda"))]
             (Approach::Join, _) => return Err(gpu::without_cuda()),
             (Approach::Search(split), Device::Cpu) => {
@@ -47,6 +44,13 @@ impl Counter {
             }
             _ => return Err(Error::Unsupported(not_on_a_gpu(work.method()))),
         })
+    }
+
+    #[cfg(feature = "cuda")]
+    pub(super) fn gpu_join(&self, work: &Work, passes: &[Pass], crew: &Crew) -> Result<gpu::GpuJoin, Error> {
+        let kernels = if self.trial_kernels { gpu::KernelSet::TRIAL } else { gpu::KernelSet::PROVEN };
+        let levels = Level::of_board(&work.board, passes, work.scheme);
+        gpu::GpuJoin::new(levels, &self.device, &kernels, Budget(self.memory), crew)
     }
 
     /// Has the CPU's kernel count a small board whose answer is known. GPUs do so as they are opened.

@@ -38,6 +38,8 @@ pub struct GpuJoin {
     pub(super) kernels: KernelSet,
     /// Whether each kernel is waited for, and timed.
     pub(super) times_kernels: bool,
+    /// If so, the time of all that have run.
+    kernel_time: Mutex<Duration>,
     /// Worked out with the [needs](Plan::needs), for the probes.
     building_costs: OnceLock<BuildingCosts>,
 }
@@ -97,7 +99,14 @@ impl GpuJoin {
     ) -> Result<Self, Error> {
         let cards: Vec<_> = gpus.iter().map(|gpu| gpu.limits).collect();
         let fit = Fit::new(&cards, kernels, levels, tuning, budget, crew)?;
-        Ok(Self { fit, gpus, kernels: kernels.clone(), times_kernels: false, building_costs: OnceLock::new() })
+        Ok(Self {
+            fit,
+            gpus,
+            kernels: kernels.clone(),
+            times_kernels: false,
+            kernel_time: Mutex::default(),
+            building_costs: OnceLock::new(),
+        })
     }
 
     /// A tile's bands, in order.
@@ -260,7 +269,16 @@ impl GpuJoin {
             }
         };
         supply(&self.fit, tasks, crew, built, |supplied| self.count_tiles(supplied, crew, &sink, &spent))?;
-        Ok(spent.into_inner().expect("no worker panics"))
+        let spent = spent.into_inner().expect("no worker panics");
+        *self.kernel_time.lock().expect("no worker panics") += spent.kernels.iter().sum();
+        Ok(spent)
+    }
+
+    /// The total of one pass, and the time of its kernels.
+    pub fn count_timing_kernels(mut self, crew: &Crew) -> Result<(u128, Duration), Error> {
+        self.times_kernels = true;
+        let total = TaskResults::count_all(&self, crew)?.total(&[])?;
+        Ok((total, self.kernel_time.into_inner().expect("no worker panics")))
     }
 
     /// The sum of one task's bands, and where the time went.

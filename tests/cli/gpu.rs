@@ -23,6 +23,7 @@ fn a_gpu_that_is_not_there_is_an_error_and_never_the_cpu() {
     desk.run("12 --device gpu --method search").refused("does not run on a GPU");
     desk.run("9 --method search --checkpoint c").ok();
     desk.run("merge c --audit 3 --device gpu").refused("does not run on a GPU");
+    desk.run("score --device gpu:4000").refused("GPU");
     desk.run("12 --device tpu").refused("gpu:0,2");
 }
 
@@ -38,6 +39,23 @@ fn every_command_runs_on_it() {
     assert!(desk.run("verify 0..6 --device gpu --format markdown").ok().contains("| join | cuda | 0..6 | pass |"));
     assert!(desk.run("bench 8 --device gpu --runs 1 --warmup 0").ok().contains("cuda"));
     assert_eq!(desk.run("estimate 4 --device gpu --format json").json()["results"][0]["estimated_solutions"], "2");
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn each_card_gets_a_score_of_its_own() {
+    let desk = Desk::new();
+    let score = "score --device gpu --duration 0s --gpu-size 11";
+    desk.run(&format!("EMULATED_GPUS=T4,H100 {score} --format json -o s.json --plot s.svg"))
+        .ends(0, "1: Emulated H100");
+    let figures = desk.run("report s.json --format json").results();
+    let cards: Vec<_> = figures.iter().map(|figure| [&figure["mode"], &figure["kernel"], &figure["card"]]).collect();
+    assert_eq!(cards, [["gpu", "cuda", "0: Emulated T4"], ["gpu", "cuda", "1: Emulated H100"]]);
+    let beside_cpus = desk.run("report s.json --references --format markdown --plot r.svg").ok();
+    assert!(beside_cpus.contains("| test | s.json | 0: Emulated T4 |") && beside_cpus.contains("| overall |"));
+    assert!(desk.read("s.svg").contains("Emulated T4") && desk.read("r.svg").contains("Emulated H100"));
+    // This card passes its self-test, and then does nothing.
+    desk.run(&format!("EMULATED_INSTANT=4 {score}")).ends(1, "OEIS");
 }
 
 #[test]

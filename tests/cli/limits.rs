@@ -143,6 +143,7 @@ fn report_takes_a_file_at_its_limit_in_little_memory_and_refuses_a_larger_one() 
     }
     let (ran, used) = peak(&desk, "report most -o table --plot plot");
     assert!(ran.code == Some(0) && used < 256 << 20 && desk.read("table").contains("m19999"), "{used}: {ran:?}");
+    assert!(ran.err.len() < 4096 && ran.err.contains("\n...\n"), "{ran:?}");
     desk.run("report more").refused("the limit is 20000");
     desk.run("report /dev/zero").refused("the limit of 64 MiB");
 }

@@ -28,7 +28,8 @@ pub fn saved(name: &str) -> Value {
 #[test]
 fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
     let desk = Desk::new();
-    desk.run("score -j 2 --duration 0s --format json --output s.json --plot s.svg").ok();
+    let ran = desk.run("score -j 2 --pin --duration 0s --format json --output s.json --plot s.svg");
+    let shown = ran.ends(0, "> this machine").ends(0, "EPYC Zen 4").err;
     let figures: Vec<Value> = desk.run("report s.json --format json").results();
     let names = ["scalar", "vector", "memory", "overall"];
     let expected =
@@ -37,8 +38,10 @@ fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
         figures.iter().map(|figure| json!([figure["load"], figure["mode"], figure["threads"]])).eq(expected.concat())
     );
     for figures in figures.chunks(4) {
-        let first = |i: usize| figures[i]["samples"][0].as_f64().unwrap();
-        assert!(((first(0) * first(1) * first(2)).cbrt() / first(3) - 1.0).abs() < 1e-9);
+        let score = |i: usize| figures[i]["score"].as_f64().unwrap();
+        assert!(((score(0) * score(1) * score(2)).cbrt() / score(3) - 1.0).abs() < 1e-9);
+        assert!((0..4).all(|i| shown.contains(&format!(" {:.0}", score(i)))), "{shown}");
+        assert_eq!(figures[0]["pinned"], !cfg!(target_os = "macos"));
         assert!(figures.iter().all(|figure| figure["score_version"] == 2 && figure["spread"].is_f64()));
     }
     assert!(desk.read("s.svg").contains("overall, 2 threads"));
@@ -63,6 +66,75 @@ fn scores_are_compared_only_with_scores_of_their_version() {
     score["results"][3]["score"] = 0.into();
     desk.write("zero", &score.to_string());
     desk.run("report zero").refused("result 4");
+}
+
+#[test]
+fn a_score_that_contradicts_its_parts_is_refused() {
+    let desk = Desk::new();
+    for name in ["score", "score-2"] {
+        for (figure, cause) in [(7, "its loads give"), (1, "its samples give")] {
+            let mut score = saved(name);
+            score["results"][figure]["score"] = 99_999.into();
+            desk.write("raised", &score.to_string());
+            desk.run("report raised").refused(cause);
+        }
+    }
+}
+
+#[test]
+fn the_references_can_be_reported_alone_or_after_a_score() {
+    let desk = Desk::new();
+    let alone = desk.run("report --references --format json").results().len();
+    desk.write("own", &saved("score-2").to_string());
+    let results = desk.run("report own --references --format json --plot p.svg").results();
+    assert!(alone >= 8 && results.len() == alone + 8 && results[0]["source"] == "own");
+    assert!(desk.read("p.svg").contains("Zen 4"));
+}
+
+#[test]
+fn results_have_their_date_and_hardware_and_never_those_of_the_machine_that_reports_them() {
+    let desk = Desk::new();
+    let info = desk.run("info --format json").json();
+    let age = humantime::parse_rfc3339(info["date"].as_str().unwrap()).unwrap().elapsed().unwrap();
+    assert!(age.as_secs() < 3600);
+    assert_eq!(info["machine"]["virtual"].is_boolean(), cfg!(target_arch = "x86_64"));
+
+    desk.write("old", &saved("score").to_string());
+    let csv = desk.run("report old --format csv").ok();
+    let mut lines = csv.lines();
+    let added = ",date,clock_mhz,base_clock_mhz,max_clock_mhz,caches,numa_nodes,governor,virtual";
+    assert!(lines.next().unwrap().ends_with(added) && lines.all(|line| line.ends_with(",,,,,,,,")), "{csv}");
+}
+
+#[test]
+fn a_command_that_writes_to_a_file_still_shows_what_it_found() {
+    let desk = Desk::new();
+    desk.write("old", &saved("score").to_string());
+    for (command, finding) in [
+        ("8", "92"),
+        ("7..8", "92"),
+        ("verify 4", "matches"),
+        ("bench 8 --runs 1", "median"),
+        ("scaling 8 --runs 1", "speed-up"),
+        ("estimate 4", "core-hours"),
+        ("report old", "overall"),
+        ("info", "usable CPUs"),
+    ] {
+        assert_eq!(desk.run(&format!("{command} --format json -o out.json")).ends(0, finding).out, "");
+        let quiet = desk.run(&format!("{command} --format json -o out.json --quiet")).ends(0, "").err;
+        assert!(quiet.lines().all(|line| line.starts_with("warning: the machine was busy")), "{quiet}");
+    }
+}
+
+#[test]
+fn scaling_chooses_a_size_if_it_is_given_none() {
+    let desk = Desk::new();
+    // So many runs leave time only for the smallest board, however fast the machine is.
+    let scaling = "scaling -j 1,2 --runs 100000 --warmup 0 --format json";
+    let ran = desk.run(&format!("{scaling} --time-limit 5s")).ends(3, "timing N = 11, with 100000 runs");
+    let first = serde_json::from_str::<Value>(&ran.out).unwrap()["results"][0].take();
+    assert_eq!(json!([first["n"], first["published"]]), json!([11, "match"]));
+    desk.run(&format!("{scaling} --time-limit 0s")).ends(3, "stopped by the time limit");
 }
 
 #[test]

@@ -30,7 +30,7 @@ Examples:
   nqueens squares 12 --plot h.svg     the solutions on each square
   nqueens verify                      reproduce the published counts
   nqueens score                       rate this machine
-  nqueens scaling 19 --plot s.svg     time one board against thread counts
+  nqueens scaling --plot s.svg        time one board against thread counts
   nqueens 23 --checkpoint q23.txt     a long count that can stop and carry on
 
 Exit codes: 0 done, 1 a wrong result, 2 bad usage or a bad file, 3 incomplete.";
@@ -52,7 +52,7 @@ enum Command {
     Count(count::Args),
     /// Recount with every method and kernel, and compare with the published counts
     Verify(verify::Args),
-    /// Rate this machine in 30 s, on one thread and on all
+    /// Rate this machine in 30 s, on one thread and on all; or rate its GPUs
     Score(score::Args),
     /// Time methods and settings against board sizes
     Bench(bench::Args),

@@ -137,8 +137,12 @@ fn count_all(args: &Args) -> Result<Exit> {
         _ => None,
     };
     if !counted.is_empty() && (is_whole || matches!(format, Format::Json | Format::Csv)) {
-        let in_full = || export::render(format, &table(&counted), export::document("count", counted.iter().collect()));
+        let in_full =
+            || export::render(format, &[table(&counted)], export::document("count", counted.iter().collect()));
         destination.write_text(&bare.map_or_else(in_full, Ok)?)?;
+        if boards.len() > 1 || args.classes {
+            args.results.show_if_filed(&destination, &[table(&counted)]);
+        }
     }
     if let Some((picture, svg)) = picture.zip(drawn) {
         picture.write_bytes(svg?.as_bytes())?;

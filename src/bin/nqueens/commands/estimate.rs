@@ -120,11 +120,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(constraints) = entry.constraints {
         result["constraints"] = constraints.into();
     }
-    destination.write_text(&export::render(
-        args.results.format,
-        &table,
-        export::document("estimate", vec![result]),
-    )?)?;
+    args.results.write(&destination, &[table], export::document("estimate", vec![result]))?;
     Ok(if stop.was_signalled() { Exit::Incomplete } else { Exit::Done })
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::exit::Exit;
 use crate::measure::{Document, Machine};
 use crate::options::Results;
-use crate::show::export;
+use crate::show::hardware;
 use crate::show::table::Column::Words;
 use crate::show::table::Table;
 
@@ -48,7 +48,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         ("compiler", machine.compiler.clone()),
         ("version", format!("{}{build}", env!("CARGO_PKG_VERSION"))),
     ];
-    let rows = before_gpus.into_iter().chain(gpus.into_iter().map(|gpu| ("GPUs", gpu))).chain(after_gpus);
+    let rows = before_gpus
+        .into_iter()
+        .chain(hardware(&machine.hardware))
+        .chain(gpus.into_iter().map(|gpu| ("GPUs", gpu)))
+        .chain(after_gpus);
     let table = Table::new([Words("item"), Words("value")], rows.map(|(item, value)| [item.to_owned(), value]));
     let cards = visible.iter().flatten().map(|gpu| {
         json!({ "name": gpu.name(), "pci_address": gpu.pci_address(), "uuid": gpu.uuid(), "problem": gpu.problem() })
@@ -56,8 +60,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let defaults = json!({
         "method": methods, "kernel": machine.kernels[0], "threads": default_threads(), "cards": cards.collect::<Vec<_>>(),
     });
-    destination
-        .write_text(&export::render(args.results.format, &table, || Document::new("info", machine, vec![defaults]))?)?;
+    args.results.write(&destination, &[table], || Document::new("info", machine, vec![defaults]))?;
     Ok(Exit::Done)
 }
 

@@ -1,25 +1,31 @@
 //! `nqueens scaling`.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, ensure};
-use nqueens::Board;
+use cpu_time::ProcessTime;
+use nqueens::{Board, Error};
 
 use super::timing::{Measurement, Setting, Sitting, cells};
 use crate::exit::Exit;
-use crate::measure::Scaling;
+use crate::measure::{Cost, Rounds, Scaling, Sizing};
 use crate::options::values::{self, Numbers};
 use crate::options::{Engine, OneMethod, methods};
 use crate::show::plot::{self, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
 use crate::show::table::Table;
-use crate::show::{describe_method, percent, plural, three_figures};
+use crate::show::{describe_method, note, percent, plural, three_figures};
+
+/// How long the runs take, if the size is left open.
+const USUAL_TIME: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 #[command(mut_arg("method", methods::in_parallel))]
 pub struct Args {
-    /// The board's size
+    /// The board's size [default: with the runs, chosen to keep every thread busy and take about a minute]
     #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
-    size: usize,
+    size: Option<usize>,
     #[command(flatten)]
     method: OneMethod,
     /// Thread counts, such as 1..8 or 1,16,64 [default: 1, powers of two, the cores, all CPUs]
@@ -32,12 +38,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let board = Board::new(args.size)?;
     let asked = args.method.method;
     ensure!(!asked.is_textbook(), "{asked} runs on one thread: use --method join, search or classic");
     let mut sitting = Sitting::open("scaling", &args.measurement, &[])?;
     let mut counts = args.threads.clone().map_or_else(|| sitting.document.machine.thread_counts(), |counts| counts.0);
     counts.sort_unstable();
+    let chosen = match args.size {
+        Some(size) => Ok((size, sitting.rounds)),
+        None => choose(args, &sitting, &counts),
+    };
+    if matches!(chosen, Err(Error::Cancelled)) {
+        note!("stopped by {}: no run was timed", sitting.stop.cause());
+        return Ok(Exit::Incomplete);
+    }
+    let (size, rounds) = chosen?;
+    sitting.rounds = rounds;
+    let board = Board::new(size)?;
     // Settled once, so that the work is the same at every thread count.
     let method = args.engine.counter(asked, Some(2), &sitting.stop.control).setup(&board)?.method();
     let setting =
@@ -89,4 +105,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     sitting.save(Table::new(columns, rows).with_notes(baseline).squeezed_by(squeezes), || {
         plot::speedups(&format!("Thread scaling: {}", sitting.name()), &series, cores)
     })
+}
+
+/// A size, and the rounds that fit the time, for these ascending thread counts.
+fn choose(args: &Args, sitting: &Sitting, counts: &[usize]) -> Result<(usize, Rounds), Error> {
+    let sizing = Sizing {
+        cpus: counts.iter().map(|&threads| threads.min(sitting.document.machine.usable_cpus)).collect(),
+        // The rest of a limit is for the choosing, and for a forecast that is wrong.
+        seconds: args.measurement.time_limit.map_or(USUAL_TIME, |limit| USUAL_TIME.min(limit / 3)).as_secs_f64(),
+        rounds: args.measurement.given_rounds(),
+    };
+    let counter = args.engine.counter(args.method.method, counts.last().copied(), &sitting.stop.control);
+    let (size, rounds) = sizing.choose(Board::MAX_SIZE, |size| {
+        let wall = Instant::now();
+        let cpu = ProcessTime::now();
+        counter.count(size).map(|_| Cost { wall: wall.elapsed().as_secs_f64(), cpu: cpu.elapsed().as_secs_f64() })
+    })?;
+    if !sitting.is_quiet() {
+        note!("timing N = {size}, with {} of each thread count", plural(rounds.timed, "run"));
+    }
+    Ok((size, rounds))
 }

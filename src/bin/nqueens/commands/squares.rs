@@ -137,7 +137,7 @@ fn render(args: &Args, squares: &Squares) -> Result<String> {
     }
     let rows = results.iter().map(|own| [own.row.to_string(), own.column.to_string(), own.solutions.clone()]);
     let table = Table::new([Figures("row"), Figures("column"), Figures("solutions")], rows);
-    export::render(format, &table, export::document("squares", results))
+    export::render(format, &[table], export::document("squares", results))
 }
 
 /// The counts as they lie on the board. `None` if that is too wide for a terminal.

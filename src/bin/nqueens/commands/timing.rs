@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Counter, Error, Method, Setup, Total};
+use serde::Serialize;
 
 use crate::destination::Destination;
 use crate::exit::Exit;
@@ -14,34 +15,50 @@ use crate::options::{self, Engine, Ignored, Results, values};
 use crate::show::plot::{self, Bar, Panel};
 use crate::show::progress::Progress;
 use crate::show::table::Table;
-use crate::show::{describe_entry, describe_machine, describe_setup, export, note, percent, plural, time};
+use crate::show::{describe_entry, describe_setup, note, percent, plural, provenance, time};
 use crate::stop::Stop;
 
-pub const BUSY: &str = "The machine was busy with other work: stop that, and measure again.";
+const BUSY: &str = "The machine was busy with other work: stop that, and measure again.";
 
 pub fn is_busy(doubts: &[String]) -> bool {
     doubts.iter().any(|doubt| doubt == "busy")
 }
 
+/// The CPUs to bind workers to. There are none unless that is asked for, and can be done.
+pub fn pins(is_asked: bool) -> Vec<usize> {
+    let pins = if is_asked { cpus_by_core() } else { Ok(Vec::new()) };
+    pins.inspect_err(|reason| note!("warning: --pin is ignored: {reason}")).unwrap_or_default()
+}
+
+const USUAL_ROUNDS: Rounds = Rounds { warmup: 1, timed: 5 };
+
 #[derive(clap::Args)]
 pub struct Measurement {
-    /// Timed runs of each setting
-    #[arg(long, value_name = "R", default_value = "5", allow_negative_numbers = true, value_parser = values::whole(1..=100_000))]
-    runs: usize,
-    /// Untimed runs of each setting, first
-    #[arg(long, value_name = "W", default_value = "1", allow_negative_numbers = true, value_parser = values::whole(0..=100_000))]
-    warmup: usize,
+    /// Timed runs of each setting [default: 5]
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = values::whole(1..=100_000))]
+    runs: Option<usize>,
+    /// Untimed runs of each setting, first [default: 1]
+    #[arg(long, value_name = "W", allow_negative_numbers = true, value_parser = values::whole(0..=100_000))]
+    warmup: Option<usize>,
     /// Bind workers to CPUs, on Linux distinct physical cores first; macOS cannot
     #[arg(long)]
     pin: bool,
     /// Stop after this long, and keep what was measured
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// A name for these results, for `report` to show
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     label: Option<String>,
     #[command(flatten)]
     drawn: Drawn,
+}
+
+impl Measurement {
+    /// `None` if neither number was given.
+    pub fn given_rounds(&self) -> Option<Rounds> {
+        let warmup = self.warmup.unwrap_or(USUAL_ROUNDS.warmup);
+        self.runs.or(self.warmup).map(|_| Rounds { warmup, timed: self.runs.unwrap_or(USUAL_ROUNDS.timed) })
+    }
 }
 
 /// Results that can be plotted too.
@@ -59,6 +76,21 @@ impl Drawn {
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, Option<Destination>)> {
         self.results.open_with_picture(&self.plot, inputs)
     }
+
+    /// Writes the results. That the machine was busy is said under the first table or, if that is not shown, by itself.
+    pub fn write_measured<T: Clone + Serialize>(
+        &self,
+        output: &Destination,
+        mut tables: Vec<Table>,
+        was_busy: bool,
+        document: &Document<T>,
+    ) -> Result<()> {
+        tables[0] = tables[0].clone().with_notes(was_busy.then(|| BUSY.to_owned()));
+        if was_busy && !self.results.shows_tables(output) {
+            note!("warning: {}", BUSY.to_lowercase().trim_end_matches('.'));
+        }
+        self.results.write(output, &tables, || document.clone())
+    }
 }
 
 /// One count to time.
@@ -74,6 +106,7 @@ pub struct Sitting<'a> {
     options: &'a Measurement,
     pub stop: Stop,
     pub document: Document,
+    pub rounds: Rounds,
     output: Destination,
     plot: Option<Destination>,
     /// Empty if workers are not pinned.
@@ -86,9 +119,13 @@ impl<'a> Sitting<'a> {
         let (output, plot) = options.drawn.open(inputs)?;
         let document =
             Document { label: options.label.clone(), ..Document::new(command, Machine::detect(), Vec::new()) };
-        let pins = if options.pin { cpus_by_core() } else { Ok(Vec::new()) };
-        let pins = pins.inspect_err(|reason| note!("warning: --pin is ignored: {reason}")).unwrap_or_default();
-        Ok(Self { options, stop: Stop::watch(options.time_limit)?, document, output, plot, pins, exit: Exit::Done })
+        let rounds = options.given_rounds().unwrap_or(USUAL_ROUNDS);
+        let stop = Stop::watch(options.time_limit)?;
+        Ok(Self { options, stop, document, rounds, output, plot, pins: pins(options.pin), exit: Exit::Done })
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.options.drawn.results.to.quiet
     }
 
     /// The counter of each setting. Of neighbours that differ only in options which their method ignores, one is kept.
@@ -118,7 +155,7 @@ impl<'a> Sitting<'a> {
     pub fn measure(&mut self, settings: Vec<Setting>) -> Result<()> {
         let settings = self.counters(settings)?;
         let machine = &self.document.machine;
-        let mut progress = Progress::new(self.document.command.clone(), self.options.drawn.results.to.quiet);
+        let mut progress = Progress::new(self.document.command.clone(), self.is_quiet());
         progress.show(0.0);
         let mut samples = vec![Vec::new(); settings.len()];
         let mut usage = vec![Vec::new(); settings.len()];
@@ -153,7 +190,7 @@ impl<'a> Sitting<'a> {
             counts[i] = Some((setup, total));
             Ok(())
         };
-        let rounds = Rounds { warmup: self.options.warmup, timed: self.options.runs };
+        let rounds = self.rounds;
         let neighbours = Neighbours::watch();
         match rounds.measure(&WallClock::default(), &mut samples, run, check) {
             Err(Error::Cancelled) => self.exit = Exit::Incomplete,
@@ -172,7 +209,7 @@ impl<'a> Sitting<'a> {
 
     /// Writes the results, with notes on how they were had, and then the plot.
     pub fn save(&self, table: Table, plot: impl FnOnce() -> Vec<Panel<'static>>) -> Result<Exit> {
-        let Document { results, machine, version, label, .. } = &self.document;
+        let results = &self.document.results;
         if self.exit == Exit::Incomplete {
             note!(
                 "stopped by {}: {}",
@@ -191,21 +228,11 @@ impl<'a> Sitting<'a> {
         let pinned = if self.pins.is_empty() { "" } else { ", pinned" };
         let method = format!(
             "Runs alternate, after {}{pinned}. Spread is (slowest - fastest) / median. {checked}",
-            plural(self.options.warmup, "warm-up round")
+            plural(self.rounds.warmup, "warm-up round")
         );
-        let notes = [
-            label.as_ref().map(|label| format!("Label: {label}")),
-            Some(format!("Machine: {}", describe_machine(machine, version))),
-            Some(method),
-            results
-                .iter()
-                .filter_map(|entry| entry.timing.as_ref())
-                .any(|timing| is_busy(&timing.doubts))
-                .then(|| BUSY.to_owned()),
-        ];
-        let table = table.with_notes(notes.into_iter().flatten());
-        self.output
-            .write_text(&export::render(self.options.drawn.results.format, &table, || self.document.clone())?)?;
+        let table = table.with_notes(provenance(&self.document).into_iter().chain([method]));
+        let was_busy = results.iter().filter_map(|entry| entry.timing.as_ref()).any(|timing| is_busy(&timing.doubts));
+        self.options.drawn.write_measured(&self.output, vec![table], was_busy, &self.document)?;
         if let Some(destination) = &self.plot {
             destination.write_bytes(plot::sheet(plot())?.as_bytes())?;
         }

@@ -219,7 +219,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     };
     let document = export::document("verify", trials.iter().flat_map(lines).collect());
-    destination.write_text(&export::render(args.results.format, &table(&trials), document)?)?;
+    destination.write_text(&export::render(args.results.format, &[table(&trials)], document)?)?;
     if exit != Exit::Done || !args.results.to.quiet {
         summary!("{verdict}");
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Read;
+use std::time::SystemTime;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,9 @@ pub struct Document<T = Entry> {
     /// The command that wrote it.
     #[serde(default)]
     pub command: String,
+    /// When it was written, in UTC. Releases up to 0.2.0 saved none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
     /// The user's name for these results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
@@ -51,6 +55,7 @@ impl<T> Document<T> {
             schema: SCHEMA,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             command: command.to_owned(),
+            date: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
             label: None,
             machine,
             results,
@@ -83,7 +88,10 @@ impl Saved {
             return Err(format!("it has {} results, and the limit is {MAX_RESULTS}", results.len()));
         }
         match command.as_deref() {
-            Some("score") => parse(&bytes, Figure::is_sound).map(Self::Scores),
+            Some("score") => {
+                let document = parse(&bytes, Figure::is_sound)?;
+                Figure::contradiction(&document.results).map_or(Ok(Self::Scores(document)), Err)
+            }
             Some("scaling") => {
                 parse(&bytes, |entry: &Entry| entry.is_sound() && entry.scaling.is_some()).map(Self::Times)
             }

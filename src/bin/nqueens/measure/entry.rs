@@ -153,21 +153,25 @@ pub struct Scaling {
     pub baseline_threads: usize,
 }
 
-/// The two ways in which machines with different numbers of cores are compared.
+/// The ways in which machines are compared, whatever their numbers of cores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     OneThread,
     AllThreads,
+    /// Only a score has this.
+    Gpu,
 }
 
 impl Mode {
+    /// Those of the CPU.
     pub const BOTH: [Self; 2] = [Self::OneThread, Self::AllThreads];
 
     pub fn words(self) -> &'static str {
         match self {
             Self::OneThread => "one thread",
             Self::AllThreads => "all threads",
+            Self::Gpu => "one GPU",
         }
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use sysinfo::System;
 
+use super::Hardware;
 use super::topology::physical_cores;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub struct Machine {
     pub compiler: String,
     /// Whether it was built with debug checks, which slow it.
     pub debug_build: bool,
+    #[serde(flatten)]
+    pub hardware: Hardware,
 }
 
 impl Machine {
@@ -56,6 +59,7 @@ impl Machine {
             os: format!("{os}, {}", std::env::consts::ARCH),
             compiler: env!("NQUEENS_COMPILER").to_owned(),
             debug_build: cfg!(debug_assertions),
+            hardware: Hardware::detect(),
         }
     }
 

@@ -17,9 +17,13 @@ use std::path::PathBuf;
 use anyhow::{anyhow, ensure};
 use clap::Args;
 use nqueens::{Board, Counter, Method, Setup};
+use serde::Serialize;
 
 use crate::destination::Destination;
-use crate::show::export::{Format, NO_SEQUENCE};
+use crate::measure::Document;
+use crate::show::export::{self, Format, NO_SEQUENCE};
+use crate::show::table::Table;
+use crate::show::{abridged, note};
 
 /// How a count would run. If the options do not go together, the error names any method that would do.
 pub fn setup(counter: &Counter, board: &Board) -> anyhow::Result<Setup> {
@@ -60,6 +64,29 @@ pub struct Results {
 }
 
 impl Results {
+    /// Writes the results in their format. If they go to a file, the tables are shown too.
+    pub fn write<T: Serialize>(
+        &self,
+        destination: &Destination,
+        tables: &[Table],
+        document: impl FnOnce() -> Document<T>,
+    ) -> anyhow::Result<()> {
+        destination.write_text(&export::render(self.format, tables, document)?)?;
+        self.show_if_filed(destination, tables);
+        Ok(())
+    }
+
+    pub fn show_if_filed(&self, destination: &Destination, tables: &[Table]) {
+        if destination.is_file() && !self.to.quiet {
+            note!("{}", abridged(&export::joined(tables, Table::text)));
+        }
+    }
+
+    /// Whether people get to see the tables, as the results or beside them.
+    pub fn shows_tables(&self, destination: &Destination) -> bool {
+        if destination.is_file() { !self.to.quiet } else { matches!(self.format, Format::Text | Format::Markdown) }
+    }
+
     /// Checks the output, which must be none of the `inputs`.
     pub fn open<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf> + Clone) -> anyhow::Result<Destination> {
         Ok(self.open_with_picture(&None, inputs)?.0)

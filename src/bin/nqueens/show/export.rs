@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::one_line;
 use super::table::Table;
-use crate::measure::{Document, Machine};
+use crate::measure::{Document, Hardware, Machine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -22,24 +22,23 @@ pub enum Format {
 /// Why a command whose results are no sequence refuses [`Format::Bfile`].
 pub const NO_SEQUENCE: &str = "--format bfile is for the sequences that `count` and `squares` make";
 
-/// Text and Markdown come from the table; JSON and CSV from the document.
-pub fn render<T: Serialize>(format: Format, table: &Table, document: impl FnOnce() -> Document<T>) -> Result<String> {
-    render_all(format, std::slice::from_ref(table), document)
-}
-
-pub fn render_all<T: Serialize>(
+/// Text and Markdown come from the tables; JSON and CSV from the document.
+pub fn render<T: Serialize>(
     format: Format,
     tables: &[Table],
     document: impl FnOnce() -> Document<T>,
 ) -> Result<String> {
-    let joined = |form: fn(&Table) -> String| tables.iter().map(form).collect::<Vec<_>>().join("\n");
     Ok(match format {
-        Format::Text => joined(Table::text),
-        Format::Markdown => joined(Table::markdown),
+        Format::Text => joined(tables, Table::text),
+        Format::Markdown => joined(tables, Table::markdown),
         Format::Json => serde_json::to_string_pretty(&document())? + "\n",
         Format::Csv => csv(&document())?,
         Format::Bfile => bail!(NO_SEQUENCE),
     })
+}
+
+pub fn joined(tables: &[Table], form: fn(&Table) -> String) -> String {
+    tables.iter().map(form).collect::<Vec<_>>().join("\n")
 }
 
 /// A sequence as OEIS takes it: each term on a line, after its index.
@@ -61,6 +60,8 @@ fn added_in(command: &str, field: &str) -> u32 {
     match field {
         "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
         "audit_seed_from_files" | "confirmed" | "audits" | "set_aside" | "doubted_runs" => 3,
+        "date" | "pinned" | "card" => 3,
+        _ if Hardware::FIELDS.contains(&field) => 3,
         "constraints" if command == "estimate" => 3,
         "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => 2,
         "tasks" if matches!(command, "count" | "verify") => 2,
@@ -74,6 +75,7 @@ fn added_in(command: &str, field: &str) -> u32 {
 /// Each line has a result's fields, and then the machine's. Added ones come last, so that no column moves.
 fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     let mut source = fields(&document.machine)?;
+    source.insert("date".to_owned(), document.date.clone().into());
     source.insert("version".to_owned(), document.version.clone().into());
     source.extend(document.label.clone().map(|label| ("label".to_owned(), label.into())));
     // One result at a time: as fields, each takes many times its size.
@@ -82,12 +84,16 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
         header.extend(fields(result)?);
     }
     header.extend(source.clone());
-    let mut header: Vec<&String> = header.keys().collect();
+    // These are columns even where they cannot be read, and always in one order.
+    let named = header.keys().map(String::as_str).filter(|field| !Hardware::FIELDS.contains(field));
+    let mut header: Vec<&str> = named.chain(Hardware::FIELDS).collect();
     header.sort_by_key(|field| added_in(&document.command, field));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&header)?;
     for result in &document.results {
         let result = fields(result)?;
+        // A result that names its own machine takes nothing from this one.
+        let source = if result.contains_key("cpu") { &result } else { &source };
         writer.write_record(
             header.iter().map(|&name| result.get(name).or(source.get(name)).map(cell).unwrap_or_default()),
         )?;

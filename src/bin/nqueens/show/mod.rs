@@ -2,6 +2,7 @@
 
 pub mod boards;
 pub mod export;
+mod machine;
 pub mod plot;
 pub mod progress;
 pub mod scores;
@@ -13,7 +14,8 @@ use std::fmt::Display;
 use nqueens::{Fault, Setup, Square};
 use textwrap::core::display_width;
 
-use crate::measure::{Entry, Machine};
+use crate::measure::Entry;
+pub use machine::{describe_machine, hardware, provenance};
 
 /// A line on standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
 macro_rules! note {
@@ -55,6 +57,16 @@ pub fn fitted(text: &str) -> String {
 pub fn wrapped(text: &str, columns: usize) -> Vec<String> {
     let options = textwrap::Options::new(columns).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::wrap(text, options).into_iter().map(String::from).collect()
+}
+
+/// A screenful: of longer text, only its start and its end. More would fill a pipe that a script does not read.
+pub fn abridged(text: &str) -> String {
+    const AT_EACH_END: usize = 24;
+    let mut lines: Vec<&str> = text.lines().collect();
+    if lines.len() > 2 * AT_EACH_END + 1 {
+        lines.splice(AT_EACH_END..lines.len() - AT_EACH_END, ["..."]);
+    }
+    lines.join("\n")
 }
 
 /// "a", "a and b", "a, b and c".
@@ -151,14 +163,6 @@ pub fn describe_board(entry: &Entry) -> String {
 
 pub fn describe_setup(setup: &Setup) -> String {
     describe_run(&setup.method().to_string(), setup.kernel(), setup.threads())
-}
-
-pub fn describe_machine(machine: &Machine, version: &str) -> String {
-    let Machine { cpu, logical_cpus, physical_cores, usable_cpus, os, compiler, .. } = machine;
-    let gpus: String = machine.gpus.iter().map(|gpu| format!("; {}", gpu.name)).collect();
-    let cores = format!("{}, {}, {usable_cpus} usable", plural(*physical_cores, "core"), plural(*logical_cpus, "CPU"));
-    let build = if machine.debug_build { "debug" } else { "release" };
-    format!("{cpu} ({cores}){gpus}; {os}; nqueens {version}, {build} build, {compiler}")
 }
 
 /// Reports the lines of a checkpoint that failed their checksum.

@@ -95,7 +95,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         (Format::Markdown, Some(total), _) => publication::write(args, &findings, total, &stop.control),
         (format, ..) => {
             let document = export::document("merge", vec![findings.summary()]);
-            export::render(format, &table(std::slice::from_ref(&counted)), document)?
+            export::render(format, &[table(std::slice::from_ref(&counted))], document)?
         }
     };
     // The report's last check samples for minutes, and one that was cut short proves little.

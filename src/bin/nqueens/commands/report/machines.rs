@@ -43,6 +43,7 @@ fn best<'a>(entries: &[&'a Entry], mode: Mode, usable_cpus: usize) -> Option<&'a
         Mode::OneThread => 1,
         Mode::AllThreads if timed().any(|threads| threads == usable_cpus) => usable_cpus,
         Mode::AllThreads => timed().max().filter(|&most| most > 1)?,
+        Mode::Gpu => return None,
     };
     entries.iter().copied().filter(|entry| entry.threads == threads).min_by(|a, b| a.seconds.total_cmp(&b.seconds))
 }

@@ -12,14 +12,17 @@ use serde::Serialize;
 use super::timing::Drawn;
 use crate::exit::Exit;
 use crate::files;
-use crate::measure::{Document, Machine, Saved};
+use crate::measure::{Document, Machine, Saved, references};
 use crate::show::{describe_machine, plot};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// JSON saved by score, or by bench and scaling; ratios are to the first that has the same setting
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "references")]
     files: Vec<PathBuf>,
+    /// Add the reference scores that come with this program
+    #[arg(long)]
+    references: bool,
     #[command(flatten)]
     drawn: Drawn,
 }
@@ -40,6 +43,7 @@ struct Compared<'a, T, More = ()> {
     /// How many times faster than the first result with the same setting.
     ratio: f64,
     version: &'a str,
+    date: Option<&'a str>,
     /// The machine that measured it, not the one that made the report.
     #[serde(flatten)]
     machine: &'a Machine,
@@ -57,19 +61,20 @@ impl<T> SavedFile<T> {
     }
 
     fn compared<'a, More>(&'a self, result: &'a T, ratio: f64, more: More) -> Compared<'a, T, More> {
-        let Document { version, machine, .. } = &self.document;
-        Compared { source: &self.name, result, ratio, version, machine, more }
+        let Document { version, date, machine, .. } = &self.document;
+        Compared { source: &self.name, result, ratio, version, date: date.as_deref(), machine, more }
     }
 
     fn note(&self) -> String {
-        format!("Source {}: {}", self.name, describe_machine(&self.document.machine, &self.document.version))
+        let Document { version, date, machine, .. } = &self.document;
+        let date = date.as_ref().map(|date| format!("; {date}")).unwrap_or_default();
+        format!("Source {}: {}{date}", self.name, describe_machine(machine, version))
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let paths = files::expand(&args.files);
     let (output, picture) = args.drawn.open(&paths)?;
-    let format = args.drawn.results.format;
     let mut timed = Vec::new();
     let mut scored = Vec::new();
     for path in &paths {
@@ -79,14 +84,23 @@ pub fn run(args: &Args) -> Result<Exit> {
             Saved::Scores(document) => SavedFile::add(&mut scored, file, document),
         }
     }
-    let (text, panels) = match (&timed[..], &scored[..]) {
-        (_, []) => (times::render(&timed, format)?, picture.as_ref().map(|_| times::draw(&timed))),
-        ([], _) => (scores::render(&scored, format)?, picture.as_ref().map(|_| scores::draw(&scored))),
+    if args.references {
+        references().into_iter().for_each(|document| SavedFile::add(&mut scored, "reference".to_owned(), document));
+    }
+    let results = &args.drawn.results;
+    let panels = match (&timed[..], &scored[..]) {
+        (_, []) => {
+            times::write(&timed, results, &output)?;
+            picture.as_ref().map(|_| times::draw(&timed))
+        }
+        ([], _) => {
+            scores::write(&scored, results, &output)?;
+            picture.as_ref().map(|_| scores::draw(&scored))
+        }
         ([times, ..], [score, ..]) => {
             bail!("{} holds a score, and {} times: report them apart", score.name, times.name)
         }
     };
-    output.write_text(&text)?;
     if let Some((picture, panels)) = picture.zip(panels) {
         picture.write_bytes(plot::sheet(panels)?.as_bytes())?;
     }

@@ -3,8 +3,10 @@
 use anyhow::{Result, bail};
 
 use super::SavedFile;
+use crate::destination::Destination;
 use crate::measure::{Figure, Mode};
-use crate::show::export::{self, Format};
+use crate::options::Results;
+use crate::show::export;
 use crate::show::plot::Panel;
 use crate::show::scores::{self, points};
 use crate::show::table::Column::{Figures, Words};
@@ -22,7 +24,7 @@ fn ratio(sources: &[SavedFile<Figure>], figure: &Figure) -> f64 {
     figure.score / first.unwrap_or(figure).score
 }
 
-pub fn render(sources: &[SavedFile<Figure>], format: Format) -> Result<String> {
+pub fn write(sources: &[SavedFile<Figure>], results: &Results, output: &Destination) -> Result<()> {
     let first = &sources[0];
     let version = sources[0].document.results[0].score_version;
     if let Some((other, figure)) = figures(sources).find(|(_, figure)| figure.score_version != version) {
@@ -32,12 +34,18 @@ pub fn render(sources: &[SavedFile<Figure>], format: Format) -> Result<String> {
         );
         bail!("{versions}: their work differs, so they cannot be compared; run one release on both machines");
     }
-    let results = figures(sources).map(|(source, figure)| source.compared(figure, ratio(sources, figure), ()));
+    let lines = figures(sources).map(|(source, figure)| source.compared(figure, ratio(sources, figure), ()));
     let meaning = format!("Score version {version}; higher is better; ratios are to the first source.");
-    let table = table(sources).with_notes(sources.iter().map(SavedFile::note).chain([meaning]));
-    export::render(format, &table, export::document("report", results.collect()))
+    let (on_gpus, on_cpus): (Vec<_>, Vec<_>) = figures(sources).partition(|(_, figure)| figure.mode == Mode::Gpu);
+    let tables =
+        [(!on_cpus.is_empty()).then(|| table(sources)), (!on_gpus.is_empty()).then(|| scores::cards(&named(sources)))];
+    let mut tables: Vec<Table> = tables.into_iter().flatten().collect();
+    let last = tables.pop().map(|last| last.with_notes(sources.iter().map(SavedFile::note).chain([meaning])));
+    tables.extend(last);
+    results.write(output, &tables, export::document("report", lines.collect()))
 }
 
+/// Each load of the CPU, for each source that has any.
 fn table(sources: &[SavedFile<Figure>]) -> Table {
     let columns = [
         Words("load"),
@@ -65,11 +73,17 @@ fn table(sources: &[SavedFile<Figure>]) -> Table {
             scores::remarks(both.into_iter().flatten()),
         ]
     };
-    let loads = scores::loads(figures(sources).map(|(_, figure)| figure));
-    let rows = loads.into_iter().flat_map(|load| sources.iter().map(move |source| row(load, source)));
+    let is_on_cpu = |figure: &Figure| figure.mode != Mode::Gpu;
+    let loads = scores::loads(figures(sources).map(|(_, figure)| figure).filter(|figure| is_on_cpu(figure)));
+    let rivals = || sources.iter().filter(|source| source.document.results.iter().any(is_on_cpu));
+    let rows = loads.into_iter().flat_map(|load| rivals().map(move |source| row(load, source)));
     Table::new(columns, rows).squeezed_by(&[Footnote("remarks"), Footnote("source")])
 }
 
 pub fn draw(sources: &[SavedFile<Figure>]) -> Vec<Panel<'static>> {
-    scores::bars(&sources.iter().map(|source| (&*source.name, &*source.document.results)).collect::<Vec<_>>())
+    scores::bars(&named(sources))
+}
+
+fn named(sources: &[SavedFile<Figure>]) -> Vec<(&str, &[Figure])> {
+    sources.iter().map(|source| (&*source.name, &*source.document.results)).collect()
 }

@@ -8,8 +8,10 @@ use serde::Serialize;
 use super::machines::{Contests, Workload, work};
 use super::{Compared, SavedFile};
 use crate::commands::timing::{cells, depths_vary, series_name, split_cells};
+use crate::destination::Destination;
 use crate::measure::{Entry, Mode};
-use crate::show::export::{self, Format};
+use crate::options::Results;
+use crate::show::export;
 use crate::show::plot::{self, Panel, Series};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
@@ -29,7 +31,7 @@ fn setting(entry: &Entry) -> (Workload<'_>, usize, Option<(Option<usize>, &str)>
     (work(entry), entry.threads, entry.schedule.as_deref().map(|schedule| (entry.split_depth, schedule)))
 }
 
-pub fn render(sources: &[SavedFile<Entry>], format: Format) -> Result<String> {
+pub fn write(sources: &[SavedFile<Entry>], results: &Results, output: &Destination) -> Result<()> {
     let contests = Contests::new(sources);
     let mut lines = Vec::new();
     let mut firsts = HashMap::new();
@@ -53,7 +55,7 @@ pub fn render(sources: &[SavedFile<Entry>], format: Format) -> Result<String> {
     let table = table(&lines, is_compared, sources.iter().any(|source| depths_vary(&source.document.results)));
     let table = table.with_notes(sources.iter().map(SavedFile::note).chain(is_compared.then(|| ratio.to_owned())));
     let tables: Vec<Table> = [table].into_iter().chain((!contests.0.is_empty()).then(|| contests.table())).collect();
-    export::render_all(format, &tables, export::document("report", lines))
+    results.write(output, &tables, export::document("report", lines))
 }
 
 fn table(lines: &[Compared<Entry, Standing>], is_compared: bool, shows_depth: bool) -> Table {

@@ -1,0 +1,177 @@
+//! The figures of a score, and how the overall one follows from the others.
+
+use nqueens::Setup;
+use serde::{Deserialize, Serialize};
+
+use super::score::{Load, VERSION};
+use super::statistics::{median, spread};
+use super::{Conditions, Mode};
+
+/// The name of the figure that sums up the CPU's loads.
+pub const OVERALL: &str = "overall";
+
+/// How far a saved figure may be from what its parts give. That lets it be rounded.
+const TOLERANCE: f64 = 0.002;
+
+/// One figure of a score, as it is saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Figure {
+    pub score_version: u32,
+    /// A load's name, or [`OVERALL`].
+    pub load: String,
+    pub mode: Mode,
+    pub threads: usize,
+    /// The median of the samples; overall, the geometric mean of the loads' scores.
+    pub score: f64,
+    /// (greatest - least) / median.
+    pub spread: f64,
+    /// The score of each round.
+    pub samples: Vec<f64>,
+    /// Reasons not to trust it.
+    pub doubts: Vec<String>,
+    /// The CPU time of all its spells together.
+    pub cpu_seconds: f64,
+    /// These five describe a load's count, and are `None` overall.
+    pub n: Option<usize>,
+    pub method: Option<String>,
+    pub kernel: Option<String>,
+    pub split_depth: Option<usize>,
+    pub schedule: Option<String>,
+    /// Whether each thread was bound to a CPU.
+    #[serde(default)]
+    pub pinned: bool,
+    /// The number and the model of the GPU that it rates.
+    pub card: Option<String>,
+}
+
+fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// The geometric mean of some loads in each round that they all have.
+fn rounds(loads: &[&Figure]) -> Vec<f64> {
+    let rounds = loads.iter().map(|load| load.samples.len()).min().unwrap_or(0);
+    (0..rounds).map(|round| geometric_mean(loads.iter().map(|load| load.samples[round]))).collect()
+}
+
+impl Figure {
+    pub fn of_load(
+        load: Load,
+        setup: &Setup,
+        mode: Mode,
+        threads: usize,
+        samples: Vec<f64>,
+        conditions: Conditions,
+    ) -> Self {
+        Self {
+            score_version: VERSION,
+            load: load.name.to_owned(),
+            mode,
+            threads,
+            score: median(samples.iter().copied()),
+            spread: spread(&samples),
+            doubts: conditions.doubts(&samples, threads, false),
+            samples,
+            cpu_seconds: conditions.usage.iter().map(|run| run.cpu_seconds).sum(),
+            n: Some(load.size),
+            method: Some(setup.method().to_string()),
+            kernel: Some(setup.kernel().to_owned()),
+            split_depth: setup.split_depth(),
+            schedule: setup.schedule().map(|schedule| schedule.to_string()),
+            pinned: false,
+            card: None,
+        }
+    }
+
+    /// By a geometric mean, no load counts for more than another.
+    pub fn overall(loads: &[&Self]) -> Self {
+        let mut doubts: Vec<String> = loads.iter().flat_map(|load| load.doubts.clone()).collect();
+        doubts.sort();
+        doubts.dedup();
+        let samples = rounds(loads);
+        Self {
+            load: OVERALL.to_owned(),
+            score: geometric_mean(loads.iter().map(|load| load.score)),
+            spread: spread(&samples),
+            samples,
+            doubts,
+            cpu_seconds: loads.iter().map(|load| load.cpu_seconds).sum(),
+            n: None,
+            method: None,
+            kernel: None,
+            split_depth: None,
+            schedule: None,
+            ..loads[0].clone()
+        }
+    }
+
+    pub fn find<'a>(figures: &'a [Self], load: &str, mode: Mode) -> Option<&'a Self> {
+        figures.iter().find(|figure| figure.load == load && figure.mode == mode)
+    }
+
+    /// Whether one that was read can be drawn and divided by.
+    pub(super) fn is_sound(&self) -> bool {
+        !self.samples.is_empty() && self.samples.iter().chain([&self.score]).all(|score| (1e-3..1e12).contains(score))
+    }
+
+    /// The first of some sound figures that is not what the others give.
+    pub(super) fn contradiction(figures: &[Self]) -> Option<String> {
+        let (overall, loads): (Vec<&Self>, Vec<&Self>) = figures.iter().partition(|figure| figure.load == OVERALL);
+        let of_loads = loads.iter().map(|&load| (load, median(load.samples.iter().copied()), "samples"));
+        let of_modes = Mode::BOTH.into_iter().flat_map(|mode| {
+            let parts: Vec<&Self> = loads.iter().copied().filter(|load| load.mode == mode).collect();
+            let expected = parts.first().and_then(|first| match first.score_version {
+                1 => Some(median(rounds(&parts))),
+                VERSION => Some(geometric_mean(parts.iter().map(|load| load.score))),
+                // A later release may have another rule.
+                _ => None,
+            });
+            let own = overall.iter().filter(move |figure| figure.mode == mode);
+            own.filter_map(move |&figure| Some((figure, expected?, "loads")))
+        });
+        let (figure, expected, source) =
+            of_loads.chain(of_modes).find(|(figure, expected, _)| (figure.score / expected - 1.0).abs() > TOLERANCE)?;
+        let Self { load, mode, score, .. } = figure;
+        Some(format!("its {load:?} score on {} is {score:.0}, but its {source} give {expected:.0}", mode.words()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Each is slow in another round, so every round's mean is below every load's median.
+    fn loads(score_version: u32) -> [Figure; 3] {
+        [(1000.0, [1, 1000, 1000]), (2000.0, [2000, 2, 2000]), (4000.0, [4000, 4000, 4])].map(|(score, samples)| {
+            let figure = json!({
+                "score_version": score_version, "load": "load", "mode": "one-thread", "threads": 1, "score": score,
+                "spread": 1, "samples": samples, "doubts": ["busy"], "cpu_seconds": 1,
+            });
+            serde_json::from_value(figure).unwrap()
+        })
+    }
+
+    #[test]
+    fn the_overall_figure_is_the_geometric_mean_of_those_that_are_printed() {
+        let overall = Figure::overall(&loads(VERSION).each_ref());
+        assert!((overall.score - 2000.0).abs() < 1e-9 && (overall.samples[0] - 200.0).abs() < 1e-9);
+        assert_eq!((overall.doubts, overall.cpu_seconds), (vec!["busy".to_owned()], 3.0));
+    }
+
+    #[test]
+    fn each_version_is_held_to_its_own_rule() {
+        let with_overall = |version, score| {
+            let mut figures = loads(version).to_vec();
+            figures.push(Figure { score, ..Figure::overall(&loads(version).each_ref()) });
+            Figure::contradiction(&figures)
+        };
+        assert_eq!([with_overall(1, 200.0), with_overall(VERSION, 2001.0), with_overall(99, 5.0)], [None, None, None]);
+        assert!(with_overall(1, 2000.0).unwrap().ends_with("is 2000, but its loads give 200"));
+        assert!(with_overall(VERSION, 200.0).unwrap().ends_with("is 200, but its loads give 2000"));
+        let raised = Figure { score: 1100.0, ..loads(VERSION)[0].clone() };
+        assert!(Figure::contradiction(&[raised]).unwrap().ends_with("is 1100, but its samples give 1000"));
+    }
+}
