@@ -1,6 +1,7 @@
 """Tests of the installed wheel. Their oracle tries every permutation."""
 
 import doctest
+import faulthandler
 import itertools
 import os
 import random
@@ -101,6 +102,17 @@ def test_a_bad_type_is_a_type_error(call):
         eval(f"nqueens.{call}")
 
 
+@pytest.fixture
+def heeding_ctrl_c():
+    """A background job starts with SIGINT ignored. If it goes unheard even so, the tests end in five minutes."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    faulthandler.dump_traceback_later(300, exit=True, file=sys.__stderr__)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.usefixtures("heeding_ctrl_c")
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
 def test_another_thread_can_run_and_its_ctrl_c_stops_the_count():
     # The count would take days, and the timer needs the GIL.
