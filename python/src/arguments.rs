@@ -1,7 +1,7 @@
 //! From Python's values to the library's. A wrong type is a `TypeError`, and a wrong value a `ValueError`.
 
 use nqueens::{Board, Error, Square};
-use pyo3::exceptions::{PyOverflowError, PyValueError};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 /// A whole number from 0.
@@ -19,6 +19,17 @@ impl FromPyObject<'_, '_> for Index {
             extracted => extracted.map(Self),
         }
     }
+}
+
+/// For a wrong type it says what was `expected`, since PyO3's own messages speak of Rust's types.
+pub fn extract<'py, T>(value: &Bound<'py, PyAny>, expected: &str) -> PyResult<T>
+where
+    T: for<'a> FromPyObject<'a, 'py, Error = PyErr>,
+{
+    value.extract().map_err(|error: PyErr| match error.is_instance_of::<PyTypeError>(value.py()) {
+        true => PyTypeError::new_err(format!("expected {expected}, not {value:?}")),
+        false => error,
+    })
 }
 
 /// [`Board::place`] or [`Board::block`].
@@ -40,7 +51,7 @@ pub fn board(Index(size): Index, queens: Option<&Bound<PyAny>>, blocked: Option<
     let mut board = Board::new(size).map_err(crate::exception)?;
     for (squares, marker) in [(queens, Board::place as Marker), (blocked, Board::block)] {
         for square in squares.map(PyAnyMethods::try_iter).transpose()?.into_iter().flatten() {
-            let [Index(row), Index(column)] = square?.extract()?;
+            let [Index(row), Index(column)] = extract(&square?, "each square as (row, column)")?;
             mark(&mut board, Square { row, column }, marker)?;
         }
     }

@@ -93,7 +93,8 @@ impl Solutions {
 /// >>> is_solution((1, 3, 0, 2))
 /// True
 #[pyfunction]
-fn is_solution(columns: Vec<Index>) -> PyResult<bool> {
+fn is_solution(columns: &Bound<PyAny>) -> PyResult<bool> {
+    let columns: Vec<Index> = arguments::extract(columns, "a sequence of whole numbers")?;
     let mut board = nqueens::Board::new(columns.len()).map_err(exception)?;
     for (row, Index(column)) in columns.into_iter().enumerate() {
         arguments::mark(&mut board, Square { row, column }, nqueens::Board::place)?;

@@ -96,9 +96,19 @@ def test_a_bad_value_is_a_value_error_that_names_it(call, cause):
         eval(f"nqueens.{call}")
 
 
-@pytest.mark.parametrize("call", ["count('8')", "count(8.0)", "count(8, queens=(0, 0))", "is_solution('1302')"])
-def test_a_bad_type_is_a_type_error(call):
-    with pytest.raises(TypeError):
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("count('8')", "integer"),
+        ("count(8.0)", "integer"),
+        ("count(8, queens=(0, 0))", r"each square as \(row, column\), not 0"),
+        ("solutions(8, blocked=['b4'])", r"each square as \(row, column\), not 'b4'"),
+        ("is_solution('1302')", "a sequence of whole numbers, not '1302'"),
+        ("is_solution({1, 3, 0, 2})", "a sequence of whole numbers"),
+    ],
+)
+def test_a_bad_type_is_a_type_error(call, message):
+    with pytest.raises(TypeError, match=message):
         eval(f"nqueens.{call}")
 
 

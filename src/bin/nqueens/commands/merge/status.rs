@@ -54,7 +54,9 @@ pub fn describe_audit(merged: &Merged, auditor: Auditor) -> Option<String> {
     let confirmed = format!("{} counted again and confirmed {by}", plural(evidence.confirmed(), "task"));
     let source = if merged.is_seed_from_files() { ", which the recorded counts give" } else { "" };
     let seed = format!("seed {}{source}", merged.seed());
-    let Some(share) = evidence.detects() else { return Some(format!("{confirmed}; they are no sample by {seed}")) };
+    let Some(share) = evidence.detects() else {
+        return Some(format!("{confirmed}, now or in the audits on file; they were not drawn at random by {seed}"));
+    };
     let sample = match evidence.sample() == evidence.confirmed() {
         true => format!(", with {seed}"),
         false => format!("; {} of them are the sample by {seed}", evidence.sample()),
