@@ -42,8 +42,8 @@ fn the_plain_auditor_confirms_every_task_of_both_passes_and_schemes() {
     }
     // Release 0.1.0 wrote it.
     let old = std::fs::read_to_string(fixture("checkpoint-1/join-16.txt")).unwrap();
-    let aimed = desk.pipe("merge - --each level --auditor plain", &old);
-    aimed.ends(0, "3 tasks counted again and confirmed by the plain").ends(0, "not drawn at random");
+    desk.pipe("merge - --each level --auditor plain", &old).ends(0, "3 tasks counted again and confirmed by the plain");
+    desk.pipe("merge - --task 1.4.0 --seed 1 --auditor plain", &old).ends(0, "not drawn at random by seed 1");
     desk.write("bad", &miscounted(&desk.read("14-2"), |count| count + 8));
     desk.run("merge bad --audit all --auditor plain").ends(1, "conflict: audit failed");
 }
