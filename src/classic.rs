@@ -6,7 +6,8 @@
 //! of them, and the [`Schedule`] says which does.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
+
+use cpu_time::ThreadTime;
 
 use crate::Error;
 use crate::board::Board;
@@ -50,7 +51,7 @@ impl Classic {
             let rows = classic.rows(pass, &[]);
             let first_rows = &rows[..rows.len().min(if pass == Pass::First { depth } else { other })];
             let tasks = classic.tasks.len() + count_placements(first_rows, crew.halt())?;
-            budget.room(board.size(), tasks as u64 * TASK_BYTES, crew.threads())?;
+            budget.room(tasks as u64 * TASK_BYTES, crew.threads())?;
             for (index, placement) in (0..).zip(list_placements(first_rows, crew.halt())?) {
                 crew.halt().check()?;
                 classic.tasks.push(Task {
@@ -133,7 +134,7 @@ impl Plan for Classic {
             let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
             placement = chosen;
         }
-        let began = Instant::now();
+        let began = ThreadTime::now();
         let count = count_subtree(&self.rows(pass, &placement), crew.halt())?;
         Ok(Probe::new(count as f64 * scale, began.elapsed().as_secs_f64() * scale))
     }

@@ -28,6 +28,14 @@ pub fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
+/// A bound on the ways to give each row one of its columns, with no column taken twice.
+pub fn most_placements(mut rows: Vec<u32>) -> u128 {
+    let columns = rows.iter().fold(0, |all, row| all | row).count_ones();
+    // Any order gives a bound, and this one the lowest.
+    rows.sort_unstable_by_key(|row| row.count_ones());
+    (0..).zip(rows).map(|(taken, row)| u128::from(row.count_ones().min(columns.saturating_sub(taken)))).product()
+}
+
 /// An N x N board, with any queens that are already placed and squares that none may take.
 ///
 /// ```
@@ -97,6 +105,21 @@ impl Board {
     /// Who published its count.
     pub fn published_source(&self) -> Option<published::Source> {
         published::total(self.size()).filter(|_| !self.is_constrained()).map(|(_, source)| source)
+    }
+
+    /// How a number of solutions stands against the published one. One that no such board could have is a mismatch too.
+    pub fn compare(&self, solutions: u128) -> published::Agreement {
+        match published::total(self.size()).filter(|_| !self.is_constrained()) {
+            Some((count, _)) if count == solutions => published::Agreement::Match,
+            None if solutions <= self.most_solutions() => published::Agreement::Unknown,
+            _ => published::Agreement::Mismatch,
+        }
+    }
+
+    /// A bound on its solutions that needs no search: each row's queen has only the columns that are left. It is at
+    /// most 32!, which is below 2^118.
+    pub(crate) fn most_solutions(&self) -> u128 {
+        most_placements(self.allowed())
     }
 
     /// The fixed queens, row by row.

@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::work::Work;
 use crate::Error;
 use crate::run::Control;
-use crate::run::journal::{Contents, Header, is_checkpoint};
+use crate::run::journal::{Contents, Header, is_checkpoint, is_in_use, starts_with_header};
 
 /// What a checkpoint held when it was read. [`Counter::merge`](crate::Counter::merge) has an example.
 #[derive(Debug)]
@@ -40,6 +41,26 @@ impl Checkpoint {
     /// Whether the source holds a checkpoint of any format, even a damaged one. It reads only the start.
     pub fn is_in(source: impl Read) -> bool {
         is_checkpoint(source)
+    }
+
+    /// Whether the source starts with one. A log that quotes a checkpoint does not.
+    pub fn is_at_start_of(source: impl Read) -> bool {
+        starts_with_header(source)
+    }
+
+    /// Whether a run is writing to this file. Where the file system has no locks, it seems that none is.
+    pub fn is_in_use(path: impl AsRef<Path>) -> bool {
+        is_in_use(path.as_ref())
+    }
+
+    /// The lines that record a finished task.
+    pub fn records(&self) -> usize {
+        self.contents.records.len()
+    }
+
+    /// The wall time of its runs together. Audits are left out.
+    pub fn elapsed(&self) -> Duration {
+        self.contents.elapsed
     }
 
     /// The lines, from 1, that failed their checksum. Any task on them has to be counted again.

@@ -1,8 +1,11 @@
 //! The library's way in.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::Method;
+use super::late_checkpoint::LateCheckpoint;
 use crate::Error;
 use crate::board::Board;
 use crate::gpu::Device;
@@ -44,13 +47,14 @@ pub struct Counter {
     pub(super) trial_kernels: bool,
     pub(super) split_depth: Option<usize>,
     pub(super) branching: Option<Branching>,
-    pub(super) schedule: Schedule,
+    pub(super) schedule: Option<Schedule>,
     pub(super) timeline: bool,
     pub(super) scheme: Option<u32>,
     pub(super) double_check: bool,
     pub(super) classes: bool,
     pub(super) memory: Option<u64>,
     pub(super) checkpoint: Option<PathBuf>,
+    pub(super) late_checkpoint: Option<LateCheckpoint>,
     pub(super) skip: Vec<PathBuf>,
     pub(super) shard: Option<Shard>,
     pub(super) label: Option<String>,
@@ -97,7 +101,7 @@ impl Counter {
 
     /// How [`Method::Classic`] shares its tasks among the threads.
     pub fn schedule(self, schedule: Schedule) -> Self {
-        Self { schedule, ..self }
+        Self { schedule: Some(schedule), ..self }
     }
 
     /// Whether a job's outcome has a [`Timeline`](crate::Timeline).
@@ -167,6 +171,19 @@ impl Counter {
     /// left at their defaults follow the file.
     pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
         Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// For a count with no [checkpoint](Self::checkpoint): once it has lasted for `delay`, it begins one in this new
+    /// file, with the tasks that are already done, and makes the folder if need be. If that fails, `on_failure` is
+    /// told, and the count goes on. A textbook solver has no tasks, and keeps nothing.
+    pub fn checkpoint_after(
+        self,
+        delay: Duration,
+        path: impl Into<PathBuf>,
+        on_failure: impl Fn(&Error) + Send + Sync + 'static,
+    ) -> Self {
+        let late = LateCheckpoint { path: path.into(), delay, on_failure: Arc::new(on_failure) };
+        Self { late_checkpoint: Some(late), ..self }
     }
 
     /// Takes the tasks that this other checkpoint records as done. It may be given many times.

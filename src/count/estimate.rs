@@ -5,12 +5,14 @@
 //! from a random start, which spreads any number of them evenly over the levels.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Counter, Method, Setup};
 use crate::Error;
 use crate::board::{Board, published};
 use crate::gpu::Device;
+use crate::run::clock::Stopwatch;
+use crate::run::limits::usable_cpus;
 use crate::run::{Pass, Probe, Sides};
 
 /// Sampling goes on this long, or until it has this many, whichever is sooner.
@@ -70,6 +72,7 @@ pub struct Estimate {
     setup: Setup,
     solutions: Interval,
     seconds: Interval,
+    core_hours: Interval,
     sides: Option<Sides>,
     memory: u64,
     tasks: usize,
@@ -93,9 +96,14 @@ impl Estimate {
         (count > 0).then(|| self.solutions.estimate / count as f64)
     }
 
-    /// The wall time.
+    /// The wall time, on a machine that has nothing else to do.
     pub fn seconds(&self) -> Interval {
         self.seconds
+    }
+
+    /// The CPU time. On GPUs, it is the most that the host's threads could use meanwhile.
+    pub fn core_hours(&self) -> Interval {
+        self.core_hours
     }
 
     /// On GPUs, the wall time for which they would be counting.
@@ -146,13 +154,13 @@ impl Counter {
         }
         let size = board.size();
         let method = Some(self.method_for(board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let crew = self.crew()?;
         let passes = Pass::all(self.double_check);
         let work = self.work(board, method, None);
         let plan = self.plan(&work, passes, &crew)?;
         self.prove_kernel(&work, &crew)?;
-        let planning = began.elapsed().as_secs_f64();
+        let planning = began.cpu_time(1).as_secs_f64();
         let needs = plan.needs(&crew)?;
         let tasks = plan.tasks();
         let longest_time =
@@ -200,12 +208,17 @@ impl Counter {
         let interval = |value: &dyn Fn(&Probe) -> f64| Interval::of(&samples.iter().map(value).collect::<Vec<_>>());
         let mean = |side: fn(Sides) -> f64| interval(&|sample| sample.sides.map_or(0.0, side)).estimate;
         let sides = Sides { gpus: mean(|sides| sides.gpus), host: mean(|sides| sides.host) };
+        // Threads beyond the CPUs only take turns.
+        let cores = if self.device == Device::Cpu { needs.workers } else { crew.threads() }.min(usable_cpus());
+        let workers = if self.device == Device::Cpu { cores } else { needs.workers };
+        let seconds = |sample: &Probe| planning + sample.seconds / workers as f64;
         Ok(Estimate {
             sides: Some(sides).filter(|_| self.device != Device::Cpu),
             published: published::total(size).filter(|_| !board.is_constrained()).map(|(count, _)| count),
             setup: self.setup_of(&work)?,
             solutions: interval(&|sample| sample.count / passes.len() as f64),
-            seconds: interval(&|sample| planning + sample.seconds / needs.workers as f64),
+            seconds: interval(&seconds),
+            core_hours: interval(&|sample| seconds(sample) * cores as f64 / 3600.0),
             memory: needs.bytes,
             tasks: tasks.len(),
             samples: samples.len(),

@@ -1,8 +1,6 @@
 //! What audits have shown about some checkpoints, and what they could have missed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-
-use strum::VariantArray;
+use std::collections::{HashMap, HashSet};
 
 use super::Auditor;
 use super::recorded::Recorded;
@@ -62,10 +60,10 @@ fn least_caught(sampled: usize, tasks: usize) -> Option<usize> {
     (1..).zip(missed).find(|&(_, missed)| missed <= 1.0 - CONFIDENCE).map(|(wrong, _)| wrong)
 }
 
-/// Each known audit by date, with the number of tasks that it has counted.
+/// Each known audit by date, with the number of tasks that it has counted. Faulty ones are left out.
 pub(super) fn audits(recorded: &Recorded) -> Vec<(Provenance, usize)> {
     let mut tasks_by_run: HashMap<&Provenance, HashSet<_>> = HashMap::new();
-    for entry in recorded.files.iter().flat_map(|file| file.contents.audits()) {
+    for entry in recorded.files.iter().flat_map(|file| file.contents.audits()).filter(|&own| recorded.is_trusted(own)) {
         if let Some(run) = entry.run {
             tasks_by_run.entry(run).or_default().insert(entry.record.name);
         }
@@ -82,9 +80,9 @@ pub struct SetAside(Aside);
 impl SetAside {
     /// Those of some files, each once, in order of task.
     pub(super) fn all(recorded: &Recorded) -> Vec<Self> {
-        let asides = recorded.files.iter().flat_map(|file| &file.contents.asides);
-        let distinct: BTreeMap<_, _> = asides.map(|own| ((own.record.name, own.record.count, &own.run), own)).collect();
-        distinct.into_values().cloned().map(Self).collect()
+        let mut asides = recorded.asides.clone();
+        asides.sort_by_cached_key(|aside| (aside.record.name, aside.record.count, aside.run.clone()));
+        asides.into_iter().map(Self).collect()
     }
 
     /// The task's name.
@@ -108,7 +106,7 @@ impl SetAside {
     }
 }
 
-/// A run that has miscounted, and whose other tasks may be wrong too.
+/// A run that has miscounted. Its audits vouch for nothing, and its other tasks must be counted again.
 #[derive(Clone, Debug)]
 pub struct Doubt {
     id: String,
@@ -119,19 +117,12 @@ pub struct Doubt {
 impl Doubt {
     /// The runs of some files that have had a count set aside, or have failed a check, in order of id.
     pub(super) fn all(recorded: &Recorded) -> Vec<Self> {
-        let mut ids = BTreeSet::new();
-        for file in &recorded.files {
-            ids.extend(file.contents.asides.iter().map(|aside| &*aside.run));
-            ids.extend(file.contents.doubted_runs().map(run_id));
-        }
-        let is_confirmed = |task| Auditor::VARIANTS.iter().any(|&auditor| recorded.is_confirmed_by(task, auditor));
         let doubt = |id: &str| {
             let mut runs = recorded.files.iter().flat_map(|file| file.contents.times()).filter_map(|(run, ..)| run);
-            let unconfirmed =
-                recorded.records().filter(|&(task, source)| run_id(source.run) == id && !is_confirmed(task));
+            let unconfirmed = recorded.unconfirmed().filter(|(_, source)| run_id(source.run) == id);
             Self { id: id.to_owned(), run: runs.find(|run| run.id() == id).cloned(), unconfirmed: unconfirmed.count() }
         };
-        ids.into_iter().map(doubt).collect()
+        recorded.faulty_runs.iter().copied().map(doubt).collect()
     }
 
     /// The run's [id](Provenance::id), or `unknown`.
@@ -144,7 +135,7 @@ impl Doubt {
         self.run.as_ref()
     }
 
-    /// Its tasks that stand, and that no audit has confirmed.
+    /// Its tasks that no sound run has counted again. They are missing from the count.
     pub fn unconfirmed(&self) -> usize {
         self.unconfirmed
     }

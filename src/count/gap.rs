@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Checkpoint;
+use super::recorded::Recorded;
+use crate::run::journal::run_id;
 use crate::run::shard::{Shard, deal};
 use crate::run::{Halt, Plan, Stopped};
 
@@ -26,22 +28,18 @@ impl Gap {
         self.begun_in
     }
 
-    /// The checkpoints that have some of its tasks, and so should be [skipped](crate::Counter::skip).
+    /// The checkpoints that have some of its tasks, or show that a run is faulty, and so should be [skipped](crate::Counter::skip).
     pub fn holders(&self) -> impl Iterator<Item = usize> {
         self.holders.iter().copied()
     }
 }
 
 /// The runs that would do the missing tasks, in the division into shards that most files use.
-pub(super) fn gaps(
-    plan: &dyn Plan,
-    missing: &[usize],
-    files: &[&Checkpoint],
-    halt: &Halt,
-) -> Result<Vec<Gap>, Stopped> {
+pub(super) fn gaps(plan: &dyn Plan, missing: &[usize], recorded: &Recorded, halt: &Halt) -> Result<Vec<Gap>, Stopped> {
     if missing.is_empty() {
         return Ok(Vec::new());
     }
+    let files = &recorded.files;
     let shards =
         files.iter().enumerate().flat_map(|(i, file)| file.contents.shards.iter().map(move |&shard| (shard, i)));
     let mut shards: Vec<(Shard, usize)> = shards.collect();
@@ -64,9 +62,13 @@ pub(super) fn gaps(
     }
     let mut gaps: BTreeMap<u32, Gap> = unfinished.into_iter().map(gap).collect();
     for (i, Checkpoint { contents, .. }) in files.iter().enumerate() {
-        // A run must also see which records are set aside, or it would take those tasks as done.
-        let records = contents.records.iter().chain(contents.asides.iter().map(|aside| &aside.record));
-        for task in records.flat_map(|record| plan.tasks().binary_search_by_key(&record.name, |task| task.name)) {
+        // A run must also see which runs are faulty, or it would take their tasks as done.
+        let has_faulty_run =
+            contents.times().any(|(run, ..)| run.is_some() && recorded.faulty_runs.contains(run_id(run)));
+        if has_faulty_run || !contents.asides.is_empty() {
+            gaps.values_mut().for_each(|gap| gap.holders.extend([i]));
+        }
+        for task in contents.tasks().chain(contents.audits()).filter_map(|entry| recorded.position(entry.record.name)) {
             halt.check()?;
             gaps.entry(owners[task]).and_modify(|gap| gap.holders.extend([i]));
         }

@@ -1,15 +1,17 @@
 //! One count, from its checkpoint to its outcome.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use super::recorded::Recorded;
+use super::run_time::{self, RunTime};
 use super::work::Work;
 use super::{Checkpoint, Counter, Setup, Total};
 use crate::board::Board;
 use crate::gpu::Device;
+use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
-use crate::run::{Crew, Pass, Plan, Tally, TaskResults, Timeline};
+use crate::run::{Crew, Halt, Pass, Plan, Record, Tally, TaskResults, Timeline};
 use crate::{Error, host};
 
 /// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
@@ -17,10 +19,11 @@ use crate::{Error, host};
 pub struct Job {
     counter: Counter,
     board: Board,
-    began: Instant,
+    began: Stopwatch,
     setup: Setup,
     /// The wall time of earlier runs.
     earlier: Duration,
+    earlier_runs: Vec<RunTime>,
     damaged: Vec<usize>,
     /// `None` for a textbook solver.
     share: Option<Share>,
@@ -37,6 +40,10 @@ struct Share {
     /// The cost of all its tasks, done or left.
     cost: f64,
     recorded: Tally,
+    /// What audits have found for tasks that are left.
+    audits: Vec<Record>,
+    /// Its tasks that are left although they have a record, since the run that made that is faulty.
+    unconfirmed: usize,
     /// Whether the plan has a second pass, which other runs may have begun.
     has_second: bool,
     timeline: Option<Timeline>,
@@ -49,6 +56,7 @@ pub struct Outcome {
     total: Option<Total>,
     is_stopped: bool,
     elapsed: Duration,
+    run_times: Vec<RunTime>,
     time_at_work: Duration,
     timeline: Option<Timeline>,
     restored_checkpoint: bool,
@@ -65,9 +73,14 @@ impl Outcome {
         self.is_stopped
     }
 
-    /// Wall time, with that of earlier runs on the checkpoint.
+    /// Wall time, with that of earlier runs on the checkpoint. If those left nothing to count, it is theirs alone.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// That time by the kernel and threads that it was spent with, the longest first. There is at least one.
+    pub fn run_times(&self) -> &[RunTime] {
+        &self.run_times
     }
 
     /// The wall time that its threads had work in hand in this run, added up. On a machine with a free
@@ -109,9 +122,19 @@ impl Counter {
         self.job_of(board, |under_way| (!method.is_textbook()).then(|| self.work(board, method, under_way)))
     }
 
+    /// Whether a count of this board with these options could carry on from that checkpoint.
+    pub fn can_resume(&self, board: &Board, file: &Checkpoint) -> bool {
+        let (Ok(method), Ok(Some(begun))) =
+            (self.clone().checkpoint(&file.name).method_for(board), Checkpoint::first_work([file]))
+        else {
+            return false;
+        };
+        self.work(board, method, Some(&begun)) == begun
+    }
+
     /// `work` is given the work that the checkpoints have begun. A textbook solver has none.
     pub(super) fn job_of(&self, board: &Board, work: impl FnOnce(Option<&Work>) -> Option<Work>) -> Result<Job, Error> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         self.control.set_progress(0.0);
         let mut files = Vec::new();
         let mut journal = None;
@@ -120,15 +143,16 @@ impl Counter {
             files.push(own);
             journal = Some(opened);
         }
-        let own = files.first().map(|file| (file.contents.elapsed, file.contents.damaged.clone()));
+        let earlier = files.first().map_or(Duration::ZERO, Checkpoint::elapsed);
+        let earlier_runs = run_time::of_files(&Vec::from_iter(&files));
+        let damaged = files.first().map_or_else(Vec::new, |file| file.damaged_lines().to_vec());
         for path in &self.skip {
             files.push(Checkpoint::open_until(path, &self.control).map_err(|error| self.control.or_cancelled(error))?);
         }
         let work = work(Checkpoint::first_work(&files)?.as_ref());
         let share = work.map(|work| self.share(work, &files, journal)).transpose()?;
         let setup = share.as_ref().map_or_else(|| self.setup(board), |share| self.setup_of(&share.work))?;
-        let (earlier, damaged) = own.unwrap_or_default();
-        Ok(Job { counter: self.clone(), board: board.clone(), began, setup, earlier, damaged, share })
+        Ok(Job { counter: self.clone(), board: board.clone(), began, setup, earlier, earlier_runs, damaged, share })
     }
 
     fn share(&self, work: Work, files: &[Checkpoint], journal: Option<Journal>) -> Result<Share, Error> {
@@ -143,7 +167,7 @@ impl Counter {
         header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
         self.prove_kernel(&work, &crew)?;
 
-        let recorded = Recorded::new(&*plan, files.iter().collect(), crew.halt())?;
+        let recorded = Recorded::new(&work.board, &*plan, files.iter().collect(), crew.halt())?;
         let tasks = plan.tasks();
         if let Some(conflict) = recorded.conflicts.first() {
             return Err(Error::WrongCount(conflict.to_string()));
@@ -154,14 +178,29 @@ impl Counter {
                 && owners.as_ref().is_none_or(|(owners, own)| owners[task] == *own)
         };
         let (done, left): (Vec<usize>, Vec<usize>) =
-            (0..tasks.len()).filter(is_own).partition(|&task| recorded.has(task));
+            (0..tasks.len()).filter(is_own).partition(|&task| recorded.is_done(task));
         let [done_cost, left_cost] = [&done, &left].map(|some| some.iter().map(|&task| tasks[task].cost).sum::<f64>());
         let len = done.len() + left.len();
         let cost = done_cost + left_cost;
         self.control.set_progress(done_cost / cost);
+        let unconfirmed = recorded.unconfirmed().filter(|(task, _)| is_own(task)).count();
+        let audits = recorded.lone_audits.clone();
         let recorded = recorded.tally();
         let journal = journal.zip(header);
-        Ok(Share { work, crew, plan, journal, len, left, cost, recorded, has_second, timeline: None })
+        Ok(Share {
+            work,
+            crew,
+            plan,
+            journal,
+            len,
+            left,
+            cost,
+            recorded,
+            audits,
+            unconfirmed,
+            has_second,
+            timeline: None,
+        })
     }
 
     pub(super) fn provenance(&self, setup: &Setup) -> Result<Provenance, Error> {
@@ -203,6 +242,11 @@ impl Job {
         self.share.as_ref().map_or(0, |share| share.len - share.left.len())
     }
 
+    /// The tasks that it will count again, because the run that recorded them has [miscounted](crate::Doubt).
+    pub fn tasks_unconfirmed(&self) -> usize {
+        self.share.as_ref().map_or(0, |share| share.unconfirmed)
+    }
+
     /// The wall time of the earlier runs on its checkpoint.
     pub fn earlier_time(&self) -> Duration {
         self.earlier
@@ -227,22 +271,32 @@ impl Job {
         };
         let restored_checkpoint =
             self.share.iter().flat_map(|share| &share.journal).any(|(journal, _)| journal.was_restored());
+        let (elapsed, run_times) = self.times();
         Ok(Outcome {
             total,
             is_stopped,
-            elapsed: self.earlier.saturating_add(self.began.elapsed()),
+            elapsed,
+            run_times,
             time_at_work: self.share.as_ref().map_or(Duration::ZERO, |share| share.crew.time_at_work()),
             timeline: self.share.and_then(|share| share.timeline),
             restored_checkpoint,
         })
     }
 
-    /// Counts, and gives the sums by level, with the wall time of this run and earlier ones.
-    pub(super) fn tally(mut self) -> Result<(Tally, Duration), Error> {
+    /// Counts, and gives the sums by level.
+    pub(super) fn tally(&mut self) -> Result<Tally, Error> {
         let share = self.share.as_mut().expect("only a textbook solver has none");
         let (tally, _) = share.count(&self.counter, &self.setup, self.began)?;
         self.counter.control.set_progress(1.0);
-        Ok((tally, self.earlier.saturating_add(self.began.elapsed())))
+        Ok(tally)
+    }
+
+    /// As [`Outcome::elapsed`] and [`Outcome::run_times`].
+    pub(super) fn times(&self) -> (Duration, Vec<RunTime>) {
+        let was_finished = self.tasks_done() == self.tasks() && !self.earlier_runs.is_empty();
+        let own = (!was_finished).then(|| RunTime::new(&self.setup, self.began.elapsed()));
+        let elapsed = self.earlier.saturating_add(own.as_ref().map_or(Duration::ZERO, RunTime::elapsed));
+        (elapsed, RunTime::by_setting(self.earlier_runs.iter().cloned().chain(own)))
     }
 
     fn count(&mut self) -> Result<Option<Total>, Error> {
@@ -269,21 +323,30 @@ impl Job {
 
 impl Share {
     /// The sums, and whether the second pass confirms all of the first.
-    fn count(&mut self, counter: &Counter, setup: &Setup, began: Instant) -> Result<(Tally, bool), Error> {
-        let Self { crew, plan, journal, left, cost, recorded, has_second, timeline, .. } = self;
+    fn count(&mut self, counter: &Counter, setup: &Setup, began: Stopwatch) -> Result<(Tally, bool), Error> {
+        let Self { work, crew, plan, journal, left, cost, recorded, audits, has_second, timeline, .. } = self;
         let mut count = |records| {
-            let results = TaskResults::new(crew, *cost, records);
+            let results = TaskResults::new(crew, *cost, records).compared_with(audits.clone());
             let count = || plan.count(left, crew, &results);
             let counted;
             (counted, *timeline) = if counter.timeline { crew.with_timeline(count) } else { (count(), None) };
-            Ok((counted, results.take_distrust(), results.close(recorded.clone())))
+            (results.agrees_with_audits().and(counted), results.take_distrust(), results.close(recorded.clone()))
         };
-        let (counted, distrust, tally) = match journal {
-            Some((journal, header)) => {
+        let (counted, distrust, tally) = match (&mut *journal, &counter.late_checkpoint) {
+            (Some((journal, header)), _) => {
                 let run = counter.provenance(setup)?;
-                journal.record(header, run, counter.shard, began, crew.halt(), |records| count(Some(records)))?
+                // Reading a finished checkpoint adds nothing to its time.
+                let began = if left.is_empty() { Stopwatch::start() } else { began };
+                journal.record(header, run, counter.shard, began, crew.halt(), |records| Ok(count(Some(records))))?
             }
-            None => count(None)?,
+            (None, Some(late)) => {
+                let describe =
+                    || Ok((work.header(Some(plan.fingerprint(&Halt::default())?)), counter.provenance(setup)?));
+                let ended;
+                (ended, *journal) = late.record(began, describe, |records| count(Some(records)));
+                ended
+            }
+            (None, None) => count(None),
         };
         if let Some((distrust, (journal, header))) = distrust.zip(journal.as_mut()) {
             // What went wrong with the count matters more than a failure to note it.

@@ -1,16 +1,15 @@
 //! Settling the tasks that have different counts.
 //!
-//! Each is counted once more. If that agrees with one of its counts, two against one, the others are set aside by a
-//! line that gives the reason. Nothing is erased.
+//! Each is counted once more. If that agrees with the count of a sound run, two against one, the others are set aside
+//! by a line that gives the reason. Nothing is erased.
 
 use std::collections::{BTreeMap, HashSet};
-use std::time::Duration;
 
-use super::Auditor;
 use super::recorded::Recorded;
 use super::recount::Recounter;
+use super::{Audit, Auditor};
 use crate::Error;
-use crate::run::journal::{Aside, Entry, Journal, JournalLine, run_id};
+use crate::run::journal::{Aside, Entry, Journal, JournalLine, Times, run_id};
 use crate::run::{Record, TaskName};
 
 /// The counts of one task that stand.
@@ -24,18 +23,19 @@ struct Dispute<'a> {
 pub(super) fn mend(
     recounter: &Recounter,
     recorded: &Recorded,
-    auditor: Auditor,
+    audit: &Audit,
     journal: &mut Journal,
 ) -> Result<(), Error> {
     let disputes = disputes(recorded);
     // Otherwise a fault in the join would outvote the code that has found it.
     let mut audits = disputes.values().flat_map(|dispute| &dispute.audits);
-    let auditor = if audits.any(|audit| Auditor::of(audit.run) == Auditor::Plain) { Auditor::Plain } else { auditor };
+    let has_plain = audits.any(|entry| Auditor::of(entry.run) == Auditor::Plain);
+    let audit = &audit.clone().auditor(if has_plain { Auditor::Plain } else { audit.auditor });
 
     let mut lines = Vec::new();
     let tasks = Vec::from_iter(recorded.disputed.iter().copied());
-    let settle = |fresh: Record| lines.extend(disputes[&fresh.name].settle(fresh, auditor));
-    recounter.recount(&tasks, auditor, Some(journal), settle)?;
+    let settle = |fresh: Record| lines.extend(disputes[&fresh.name].settle(fresh, audit.auditor, recorded));
+    recounter.recount(&tasks, audit, Some(journal), settle)?;
     if lines.is_empty() { Ok(()) } else { journal.amend(recounter.header, lines) }
 }
 
@@ -54,11 +54,11 @@ fn disputes<'a>(recorded: &Recorded<'a>) -> BTreeMap<TaskName, Dispute<'a>> {
 }
 
 impl Dispute<'_> {
-    /// The lines that a fresh count calls for. There are none if it agrees with no other.
-    fn settle(&self, fresh: Record, auditor: Auditor) -> Vec<JournalLine> {
-        let (right, wrong): (Vec<&Entry>, Vec<&Entry>) =
-            self.records.iter().chain(&self.audits).partition(|entry| entry.record == fresh);
-        let Some(witness) = right.first() else { return Vec::new() };
+    /// The lines that a fresh count calls for. There are none unless a sound run has found the same.
+    fn settle(&self, fresh: Record, auditor: Auditor, recorded: &Recorded) -> Vec<JournalLine> {
+        let counts = || self.records.iter().chain(&self.audits);
+        let is_witness = |entry: &&Entry| entry.record == fresh && recorded.is_trusted(**entry);
+        let Some(witness) = counts().find(is_witness) else { return Vec::new() };
         let recount = match auditor {
             Auditor::Same => "a recount",
             Auditor::Plain => "the plain auditor",
@@ -66,13 +66,13 @@ impl Dispute<'_> {
         let reason = format!("run {} and then {recount} both found {}", run_id(witness.run), fresh.count);
 
         let mut lines = Vec::new();
-        if self.records.iter().all(|entry| entry.record != fresh) {
+        if !self.records.iter().any(|entry| is_witness(&entry)) {
             // The run's time is on its other lines.
-            lines.push(JournalLine::Task(fresh, Duration::ZERO));
+            lines.push(JournalLine::Task(fresh, Times::default()));
         }
         // A file and its copy have the same lines.
         let mut seen = HashSet::new();
-        for entry in wrong.into_iter().filter(|entry| seen.insert((entry.record, run_id(entry.run)))) {
+        for entry in counts().filter(|entry| entry.record != fresh && seen.insert((entry.record, run_id(entry.run)))) {
             let run = run_id(entry.run).to_owned();
             lines.push(JournalLine::Aside(Aside { record: entry.record, run, reason: reason.clone() }));
         }

@@ -1,6 +1,6 @@
 //! Adding up checkpoints: any number of files, in any order, from any shards.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use super::mend::mend;
 use super::merged::{runs_by_date, share_done, times};
 use super::recorded::Recorded;
 use super::recount::Recounter;
+use super::run_time::{self, RunTime};
 use super::selection::seed_of_files;
 use super::work::{Approach, Work};
 use super::{
@@ -20,7 +21,7 @@ use super::{
 use crate::Error;
 use crate::gpu::Device;
 use crate::run::journal::Journal;
-use crate::run::{Halt, Pass};
+use crate::run::{Halt, Pass, Tally};
 
 /// What a wrong total is put down to.
 const BLAMED: &str = "these checkpoints";
@@ -30,6 +31,21 @@ struct Audited {
     /// Its tasks, or why it ended early.
     tasks: Result<Vec<usize>, Error>,
     seed: u64,
+}
+
+/// What the tasks that are done add up to.
+struct Sums {
+    tally: Tally,
+    /// The finished levels in which the passes differ.
+    disagreements: Vec<(u8, [u128; 2])>,
+    /// `None` if tasks are missing, or counts differ.
+    total: Option<Total>,
+}
+
+impl Sums {
+    fn has_wrong_sum(&self) -> bool {
+        !self.disagreements.is_empty() || self.total.as_ref().is_some_and(|total| total.solutions().is_err())
+    }
 }
 
 impl Counter {
@@ -102,13 +118,13 @@ impl Counter {
         let plan = &*counter.plan(&work, Pass::all(has_double_check), crew)?;
         let header = &work.header(Some(plan.fingerprint(crew.halt())?));
         Checkpoint::all_fit(files.iter().chain(&own), header)?;
-        let recounter = Recounter { counter, work: &work, header, plan, crew };
+        let recounter = Recounter { counter, work: &work, header, plan, crew, has_double_check };
 
-        let mut recorded = Recorded::new(plan, files.iter().chain(&own).collect(), crew.halt())?;
+        let mut recorded = Recorded::new(&work.board, plan, files.iter().chain(&own).collect(), crew.halt())?;
         recorded.conflicts.iter().for_each(&mut report);
         let mut audited = recounter.audit(audit, &mut recorded, own.as_ref(), journal.as_mut(), report)?;
         let Some(path) = audit.checkpoint.as_deref().filter(|_| audited.tasks.is_ok()) else {
-            return recounter.sum_up(recorded, has_double_check, audited);
+            return recounter.sum_up(recorded, audited);
         };
 
         // What the audit wrote is read back, so that the findings are those of any later merge.
@@ -117,12 +133,12 @@ impl Counter {
         if audit.mends {
             let (mut journal, contents) = Journal::open(path, unstoppable.control())?;
             let own = Checkpoint { name: path.to_owned(), contents };
-            let recorded = Recorded::new(plan, files.iter().chain([&own]).collect(), unstoppable)?;
-            audited.tasks = mend(&recounter, &recorded, audit.auditor, &mut journal).and(audited.tasks);
+            let recorded = Recorded::new(&work.board, plan, files.iter().chain([&own]).collect(), unstoppable)?;
+            audited.tasks = mend(&recounter, &recorded, audit, &mut journal).and(audited.tasks);
         }
         let own = Checkpoint::open(path)?;
-        let recorded = Recorded::new(plan, files.iter().chain([&own]).collect(), unstoppable)?;
-        recounter.sum_up(recorded, has_double_check, audited)
+        let recorded = Recorded::new(&work.board, plan, files.iter().chain([&own]).collect(), unstoppable)?;
+        recounter.sum_up(recorded, audited)
     }
 
     fn refuse_unfit(&self, audit: &Audit, work: &Work) -> Result<(), Error> {
@@ -166,27 +182,53 @@ impl Recounter<'_> {
             Err(Error::Cancelled) => return Ok(Audited { tasks: Err(Error::Cancelled), seed }),
             chosen => chosen?,
         };
-        let earlier = own.iter().flat_map(|own| own.contents.audits());
-        let earlier = earlier.filter(|&entry| recorded.stands(entry) && Auditor::of(entry.run) == audit.auditor);
-        let done: HashSet<_> = earlier.map(|entry| entry.record.name).collect();
-        let left: Vec<usize> =
-            chosen.iter().copied().filter(|&task| !done.contains(&recorded.tasks[task].name)).collect();
+        let left = self.left_to_audit(audit, &chosen, recorded, own)?;
         let compare = |record| recorded.audit(record, audit.auditor).into_iter().for_each(&mut report);
-        Ok(Audited { tasks: self.recount(&left, audit.auditor, journal, compare).map(|()| chosen), seed })
+        Ok(Audited { tasks: self.recount(&left, audit, journal, compare).map(|()| chosen), seed })
     }
 
-    fn sum_up(&self, recorded: Recorded, has_double_check: bool, audited: Audited) -> Result<Merged, Error> {
-        let Self { counter, work, plan, crew, .. } = *self;
-        let tasks = plan.tasks();
-        let tally = recorded.tally();
-        let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.has(task));
-        let mut disagreements = Vec::new();
-        if has_double_check && recorded.conflicts.is_empty() {
-            disagreements.extend(tally.disagreements(&tally.open_levels(tasks)));
+    /// The chosen tasks, less those that earlier runs of this audit have counted.
+    ///
+    /// When a sum is wrong and no conflict shows where, an audit on file may be as wrong as the record. A mend then
+    /// goes by earlier mends alone. It carries on one that was stopped, and starts again after one that found nothing.
+    fn left_to_audit(
+        &self,
+        audit: &Audit,
+        chosen: &[usize],
+        recorded: &Recorded,
+        own: Option<&Checkpoint>,
+    ) -> Result<Vec<usize>, Error> {
+        let seeks_fault = audit.mends && self.sums(recorded)?.has_wrong_sum();
+        let mut earlier_counts = HashMap::new();
+        for entry in own.iter().flat_map(|own| own.contents.audits()) {
+            let is_mend = entry.run.is_some_and(|run| run.mends);
+            if recorded.is_trusted(entry) && Auditor::of(entry.run) == audit.auditor && (is_mend || !seeks_fault) {
+                *earlier_counts.entry(entry.record.name).or_insert(0) += 1;
+            }
         }
+        let times_counted = |task: usize| earlier_counts.get(&recorded.tasks[task].name).copied().unwrap_or(0);
+        let whole_rounds = chosen.iter().map(|&task| times_counted(task)).min().filter(|_| seeks_fault).unwrap_or(0);
+        Ok(chosen.iter().copied().filter(|&task| times_counted(task) == whole_rounds).collect())
+    }
+
+    fn sums(&self, recorded: &Recorded) -> Result<Sums, Error> {
+        let tally = recorded.tally();
+        let open_levels = tally.open_levels(recorded.tasks);
+        let mut disagreements = Vec::new();
+        if self.has_double_check && recorded.conflicts.is_empty() {
+            disagreements.extend(tally.disagreements(&open_levels));
+        }
+        let is_whole = open_levels.is_empty() && recorded.conflicts.is_empty() && disagreements.is_empty();
+        let sum = Total::new(&self.work.board, tally.total(&[Pass::First])?, None, self.has_double_check, BLAMED);
+        Ok(Sums { tally, disagreements, total: is_whole.then_some(sum) })
+    }
+
+    fn sum_up(&self, recorded: Recorded, audited: Audited) -> Result<Merged, Error> {
+        let Self { counter, work, plan, crew, has_double_check, .. } = *self;
+        let tasks = plan.tasks();
+        let Sums { tally, disagreements, mut total } = self.sums(&recorded)?;
+        let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.is_done(task));
         let is_sound = recorded.conflicts.is_empty() && disagreements.is_empty();
-        let sum = Total::new(&work.board, tally.total(&[Pass::First])?, None, has_double_check, BLAMED);
-        let mut total = (is_sound && missing.is_empty()).then_some(sum);
 
         // Whatever is known to be wrong outranks a stop, or any other end of the audit.
         let Audited { tasks: audited, seed } = audited;
@@ -196,7 +238,7 @@ impl Recounter<'_> {
             total = total.map(|total| total.with_classes(&work.board, BLAMED, crew)).transpose()?;
         }
         let unstoppable = Halt::default();
-        let gaps = gaps(plan, &missing, &recorded.files, if is_sound { crew.halt() } else { &unstoppable })?;
+        let gaps = gaps(plan, &missing, &recorded, if is_sound { crew.halt() } else { &unstoppable })?;
 
         let evidence = Evidence::new(&recorded, Auditor::VARIANTS, seed);
         let evidence_of = |&auditor: &Auditor| (auditor, Evidence::new(&recorded, &[auditor], seed));
@@ -209,6 +251,7 @@ impl Recounter<'_> {
             gaps,
             runs: runs_by_date(&recorded),
             times: times(&recorded.files),
+            run_times: RunTime::by_setting(run_time::of_files(&recorded.files)),
             audited: audited.iter().map(|&task| tasks[task].name).collect(),
             audits: evidence::audits(&recorded),
             seed,

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::recorded::Recorded;
-use super::{Auditor, Checkpoint, Conflict, Doubt, Evidence, Gap, SetAside, Setup, Total};
+use super::run_time;
+use super::{Auditor, Checkpoint, Conflict, Doubt, Evidence, Gap, RunTime, SetAside, Setup, Total};
 use crate::board::Board;
-use crate::run::journal::Provenance;
+use crate::run::journal::{Provenance, Spent};
 use crate::run::{Tally, Task, TaskName};
 
 /// What some checkpoints come to. [`Counter::merge`](crate::Counter::merge) makes one.
@@ -20,7 +21,8 @@ pub struct Merged {
     pub(super) disagreements: Vec<(u8, [u128; 2])>,
     pub(super) gaps: Vec<Gap>,
     pub(super) runs: Vec<(Provenance, usize)>,
-    pub(super) times: HashMap<Option<Provenance>, Duration>,
+    pub(super) times: HashMap<Option<Provenance>, Spent>,
+    pub(super) run_times: Vec<RunTime>,
     pub(super) audited: Vec<TaskName>,
     pub(super) audits: Vec<(Provenance, usize)>,
     pub(super) seed: u64,
@@ -39,7 +41,7 @@ pub struct Merged {
 /// Each known run, with the number of tasks that it is the first to record.
 pub(super) fn runs_by_date(recorded: &Recorded) -> Vec<(Provenance, usize)> {
     let mut tasks_by_run: HashMap<&Provenance, usize> = HashMap::new();
-    for run in recorded.records().filter_map(|(_, source)| source.run) {
+    for run in recorded.done().filter_map(|(_, source)| source.run) {
         *tasks_by_run.entry(run).or_default() += 1;
     }
     let mut runs: Vec<_> = tasks_by_run.into_iter().map(|(run, tasks)| (run.clone(), tasks)).collect();
@@ -54,23 +56,17 @@ pub(super) fn share_done(tasks: &[Task], done: &[usize], missing: &[usize]) -> f
     if missing.is_empty() { 1.0 } else { cost(done) / (cost(done) + cost(missing)) }
 }
 
-/// The wall time of the runs that describe themselves alike, and of those that are not known.
-pub(super) fn times(files: &[&Checkpoint]) -> HashMap<Option<Provenance>, Duration> {
-    let mut longest_copies: HashMap<_, Duration> = HashMap::new();
-    for (run, first_task, time) in files.iter().flat_map(|file| file.contents.times()) {
-        let longest = longest_copies.entry((run, first_task)).or_default();
-        *longest = time.max(*longest);
-    }
-    let mut times: HashMap<_, Duration> = HashMap::new();
-    for ((run, _), time) in longest_copies {
-        let sum = times.entry(run.cloned()).or_default();
-        *sum = sum.saturating_add(time);
+/// The time of each known run, and that of all the others.
+pub(super) fn times(files: &[&Checkpoint]) -> HashMap<Option<Provenance>, Spent> {
+    let mut times: HashMap<_, Spent> = HashMap::new();
+    for ((run, _), spent) in run_time::without_copies(files) {
+        times.entry(run.cloned()).or_default().add(spent);
     }
     times
 }
 
-fn core_hours(run: Option<&Provenance>, time: Duration) -> f64 {
-    time.as_secs_f64() / 3600.0 * run.map_or(1, |run| run.threads.max(1)) as f64
+fn core_hours(spent: &Spent) -> f64 {
+    spent.cpu.as_secs_f64() / 3600.0
 }
 
 impl Merged {
@@ -171,7 +167,7 @@ impl Merged {
         self.tasks
     }
 
-    /// The tasks that have a record.
+    /// The tasks that have a record, less those that only a [faulty run](Self::doubts) has counted.
     pub fn tasks_done(&self) -> usize {
         self.tasks_done
     }
@@ -186,16 +182,23 @@ impl Merged {
         self.elapsed
     }
 
-    /// Each run's wall time by its threads, once however many files have a copy of it. A run that is not
-    /// known, as in format 1, is taken to have had one thread. Audits are left out.
+    /// That time by the kernel and threads that it was spent with, the longest first.
+    pub fn run_times(&self) -> &[RunTime] {
+        &self.run_times
+    }
+
+    /// The CPU time of all the runs, each once however many files have a copy of it. Audits are left out.
+    ///
+    /// Releases up to 0.3.0 recorded none, so for their runs it is the wall time multiplied by the threads. A run that
+    /// is not known, as in format 1, is taken to have had one thread.
     pub fn core_hours(&self) -> f64 {
         let counts = self.times.iter().filter(|(run, _)| run.as_ref().is_none_or(|run| run.auditor().is_none()));
-        counts.fold(0.0, |sum, (run, &time)| sum + core_hours(run.as_ref(), time))
+        counts.fold(0.0, |sum, (_, spent)| sum + core_hours(spent))
     }
 
     /// The core-hours that one of the [runs](Self::runs) or the [audits](Self::audits) took.
     pub fn core_hours_of(&self, run: &Provenance) -> f64 {
-        self.times.get(&Some(run.clone())).map_or(0.0, |&time| core_hours(Some(run), time))
+        self.times.get(&Some(run.clone())).map_or(0.0, core_hours)
     }
 
     /// The solutions in each of the join's levels, once there is a total. The search has one, numbered 0.

@@ -14,7 +14,8 @@ use crate::textbook::{self, Visitor};
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Method {
-    /// The fastest for the board.
+    /// The fastest for the board, unless an option is set that only another method has: a schedule picks `Classic`,
+    /// a branching or a split depth `Search`, and a scheme `Join`.
     #[default]
     Auto,
     /// The colour join: parallel, on vectors.

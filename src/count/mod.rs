@@ -7,7 +7,8 @@
 //! | --- | --- |
 //! | `counter`, `method`, `setup`, `work`, `plan` | Describing a count, and laying it out. |
 //! | `job`, `total`, `squares`, `estimate`, `gpu_time` | Running it: in all, by square, a sample of it, or to rate a GPU. |
-//! | `checkpoint`, `recorded` | Reading checkpoints, and which of their counts stand. |
+//! | `checkpoint`, `recorded`, `run_time` | Reading checkpoints: which of their counts stand, and what those took. |
+//! | `late_checkpoint` | Beginning a checkpoint in the course of a count. |
 //! | `merge`, `merged`, `gap`, `evidence` | Adding them up, and what that finds. |
 //! | `audit`, `selection`, `recount`, `mend` | Counting tasks again, and setting aside the records that prove wrong. |
 
@@ -19,6 +20,7 @@ mod evidence;
 mod gap;
 mod gpu_time;
 mod job;
+mod late_checkpoint;
 mod mend;
 mod merge;
 mod merged;
@@ -26,6 +28,7 @@ mod method;
 mod plan;
 mod recorded;
 mod recount;
+mod run_time;
 mod selection;
 mod setup;
 #[cfg(feature = "simulator")]
@@ -46,6 +49,7 @@ pub use job::{Job, Outcome};
 pub use merged::Merged;
 pub use method::Method;
 pub use recorded::Conflict;
+pub use run_time::RunTime;
 pub use setup::Setup;
 pub use squares::Squares;
 pub use total::Total;

@@ -23,7 +23,7 @@ impl Counter {
     pub(super) fn plan(&self, work: &Work, passes: &[Pass], crew: &Crew) -> Result<Box<dyn Plan>, Error> {
         let size = work.board.size();
         let isa = Isa::new(self.kernel)?;
-        let budget = Budget(self.memory);
+        let budget = Budget::new(size, self.memory);
         let tuning = self.tuning.unwrap_or(Tuning::USUAL);
         let levels = || Level::of_board(&work.board, passes, work.scheme);
         Ok(match (work.approach, &self.device) {
@@ -40,7 +40,7 @@ impl Counter {
                 Box::new(RowSearch::new(&work.board, split, passes, isa, budget, crew)?)
             }
             (Approach::Classic { depth }, Device::Cpu) => {
-                Box::new(Classic::new(&work.board, depth, passes, self.schedule, budget, crew)?)
+                Box::new(Classic::new(&work.board, depth, passes, self.schedule.unwrap_or_default(), budget, crew)?)
             }
             _ => return Err(Error::Unsupported(not_on_a_gpu(work.method()))),
         })
@@ -50,7 +50,7 @@ impl Counter {
     pub(super) fn gpu_join(&self, work: &Work, passes: &[Pass], crew: &Crew) -> Result<gpu::GpuJoin, Error> {
         let kernels = if self.trial_kernels { gpu::KernelSet::TRIAL } else { gpu::KernelSet::PROVEN };
         let levels = Level::of_board(&work.board, passes, work.scheme);
-        gpu::GpuJoin::new(levels, &self.device, &kernels, Budget(self.memory), crew)
+        gpu::GpuJoin::new(levels, &self.device, &kernels, Budget::new(work.board.size(), self.memory), crew)
     }
 
     /// Has the CPU's kernel count a small board whose answer is known. GPUs do so as they are opened.

@@ -2,11 +2,11 @@
 
 use std::sync::mpsc::{self, Sender};
 use std::thread;
-use std::time::Instant;
 
 use super::setup::NO_KERNEL;
 use super::work::Work;
-use super::{Auditor, Counter};
+use super::{Audit, Auditor, Counter};
+use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::{Crew, Distrust, Plan, Record, Task, TaskResults};
 use crate::{Error, host, plain};
@@ -18,6 +18,8 @@ pub(super) struct Recounter<'a> {
     pub header: &'a Header,
     pub plan: &'a dyn Plan,
     pub crew: &'a Crew,
+    /// Whether the plan has a second pass.
+    pub has_double_check: bool,
 }
 
 /// How a recount ended.
@@ -31,21 +33,22 @@ impl Recounter<'_> {
     pub fn recount(
         &self,
         tasks: &[usize],
-        auditor: Auditor,
+        audit: &Audit,
         journal: Option<&mut Journal>,
         found: impl FnMut(Record) + Send,
     ) -> Result<(), Error> {
         if tasks.is_empty() {
             return Ok(());
         }
+        let auditor = audit.auditor;
         if auditor == Auditor::Same {
             self.counter.prove_kernel(self.work, self.crew)?;
         }
         let Some(journal) = journal else { return self.count(tasks, auditor, None, found)?.counted };
-        let run = self.provenance(auditor)?;
+        let run = Provenance { mends: audit.mends, ..self.provenance(auditor)? };
         let count = |lines| self.count(tasks, auditor, Some(lines), found);
         let Ending { counted, distrust } =
-            journal.record(self.header, run, None, Instant::now(), self.crew.halt(), count)?;
+            journal.record(self.header, run, None, Stopwatch::start(), self.crew.halt(), count)?;
         if let Some(distrust) = distrust {
             // What went wrong with the count matters more than a failure to note it.
             journal.distrust(self.header, distrust).ok();

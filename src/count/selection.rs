@@ -57,7 +57,8 @@ impl Audit {
     pub(super) fn choose(&self, recorded: &Recorded, seed: u64, halt: &Halt) -> Result<Vec<usize>, Error> {
         let mut chosen = self.draw(self.candidates(recorded)?, seed, halt)?;
         for name in &self.tasks {
-            let task = name.parse().ok().and_then(|name| recorded.position(name)).filter(|&task| recorded.has(task));
+            let task =
+                name.parse().ok().and_then(|name| recorded.position(name)).filter(|&task| recorded.is_recorded(task));
             chosen.insert(task.ok_or_else(|| nothing_recorded(&format!("task {name:?}")))?);
         }
         let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });

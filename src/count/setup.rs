@@ -5,9 +5,12 @@ use super::{Counter, Method};
 use crate::Error;
 use crate::board::Board;
 use crate::gpu::Device;
+use crate::join::cpu;
+use crate::join::geometry::level::Level;
 use crate::join::tasks::forecast;
 use crate::run::limits::default_threads;
-use crate::run::{MAX_THREADS, Schedule, Scheme};
+use crate::run::memory::Budget;
+use crate::run::{MAX_THREADS, Pass, Schedule, Scheme};
 use crate::search::{self, Branching};
 use crate::simd::{Isa, Kernel};
 
@@ -110,7 +113,7 @@ impl Counter {
             threads: self.thread_count(),
             branching: work.approach.branching(),
             split_depth: work.approach.depth(),
-            schedule: is_classic.then_some(self.schedule),
+            schedule: is_classic.then(|| self.schedule.unwrap_or_default()),
             scheme: Some(work.scheme.number()),
         })
     }
@@ -127,12 +130,14 @@ impl Counter {
         let on_gpu = self.device != Device::Cpu;
         let needs_tasks = self.checkpoint.is_some() || !self.skip.is_empty() || self.double_check || self.timeline;
         let wants_pool = self.threads.is_some_and(|threads| threads != 1) || self.kernel != Kernel::Auto;
-        let names_a_search = self.branching.is_some() || self.split_depth.is_some();
         let method = match self.method {
             Method::Auto if on_gpu => Method::Join,
+            Method::Auto if self.schedule.is_some() => Method::Classic,
+            Method::Auto if self.branching.is_some() || self.split_depth.is_some() => Method::Search,
+            Method::Auto if self.scheme.is_some() => Method::Join,
             Method::Auto if board.size() <= LARGEST_FOR_BITMASK && !needs_tasks && !wants_pool => Method::Bitmask,
             Method::Auto if board.size() <= LARGEST_FOR_SEARCH => Method::Search,
-            Method::Auto if board.is_constrained() && (names_a_search || !is_join_faster(board)) => Method::Search,
+            Method::Auto if board.is_constrained() && !self.prefers_join(board) => Method::Search,
             Method::Auto => Method::Join,
             chosen => chosen,
         };
@@ -152,6 +157,25 @@ impl Counter {
         Err(Error::Unsupported(problem))
     }
 
+    /// For a board with constraints. The forecasts are the same on every machine, so the shards of a count fit together.
+    fn prefers_join(&self, board: &Board) -> bool {
+        /// Both forecasts are rough, and the search needs less memory.
+        const MARGIN: f64 = 1.5;
+        /// If the search would take this many times as long, it is better to be told of the memory that the join needs.
+        const HOPELESS: f64 = 1000.0;
+
+        let start = forecast::starting_time(board);
+        let Some(search_time) = search::expected_time(board, start) else { return false };
+        let levels = Level::of_board(board, Pass::all(false), Scheme::Fixed);
+        let join_time = start + MARGIN * forecast::counting_time(&levels);
+        let fits = || {
+            let second = self.double_check.then(|| Level::of_board(board, &[Pass::Second], Scheme::Fixed));
+            let levels: Vec<Level> = levels.into_iter().chain(second.into_iter().flatten()).collect();
+            cpu::fits(&levels, Budget::new(board.size(), self.memory), self.thread_count())
+        };
+        join_time < search_time && (self.shard.is_some() || search_time > HOPELESS * join_time || fits())
+    }
+
     pub(super) fn refuse_long_label(&self) -> Result<(), Error> {
         match &self.label {
             Some(label) if label.len() > LONGEST_LABEL => {
@@ -160,17 +184,6 @@ impl Counter {
             _ => Ok(()),
         }
     }
-}
-
-/// For a board with constraints. Every machine gives the same answer, so the shards of a count fit together.
-fn is_join_faster(board: &Board) -> bool {
-    /// The nanoseconds that the join takes to start: at least, and for each set of even lines that it ranks.
-    const START: f64 = 2e7;
-    const FOR_EACH_SET: f64 = 5e4;
-    /// Both forecasts are rough, and the search needs less memory.
-    const MARGIN: f64 = 1.5;
-    let start = START + FOR_EACH_SET * f64::from(1u32 << (board.size() / 2));
-    search::expected_time(board, start).is_some_and(|time| start + MARGIN * forecast::expected_time(board) < time)
 }
 
 pub(super) fn not_on_a_gpu(method: Method) -> String {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::work::{Approach, Work};
-use super::{Counter, Method, Setup};
+use super::{Counter, Method, RunTime, Setup};
 use crate::Error;
 use crate::board::{Board, Square, published};
 use crate::gpu::Device;
@@ -17,6 +17,7 @@ pub struct Squares {
     rows: Vec<(usize, Vec<u128>)>,
     setup: Setup,
     elapsed: Duration,
+    run_times: Vec<RunTime>,
 }
 
 impl Squares {
@@ -33,6 +34,11 @@ impl Squares {
     /// Wall time, with that of earlier runs on the checkpoint.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// As [`Outcome::run_times`](crate::Outcome::run_times).
+    pub fn run_times(&self) -> &[RunTime] {
+        &self.run_times
     }
 }
 
@@ -53,9 +59,10 @@ impl Counter {
         self.refuse_unfit_for_squares(size, row)?;
         self.clone().method(Method::Join).method_for(&board)?;
         let approach = Approach::Squares { row: row.map(|row| row.min(size - 1 - row)) };
-        let job = self.job_of(&board, |_| Some(Work { board: board.clone(), approach, scheme: Scheme::Fixed }))?;
+        let mut job = self.job_of(&board, |_| Some(Work { board: board.clone(), approach, scheme: Scheme::Fixed }))?;
         let setup = job.setup().clone();
-        let (tally, elapsed) = job.tally()?;
+        let tally = job.tally()?;
+        let (elapsed, run_times) = job.times();
 
         // A square that no task has is in no solution.
         let sums: HashMap<u8, u128> = tally.levels().collect();
@@ -64,7 +71,7 @@ impl Counter {
         let rows: Vec<_> = rows.map(|row| (row, (0..size).map(|column| count(row, column)).collect())).collect();
         match fault(size, &rows) {
             Some(fault) => Err(Error::WrongCount(format!("by square, for N = {size}, {fault}"))),
-            None => Ok(Squares { rows, setup, elapsed }),
+            None => Ok(Squares { rows, setup, elapsed, run_times }),
         }
     }
 
@@ -95,6 +102,9 @@ fn fault(size: usize, rows: &[(usize, Vec<u128>)]) -> Option<String> {
         Some((total, source)) => (total, source.to_string()),
         None => (lines.first()?.2, "the first row".to_owned()),
     };
+    if Board::new(size).is_ok_and(|board| total > board.most_solutions()) {
+        return Some(format!("{source} has more solutions than the board could"));
+    }
     if let Some((kind, line, found)) = lines.into_iter().find(|&(.., found)| found != total) {
         return Some(format!("{kind} {} adds up to {found}, but {source} gives {total}", line + 1));
     }

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Checkpoint, Counter, Method};
 use crate::Error;
-use crate::board::{Board, published};
+use crate::board::{Board, Square, published};
+use crate::run::clock::Stopwatch;
 use crate::run::journal::{Contents, Header, Journal, Provenance};
 use crate::run::shard::{MAX_SHARDS, Shard, deal};
 use crate::run::{Pass, Plan, Record, Tally, Task, TaskResults};
@@ -98,7 +99,7 @@ fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
         &header,
         Provenance::default(),
         None,
-        Instant::now(),
+        Stopwatch::start(),
         crew.halt(),
         |journal| {
             crew.map(records.len(), 1, |i| if i == 3 { panic!("injected") } else { Ok(journal.send(records[i])) })
@@ -125,7 +126,21 @@ fn auto_follows_the_work_that_is_under_way() {
     let job = counter(Method::Auto, &path).job(&Board::new(14).unwrap()).unwrap();
     assert_eq!((job.setup().method(), job.setup().split_depth()), (Method::Search, Some(3)));
     let earlier = job.earlier_time();
-    assert!(job.tasks_done() == job.tasks() && earlier > Duration::ZERO && job.run().unwrap().elapsed() > earlier);
+    assert!(job.tasks_done() == job.tasks() && earlier > Duration::ZERO && job.run().unwrap().elapsed() == earlier);
+}
+
+#[test]
+fn auto_takes_the_join_only_where_it_fits_unless_shards_must_agree() {
+    let mut board = Board::new(22).unwrap();
+    board.place(Square { row: 0, column: 0 }).unwrap();
+    let counter = Counter::new().threads(2);
+    let Err(Error::TooLittleMemory { needed, .. }) = counter.clone().method(Method::Join).memory(1).job(&board) else {
+        panic!("no minimum")
+    };
+    let method = |counter: Counter| counter.setup(&board).unwrap().method();
+    let scarce = counter.clone().memory(needed - 1);
+    let shard = scarce.clone().shard(Shard { index: 1, of: 2 }).checkpoint("unopened");
+    assert_eq!([counter.memory(needed), scarce, shard].map(method), [Method::Join, Method::Search, Method::Join]);
 }
 
 fn plan(method: Method, size: usize, double_check: bool) -> Box<dyn Plan> {

@@ -24,9 +24,12 @@ impl Total {
     pub(super) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
         let is_divisible = is_divisible(board, found);
         let is_indivisible = is_divisible == Some(false);
-        let mismatch = match board.is_constrained() {
-            true => None,
-            false => mismatch(board.size(), found, classes, is_indivisible, counter),
+        let mismatch = if found > board.most_solutions() {
+            Some(format!("{counter} gave more solutions than this board of N = {} could have", board.size()))
+        } else if board.is_constrained() {
+            None
+        } else {
+            mismatch(board.size(), found, classes, is_indivisible, counter)
         };
         let published = match mismatch {
             Some(_) => Agreement::Mismatch,

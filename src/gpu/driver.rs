@@ -11,12 +11,15 @@ use cudarc::nvrtc::Ptx;
 use strum::VariantArray;
 
 use super::GpuInfo;
-use super::fit::CardLimits;
+use super::fit::{CardLimits, CardMemory};
 use super::kernel_set::{KernelSet, Program};
 use crate::Error;
 
 /// CUDA 11.2, as the driver numbers it. The kernels need only 9.0, but cudarc asks about memory pools.
 const OLDEST_CUDA: i32 = 11_020;
+
+/// CUDA 11.4, whose driver is the first to have `cuDeviceGetUuid_v2`.
+const FIRST_TO_NAME_SLICES: i32 = 11_040;
 
 /// What the PTX is built for.
 const OLDEST_CAPABILITY: i32 = 7;
@@ -58,10 +61,10 @@ pub fn visible_gpus() -> Result<Vec<GpuInfo>, Error> {
     } else if count == 0 {
         return Err(unusable("the driver shows none"));
     }
-    (0..count).map(info).collect::<Result<_, _>>().map_err(failure)
+    (0..count).map(|ordinal| info(ordinal, version)).collect::<Result<_, _>>().map_err(failure)
 }
 
-fn info(ordinal: i32) -> Result<GpuInfo, DriverError> {
+fn info(ordinal: i32, driver_version: i32) -> Result<GpuInfo, DriverError> {
     use CUdevice_attribute::*;
     let device = result::device::get(ordinal)?;
     // SAFETY: `device` is a handle that the driver has just returned.
@@ -85,9 +88,21 @@ fn info(ordinal: i32) -> Result<GpuInfo, DriverError> {
         attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)?,
         attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)?
     );
-    let digits = format!("{:032x}", u128::from_be_bytes(bytemuck::cast(result::device::get_uuid(device)?.bytes)));
-    let uuid = ["GPU", &digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-");
+    let uuid = uuid(device, driver_version)?;
     Ok(GpuInfo { name: result::device::get_name(device)?, memory_bytes, pci_address, uuid, problem })
+}
+
+/// A slice of a card under MIG has a UUID of its own. The older call gives that of the whole card.
+fn uuid(device: sys::CUdevice, driver_version: i32) -> Result<String, DriverError> {
+    let card = result::device::get_uuid(device)?;
+    let mut own = card;
+    if driver_version >= FIRST_TO_NAME_SLICES {
+        // SAFETY: this driver has the call, which only writes to `own`.
+        unsafe { sys::cuDeviceGetUuid_v2(&mut own, device) }.result()?;
+    }
+    let kind = if own.bytes == card.bytes { "GPU" } else { "MIG" };
+    let digits = format!("{:032x}", u128::from_be_bytes(bytemuck::cast(own.bytes)));
+    Ok([kind, &digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-"))
 }
 
 /// One launch of a kernel.
@@ -107,6 +122,8 @@ pub struct Gpu {
     pub limits: CardLimits,
     /// Whether the system ends long kernels, as it does on a card that drives a display.
     pub has_watchdog: bool,
+    /// Each runs at least one thread block at a time.
+    pub multiprocessors: usize,
     counting: Arc<CudaStream>,
     copying: Arc<CudaStream>,
     /// Each program's function, with the threads in one of its blocks.
@@ -130,16 +147,18 @@ impl Gpu {
                     .set_attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)?;
                 Ok((function, kernels.block_threads(program) as u32))
             };
+            let memory = match context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? {
+                0 => CardMemory::Own { free_bytes: context.mem_get_info()?.0 as u64 },
+                _ => CardMemory::Hosts,
+            };
             Ok(Self {
                 functions: Program::VARIANTS.iter().map(function).collect::<Result<_, DriverError>>()?,
                 has_watchdog: context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+                multiprocessors: context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
+                    as usize,
                 counting: context.new_stream()?,
                 copying: context.new_stream()?,
-                limits: CardLimits {
-                    ordinal,
-                    shared_bytes: shared as usize,
-                    free_bytes: context.mem_get_info()?.0 as u64,
-                },
+                limits: CardLimits { ordinal, shared_bytes: shared as usize, memory },
             })
         };
         load().map_err(failure(ordinal, "cannot load the kernels"))

@@ -35,13 +35,28 @@ pub struct CardLimits {
     pub ordinal: usize,
     /// The most shared memory that a thread block may have.
     pub shared_bytes: usize,
-    pub free_bytes: u64,
+    pub memory: CardMemory,
+}
+
+/// Where a card keeps its lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CardMemory {
+    Own {
+        free_bytes: u64,
+    },
+    /// In the host's memory, and so within the count's budget. The driver's figure for what is free is of no use
+    /// there, since it leaves out the page cache.
+    Hosts,
 }
 
 impl CardLimits {
-    /// The driver needs some for itself.
-    fn usable_bytes(self) -> u64 {
-        self.free_bytes - self.free_bytes / 10
+    /// `share` is what it gets if its memory is the host's.
+    fn usable_bytes(self, share: u64) -> u64 {
+        match self.memory {
+            // The driver needs some for itself.
+            CardMemory::Own { free_bytes } => free_bytes - free_bytes / 10,
+            CardMemory::Hosts => share,
+        }
     }
 
     /// Why it cannot take a board that needs so much.
@@ -52,7 +67,7 @@ impl CardLimits {
                 self.shared_bytes
             ));
         }
-        let [usable, needed] = [self.usable_bytes(), bytes].map(bytesize::ByteSize);
+        let [usable, needed] = [self.usable_bytes(bytes), bytes].map(bytesize::ByteSize);
         (usable < needed).then(|| format!("has {usable} of memory to spare, but N = {size} needs {needed}"))
     }
 }
@@ -114,6 +129,8 @@ pub struct Fit {
     pub room: u64,
     /// A bound on the host's bytes for the tasks.
     pub task_bytes: u64,
+    /// A bound on what cards take of the host's memory, if they have none of their own.
+    pub card_bytes_on_host: u64,
     /// One for each level.
     pub scratch: Vec<Scratch>,
     /// Whether every GPU has room for the next tile beside the one that it counts.
@@ -138,15 +155,23 @@ impl Fit {
 
         let task_bytes = TaskLayout::most_bytes(&levels);
         let least_on_host = task_bytes + each_least(on_host).max().unwrap_or(0);
-        let room = budget.room(size, least_on_host, crew.threads())? - task_bytes;
 
         // Unfolded columns have the most groups, and so the longest weights. The scratch space is aligned too.
         let weights = each_least(weight_bytes).sum::<u64>() + 128;
         let least_arena = weights + each_least(on_device).max().unwrap_or(0);
+
+        // Cards that share the host's memory get three quarters of what the budget has to spare.
+        let sharing = cards.iter().filter(|card| card.memory == CardMemory::Hosts).count() as u64;
+        let least_in_all = least_on_host + sharing * least_arena;
+        let room_in_all = budget.room(least_in_all, crew.threads())?;
+        let share = least_arena + room_in_all.saturating_sub(least_in_all) / 4 * 3 / sharing.max(1);
+        let card_bytes_on_host = sharing * share;
+        let room = room_in_all - card_bytes_on_host - task_bytes;
+
         let shared_bytes = levels.iter().map(|level| kernels.most_shared_bytes(level)).max().unwrap_or(0);
         let problems = cards.iter().map(|card| (card.ordinal, card.problem(size, shared_bytes, least_arena)));
         refuse_unfit(&problems.collect::<Vec<_>>(), |_| true)?;
-        let usable = cards.iter().map(|card| card.usable_bytes()).min().unwrap_or(0);
+        let usable = cards.iter().map(|card| card.usable_bytes(share)).min().unwrap_or(0);
         let holds_two_tiles = usable >= 2 * least_arena;
         let device_room = if holds_two_tiles { usable / 2 } else { usable } - weights;
 
@@ -175,7 +200,7 @@ impl Fit {
             first_building: FIRST_BUILDING * crew.threads() as f64,
         };
         let plan = JoinPlan { strategies, sweeps, layout: TaskLayout::new(levels, crew)? };
-        Ok(Self { plan, limits, room, task_bytes, scratch, holds_two_tiles })
+        Ok(Self { plan, limits, room, task_bytes, card_bytes_on_host, scratch, holds_two_tiles })
     }
 }
 

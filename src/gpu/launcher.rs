@@ -33,7 +33,7 @@ fn orders_of(meetings: &[Meeting]) -> Vec<JoinOrder> {
 
 impl<'a> Launcher<'a> {
     pub fn new(gpu: &'a Gpu, arena: &'a Arena, kernels: &'a KernelSet, halt: &'a Halt) -> Self {
-        Self { gpu, arena, kernels, halt, allowances: Default::default(), times: None }
+        Self { gpu, arena, kernels, halt, allowances: [Allowance::new(gpu.multiprocessors); _], times: None }
     }
 
     /// The solutions of each band in the batch, with all their weights. `meanwhile` runs while the kernels do.

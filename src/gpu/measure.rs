@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use strum::VariantArray;
 
-use super::fit::{CardLimits, Fit};
+use super::fit::{CardLimits, CardMemory, Fit};
 use super::kernel_set::{KernelSet, Program};
 use super::loaded::bytes_of;
 use super::supply::{Delivery, deliveries};
@@ -36,7 +36,7 @@ pub struct LevelSample {
 /// Times each kernel on the first GPU, for so many tasks of each level, evenly spaced by their cost.
 pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<Vec<LevelSample>, Error> {
     let crew = Crew::new(default_threads(), &[], Control::new())?;
-    let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::default(), &crew)?;
+    let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::new(size, None), &crew)?;
     join.times_kernels = true;
     let layout = &join.fit.plan.layout;
     let sample_level = |tasks: &[usize]| {
@@ -111,8 +111,9 @@ pub struct PlannedTile {
 /// The tiles of a whole count, as it would cut them on that machine.
 pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Result<Vec<PlannedTile>, Error> {
     let crew = Crew::new(machine.cores, &[], Control::new())?;
-    let card = CardLimits { ordinal: 0, shared_bytes: usize::MAX, free_bytes: machine.card_bytes };
-    let budget = Budget(Some(machine.budget_bytes));
+    let card =
+        CardLimits { ordinal: 0, shared_bytes: usize::MAX, memory: CardMemory::Own { free_bytes: machine.card_bytes } };
+    let budget = Budget::new(size, Some(machine.budget_bytes));
     let fit = Fit::new(&vec![card; machine.cards], kernels, levels(size), Tuning::USUAL, budget, &crew)?;
     if !fit.holds_two_tiles {
         return Err(Error::Unsupported("such cards hold only one tile".to_owned()));

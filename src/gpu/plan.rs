@@ -26,8 +26,9 @@ use crate::join::schedule::plan::ListId;
 use crate::join::schedule::tile::Tile;
 use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
+use crate::run::clock::without_pause;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Sides, Task, TaskResults, catch_panic};
+use crate::run::{Crew, Needs, Plan, Probe, Sides, Tally, Task, TaskResults, catch_panic};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
@@ -274,10 +275,21 @@ impl GpuJoin {
         Ok(spent)
     }
 
-    /// The total of one pass, and the time of its kernels.
+    /// The total of one pass, with no watch. It is for a board whose total is known, and will be compared.
+    pub(super) fn count_known_board(&self, crew: &Crew) -> Result<u128, Error> {
+        let results = TaskResults::new(crew, f64::INFINITY, None);
+        let open = OpenTasks::new(self.tasks(), &results);
+        let add = |band: &BundleBand, count| {
+            open.add(band.bundle.task, band.fraction, count);
+        };
+        self.count_tasks(&self.fit.plan.layout.all_tasks(), crew, Sink { add: &add, watch: None })?;
+        results.close(Tally::default()).total(&[])
+    }
+
+    /// The same total, and the time of its kernels.
     pub fn count_timing_kernels(mut self, crew: &Crew) -> Result<(u128, Duration), Error> {
         self.times_kernels = true;
-        let total = TaskResults::count_all(&self, crew)?.total(&[])?;
+        let total = self.count_known_board(crew)?;
         Ok((total, self.kernel_time.into_inner().expect("no worker panics")))
     }
 
@@ -303,8 +315,7 @@ impl Plan for GpuJoin {
             open.add(band.bundle.task, band.fraction, count).inspect(|&record| watch.note_finished(record));
             results.advance(band.cost);
         };
-        // A count whose tasks are not kept is a short one, or one that is being timed.
-        let sink = Sink { add: &add, watch: Some(&watch).filter(|_| results.are_kept()) };
+        let sink = Sink { add: &add, watch: Some(&watch) };
         let count = || {
             let counted = catch_panic(|| self.count_tasks(chosen, crew, sink));
             watch.end();
@@ -317,7 +328,7 @@ impl Plan for GpuJoin {
     /// Counts the whole task: less would not fill a GPU.
     fn probe(&self, task: usize, _: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
         let plan = &self.fit.plan;
-        let (sum, spent) = self.sum_bands(task, crew)?;
+        let (sum, spent) = without_pause(|| self.sum_bands(task, crew))?;
         let count = sum as f64 / plan.layout.level(task).window_count() as f64;
 
         let building = self.building_costs.get().expect("the needs come first").of_task(plan, task);
@@ -334,7 +345,7 @@ impl Plan for GpuJoin {
     }
 
     fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
-        let Fit { plan, room, task_bytes, .. } = &self.fit;
+        let Fit { plan, room, task_bytes, card_bytes_on_host, .. } = &self.fit;
         let mut costs = BuildingCosts::default();
         let mut peak = 0;
         for delivery in deliveries(&self.fit, &plan.layout.all_tasks(), crew) {
@@ -345,7 +356,11 @@ impl Plan for GpuJoin {
             }
         }
         self.building_costs.get_or_init(|| costs);
-        Ok(Needs { workers: self.gpus.len(), probes: 1, bytes: Budget::needed(task_bytes + peak, crew.threads()) })
+        Ok(Needs {
+            workers: self.gpus.len(),
+            probes: 1,
+            bytes: Budget::needed(task_bytes + card_bytes_on_host + peak, crew.threads()),
+        })
     }
 
     fn rewards_locality(&self) -> bool {

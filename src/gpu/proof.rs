@@ -10,7 +10,7 @@ use crate::board::published;
 use crate::join::geometry::level::Level;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Pass, Scheme, TaskResults};
+use crate::run::{Crew, Pass, Scheme};
 
 /// Between them, these take every kernel, circles, odd boards, deep and wide trees, and counters that roll over.
 const PROOFS: [(usize, Scheme, Tuning); 4] = [
@@ -52,8 +52,8 @@ pub(super) fn self_test(gpu: Gpu, kernels: &KernelSet, crew: &Crew) -> Result<Ve
     let mut alone = vec![gpu];
     for (size, scheme, tuning) in PROOFS.into_iter().chain(QUEUE_PROOFS.into_iter().filter(|_| kernels.is_trial)) {
         let levels = Level::all(size, Pass::all(false), scheme);
-        let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::default(), crew)?;
-        published::TOTAL.prove(size, TaskResults::count_all(&small, crew)?.total(&[])?, &name)?;
+        let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::new(size, None), crew)?;
+        published::TOTAL.prove(size, small.count_known_board(crew)?, &name)?;
         alone = small.gpus;
     }
     Ok(alone)

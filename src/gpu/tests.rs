@@ -50,7 +50,8 @@ fn on_gpus(
     budget: Option<u64>,
     crew: &Crew,
 ) -> Result<GpuJoin, Error> {
-    GpuJoin::on(open(&Device::AllGpus, kernels, crew)?, kernels, levels, tuning, Budget(budget), crew)
+    let size = levels.first().map_or(0, |level| level.size);
+    GpuJoin::on(open(&Device::AllGpus, kernels, crew)?, kernels, levels, tuning, Budget::new(size, budget), crew)
 }
 
 /// Compares some tasks, or all of them, as each set of kernels counts them.
@@ -61,15 +62,16 @@ fn assert_matches_cpu(
     tasks: Option<&[usize]>,
 ) {
     let crew = crew();
-    let cpu = CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::default(), &crew).unwrap();
+    let size = levels().first().map_or(0, |level| level.size);
+    let cpu =
+        CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::new(size, None), &crew).unwrap();
     let all: Vec<usize> = (0..cpu.tasks().len()).collect();
     let tasks = tasks.unwrap_or(&all);
-    let size = levels().first().map(|level| level.size);
     let expected = counts(&cpu, tasks, &crew);
     assert_eq!(expected.len(), tasks.len());
     for kernels in &kernel_sets() {
         let gpu = on_gpus(kernels, levels(), tuning, budget(kernels), &crew).unwrap();
-        assert_eq!(counts(&gpu, tasks, &crew), expected, "N = {size:?}, trial: {}, {tuning:?}", kernels.is_trial);
+        assert_eq!(counts(&gpu, tasks, &crew), expected, "N = {size}, trial: {}, {tuning:?}", kernels.is_trial);
     }
 }
 

@@ -7,6 +7,8 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
 use super::part::Part;
 use crate::Error;
 use crate::join::schedule::plan::JoinPlan;
@@ -14,6 +16,9 @@ use crate::run::{Distrust, Halt, Record, TaskResults};
 
 /// The checks may take this share of each card's time, and as much of the host's threads'.
 const SHARE_OF_TIME: f64 = 0.009;
+
+/// No card takes this long over a part. A suspension of the process can, and must not put off the next check for days.
+const LONGEST_ANSWER: Duration = Duration::from_secs(5);
 
 /// The tasks that a message names.
 const MOST_NAMED: usize = 3;
@@ -94,7 +99,7 @@ impl<'a> Watch<'a> {
     /// Checks each answer as it comes, until one is wrong or the watch is ended.
     pub fn check_all(&self, answers: Receiver<(Answer, usize)>) -> Result<(), Error> {
         for (Answer { gpu, part, count, took }, finished) in answers {
-            let began = Instant::now();
+            let began = ThreadTime::now();
             let Ok(expected) = part.count(self.plan, &self.over) else { break };
             let mut card = self.cards[gpu].lock().expect("no worker panics");
             if count != expected {
@@ -105,7 +110,7 @@ impl<'a> Watch<'a> {
                 return Err(Error::WrongCount(fault));
             }
             let host_time = began.elapsed().mul_f64(self.cards.len() as f64 / self.host_threads as f64);
-            card.due = Some(Instant::now() + took.max(host_time).div_f64(SHARE_OF_TIME));
+            card.due = Some(Instant::now() + took.min(LONGEST_ANSWER).max(host_time).div_f64(SHARE_OF_TIME));
             card.vouched = finished;
         }
         Ok(())

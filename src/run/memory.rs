@@ -15,11 +15,20 @@ pub const PER_TASK: u64 = 192;
 /// Below this, a count fits any machine, and looking up the default budget would only slow it.
 const NEGLIGIBLE: u64 = 1 << 20;
 
-/// A limit on the process's memory in bytes; by default, half of what it may use.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget(pub Option<u64>);
+/// A limit on the memory of one count.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The board's size, for a refusal to name.
+    size: usize,
+    /// By default, half of what the process may use.
+    bytes: Option<u64>,
+}
 
 impl Budget {
+    pub fn new(size: usize, bytes: Option<u64>) -> Self {
+        Self { size, bytes }
+    }
+
     /// The budget that leaves `data` bytes for a method's own data. A fifth goes to the gaps that
     /// the allocator leaves between lists.
     pub fn needed(data: u64, threads: usize) -> u64 {
@@ -27,15 +36,15 @@ impl Budget {
     }
 
     /// The bytes that a method's own data may take, or an error if that is below `least`.
-    pub fn room(self, size: usize, least: u64, threads: usize) -> Result<u64, Error> {
+    pub fn room(self, least: u64, threads: usize) -> Result<u64, Error> {
         let needed = Self::needed(least, threads);
-        let budget = match self.0 {
+        let budget = match self.bytes {
             Some(budget) => budget,
             None if least < NEGLIGIBLE => Self::needed(64 * NEGLIGIBLE, threads),
             None => default_memory(),
         };
         if budget < needed {
-            return Err(Error::TooLittleMemory { size, needed, budget });
+            return Err(Error::TooLittleMemory { size: self.size, needed, budget });
         }
         Ok((budget - Self::needed(0, threads)) / 5 * 4)
     }

@@ -3,6 +3,7 @@
 //! A method is a [`Plan`]: it says what its tasks are and how to count them. Threads, progress,
 //! stopping, shards and checkpoints are written once, here.
 
+pub mod clock;
 mod control;
 pub mod cpus;
 mod crew;

@@ -1,8 +1,8 @@
 //! Where workers enter their results: a counter for each, added up at the end.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 use std::sync::mpsc::Sender;
+use std::sync::{Mutex, OnceLock};
 
 use super::pools::current_worker;
 use super::{Control, Crew, Pass, Plan, Record, Task};
@@ -21,7 +21,7 @@ struct LevelTally {
 }
 
 impl Tally {
-    /// Q(32) is near 2^76, so real counts stay far below the point where this saturates.
+    /// A sum that saturates is above 32!, and so is never taken for a total.
     pub fn add(&mut self, record: Record) {
         let level = self.0.entry(record.name.level).or_default();
         level.tasks += 1;
@@ -92,13 +92,38 @@ pub struct TaskResults {
     /// Unbounded, so that a worker never waits for the journal.
     records: Option<Sender<Record>>,
     distrust: Mutex<Option<Distrust>>,
+    /// What audits have found for some of the tasks, in order of name.
+    audits: Vec<Record>,
+    /// The first task to come out otherwise, and its audit.
+    contradiction: OnceLock<[Record; 2]>,
 }
 
 impl TaskResults {
     /// Results for tasks that cost `total_cost` together. It sends each finished one to `records`.
     pub fn new(crew: &Crew, total_cost: f64, records: Option<Sender<Record>>) -> Self {
         let tallies = (0..crew.threads()).map(|_| Mutex::default()).collect();
-        Self { tallies, control: crew.halt().control().clone(), total_cost, records, distrust: Mutex::default() }
+        Self {
+            tallies,
+            control: crew.halt().control().clone(),
+            total_cost,
+            records,
+            distrust: Mutex::default(),
+            audits: Vec::new(),
+            contradiction: OnceLock::new(),
+        }
+    }
+
+    /// Has each finished task compared with any of these counts of it.
+    pub fn compared_with(self, mut audits: Vec<Record>) -> Self {
+        audits.sort_unstable_by_key(|audit| audit.name);
+        Self { audits, ..self }
+    }
+
+    /// Fails if a task has differed from one of those.
+    pub fn agrees_with_audits(&self) -> Result<(), Error> {
+        self.contradiction.get().map_or(Ok(()), |[Record { name, count }, audit]| {
+            Err(Error::WrongCount(format!("task {name} came to {count}, but an audit has found {}", audit.count)))
+        })
     }
 
     /// Counts every task of a plan, and leaves the progress as it is.
@@ -117,16 +142,14 @@ impl TaskResults {
     pub fn finish(&self, record: Record) {
         let worker = current_worker() % self.tallies.len();
         self.tallies[worker].lock().expect("no worker panics").add(record);
+        let later = &self.audits[self.audits.partition_point(|audit| audit.name < record.name)..];
+        if let Some(&audit) = later.iter().take_while(|audit| audit.name == record.name).find(|&&own| own != record) {
+            self.contradiction.get_or_init(|| [record, audit]);
+        }
         if let Some(records) = &self.records {
             // The receiver is gone only if the journal has failed, and that halts the run.
             records.send(record).ok();
         }
-    }
-
-    /// Whether finished tasks are sent on, to a journal or an audit.
-    #[cfg(feature = "cuda")]
-    pub fn are_kept(&self) -> bool {
-        self.records.is_some()
     }
 
     /// Takes back some finished tasks. The count must then fail.

@@ -93,7 +93,7 @@ pub struct Record {
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
     pub count: f64,
-    /// The time that one worker would take.
+    /// The time that one worker would take. On the CPU it is CPU time, to which a suspension adds nothing.
     pub seconds: f64,
     /// `None` on the CPU.
     pub sides: Option<Sides>,

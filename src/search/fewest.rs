@@ -2,7 +2,8 @@
 //! fewest free squares. Each node costs far more than one in row order, but there are far fewer.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
+
+use cpu_time::ThreadTime;
 
 use super::position::Position;
 use crate::board::{MAX_SIZE, Square, set_bits};
@@ -58,7 +59,7 @@ impl Position {
     /// Knuth's estimate of what [`explore`](Self::explore) would find and take, from random walks down its tree.
     pub fn probe(&self, rng: &mut fastrand::Rng) -> Probe {
         const WALKS: u32 = 200;
-        let began = Instant::now();
+        let began = ThreadTime::now();
         let mut steps = 0.0;
         let mut nodes = 0.0;
         let mut solutions = 0.0;

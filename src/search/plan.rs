@@ -3,7 +3,8 @@
 //! Checkpoints depend on the order and contents of these tasks, as `docs/row-search.md` gives them.
 
 use std::ops::{ControlFlow, Range};
-use std::time::Instant;
+
+use cpu_time::ThreadTime;
 
 use super::border::Border;
 use super::kernel::{Buffers, CountSubtrees};
@@ -130,7 +131,7 @@ impl RowSearch {
     ) -> Result<Self, Error> {
         let size = board.size();
         let branching = split.branching;
-        let afford = |bytes| budget.room(size, bytes, crew.threads()).map(drop);
+        let afford = |bytes| budget.room(bytes, crew.threads()).map(drop);
         // Everything is counted before it is stored, so that a refusal takes no memory itself.
         let mut bytes =
             passes.len() as u64 * ROOT_BYTES * if board.is_constrained() { 1 } else { size.pow(4) as u64 / 8 };
@@ -293,7 +294,7 @@ impl Plan for RowSearch {
             states = rng.choice(children).into_iter().collect();
         }
         let buffers = &mut Buffers::default();
-        let began = Instant::now();
+        let began = ThreadTime::now();
         let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: crew.halt() })?;
         let took = began.elapsed();
         Ok(Probe::new(count as f64 * f64::from(root.weight) * scale, took.as_secs_f64() * scale))

@@ -18,7 +18,7 @@ fn crew() -> Crew {
 }
 
 fn count(board: &Board, split: Split, isa: Isa, crew: &Crew) -> u128 {
-    let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::default(), crew).unwrap();
+    let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::new(board.size(), None), crew).unwrap();
     TaskResults::count_all(&search, crew).unwrap().total(Pass::all(true)).unwrap()
 }
 
@@ -143,7 +143,7 @@ fn from_18_there_are_tasks_enough_for_a_large_machine() {
             Split::choose(&board, None, None),
             Pass::all(false),
             isa,
-            Budget::default(),
+            Budget::new(board.size(), None),
             &crew(),
         )
         .unwrap();

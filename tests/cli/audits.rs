@@ -20,7 +20,7 @@ fn audited(result: &Value) -> Vec<String> {
 /// The one command that a run has suggested.
 #[track_caller]
 fn advice(ran: &Ran) -> &str {
-    let commands: Vec<&str> = ran.err.lines().filter(|line| line.starts_with("  nqueens ")).collect();
+    let commands = ran.commands();
     assert_eq!(commands.len(), 1, "{ran:?}");
     commands[0]
 }
@@ -164,13 +164,13 @@ fn the_commands_after_a_failed_double_check_mend_the_count() {
     let spoilt = desk.read("k");
     let [task, wrong] = lines(&spoilt, "task")[0];
     let run = first_run(&spoilt);
-    let mended = desk.paste(advice(&status)).ends(0, &format!("set aside: {wrong} for task {task}, by run {run}"));
-    assert!(mended.out == "14772512\n" && desk.read("k").starts_with(&spoilt));
-    assert_eq!(desk.run("16 --checkpoint k --double-check").ends(0, "the double check agrees").out, "14772512\n");
+    let mended = desk.paste(advice(&status)).ends(3, &format!("set aside: {wrong} for task {task}, by run {run}"));
+    assert!(mended.out.is_empty() && desk.read("k").starts_with(&spoilt));
     assert!(merged(&desk, "k")["doubted_runs"][run].as_u64() > Some(0));
 
-    assert!(advice(&mended).contains(&format!("--run {run}")));
-    assert!(!desk.paste(advice(&mended)).ends(0, "").err.contains("nqueens merge"));
+    let recounted = desk.paste(advice(&mended)).ends(0, "known to have miscounted").ends(0, "the double check agrees");
+    assert_eq!(recounted.out, "14772512\n");
+    assert_eq!(merged(&desk, "k")["doubted_runs"][run], 0);
     let report = desk.run("merge k --format markdown").ok();
     assert!(report.contains("| Faulty run | passed |") && report.contains(&format!("| {task} | {wrong} | {run} |")));
 }
@@ -192,7 +192,13 @@ fn every_other_finding_leads_to_a_right_total_too() {
         let journal = if is_old { old.clone() } else { desk.read("good") };
         desk.write("d/bad", &miscounted(&journal, |count| count + 8));
         let found = desk.run(finding).ends(1, "");
-        assert_eq!(desk.paste(advice(&found)).ends(0, "set aside: ").out, "73712\n", "{finding}");
+        let mut mended = desk.paste(advice(&found));
+        assert!(mended.err.contains("set aside: "), "{finding}: {mended:?}");
+        // After a conflict, only the task in question has been counted again.
+        if finding.contains("good") || finding.contains("plain") || is_old {
+            mended = desk.paste(advice(&mended.ends(3, "has miscounted")));
+        }
+        assert_eq!(mended.ok(), "73712\n", "{finding}");
         assert_eq!(desk.run(finding).ok(), "73712\n", "{finding}");
     }
 }
@@ -219,4 +225,81 @@ fn a_wrong_audit_is_set_aside_but_the_join_never_outvotes_the_plain_auditor() {
     desk.write("two", &miscounted(&journal, |count| count + 16));
     desk.run("merge one two --mend --checkpoint n").ends(1, "no total");
     assert!(lines(&desk.read("n"), "aside").is_empty());
+}
+
+/// Both its wrong tasks, 1.2.0 and 1.2.1, are 8 too high. Nothing is published for this board, which has 13394.
+const TWO_WRONG: &str = "12 --block 1,2";
+
+fn with_faulty_files() -> Desk {
+    let desk = Desk::new();
+    for name in ["faulty-count", "faulty-audit", "self-audited"] {
+        desk.write(name, &std::fs::read_to_string(fixture(&format!("checkpoint-2/{name}.txt"))).unwrap());
+    }
+    desk
+}
+
+#[test]
+fn the_other_tasks_of_a_run_that_has_miscounted_are_missing() {
+    for way_on in
+        [format!("{TWO_WRONG} --checkpoint faulty-count"), "merge faulty-count --run RUN --mend --checkpoint m".into()]
+    {
+        let desk = with_faulty_files();
+        desk.run("merge faulty-count --task 1.2.0 --mend --checkpoint faulty-count").ends(3, "has miscounted");
+        let gaps = desk.run("merge faulty-count").ends(3, "--checkpoint faulty-count");
+        assert_eq!(gaps.out, "");
+        assert_eq!(desk.run(&way_on.replace("RUN", first_run(&desk.read("faulty-count")))).ok(), "13394\n");
+    }
+}
+
+#[test]
+fn an_audit_that_has_miscounted_vouches_for_nothing() {
+    let desk = with_faulty_files();
+    desk.run("merge faulty-count faulty-audit --task 1.2.0 --auditor plain --mend --checkpoint mend").ends(3, "");
+    let files = "faulty-count faulty-audit mend";
+    let gaps = desk.run(&format!("merge {files} --format markdown")).ends(3, "has miscounted");
+    assert!(gaps.out.is_empty() && merged(&desk, files)["confirmed"]["same"]["tasks"] == 0);
+    assert_eq!(desk.paste(advice(&gaps)).ok(), "13394\n");
+    let report = desk.run(&format!("merge {files} --format markdown")).ok();
+    assert!(report.contains("13394 solutions") && report.contains("| Audit | not made |"), "{report}");
+}
+
+#[test]
+fn a_mend_takes_no_earlier_audits_word_but_carries_on_its_own_work() {
+    let desk = with_faulty_files();
+    let before = desk.read("self-audited");
+    let found = desk.run("merge self-audited").ends(1, "14208");
+    assert_eq!(desk.paste(advice(&found)).ok(), "14200\n");
+
+    // As if it had been stopped before it came to the wrong task.
+    let mended = desk.read("self-audited");
+    let wrong_task = format!("audit {} ", lines(&before, "audit")[0][0]);
+    let begun = mended[before.len()..].split_inclusive('\n').filter(|line| !line.starts_with(&wrong_task)).take(6);
+    desk.write("self-audited", &(before.clone() + &begun.collect::<String>()));
+    assert_eq!(desk.paste(advice(&found)).ok(), "14200\n");
+    assert_eq!(lines(&desk.read("self-audited"), "audit").len(), lines(&mended, "audit").len());
+}
+
+#[test]
+fn a_fresh_count_is_compared_with_audits_whose_records_are_lost() {
+    let desk = with_faulty_files();
+    let counted =
+        desk.run(&format!("{TWO_WRONG} --skip faulty-audit --checkpoint c")).ends(1, "but an audit has found");
+    assert_eq!(counted.out, "");
+    assert_eq!(desk.paste(advice(&counted)).ok(), "13394\n");
+}
+
+#[test]
+fn a_count_that_the_board_could_not_have_is_refused() {
+    let desk = Desk::new();
+    let expected = desk.run("11 --block a1 --method join --checkpoint good").ok();
+    let most = 10 * (1..=10).product::<u128>();
+    for count in [u128::MAX, most + 1] {
+        desk.write("c", &miscounted(&desk.read("good"), |_| count));
+        assert_eq!(desk.run("merge c").ends(3, "the whole board could not").out, "");
+        assert_eq!(desk.run("11 --block a1 --method join --checkpoint c").ok(), expected);
+    }
+    // The record alone could be right, but not the sum.
+    desk.write("c", &miscounted(&desk.read("good"), |_| most));
+    let found = desk.run("merge c").ends(1, "more solutions than this board");
+    assert_eq!(desk.paste(advice(&found)).ok(), expected);
 }

@@ -65,9 +65,28 @@ fn each_option_that_a_method_ignores_gets_a_note_and_no_other_does() {
     desk.run("bench 6 --method join,sets,scan --runs 1 -j 2").ends(0, "note: sets and scan ignore --threads\n");
     desk.run("scaling 6 --method join --runs 1 --split-depth 1 --schedule static")
         .ends(0, "--split-depth and --schedule");
-    desk.run("estimate 8 --schedule static").ends(0, "search ignores --schedule");
+    desk.run("estimate 8 --method search --schedule static").ends(0, "search ignores --schedule");
     desk.run("verify 4 --method classic --kernel portable").ends(0, "classic ignores --kernel");
     desk.run("list 4 --method scan -j 2").ends(0, "scan ignores --threads");
     desk.run("8 --checkpoint c").ok();
     desk.run("merge c --split-depth 3").ends(0, "merge ignores --split-depth");
+}
+
+#[test]
+fn under_auto_an_option_of_one_method_chooses_that_method_in_every_command() {
+    let desk = Desk::new();
+    for (option, method) in [
+        ("--schedule static", "classic"),
+        ("--branching rows", "search"),
+        ("--split-depth 1", "search"),
+        ("--scheme 1", "join"),
+    ] {
+        for command in ["8", "14", "estimate 8", "scaling 14 --runs 1", "bench 14 --runs 1", "verify 8 --method auto"] {
+            let ran = desk.run(&format!("{command} {option} --format json"));
+            let results = ran.results();
+            let mut counted = results.iter().filter(|result| result["result"] != "skipped");
+            assert!(!results.is_empty() && counted.all(|result| result["method"] == method), "{command} {option}");
+            assert!(!ran.err.contains("ignore"), "{command} {option}: {ran:?}");
+        }
+    }
 }

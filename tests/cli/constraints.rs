@@ -49,6 +49,20 @@ fn auto_takes_the_join_unless_the_search_is_quick_or_is_asked_for() {
 }
 
 #[test]
+fn auto_takes_the_join_for_large_boards_that_keep_to_the_colours() {
+    let desk = Desk::new();
+    let count = |line: &str| {
+        let result = desk.run(&format!("{line} -j 2 --format json")).results().remove(0);
+        json!([result["solutions"], result["method"]])
+    };
+    // Each row and column has squares of one colour only.
+    desk.write("lines", &std::fs::read_to_string(crate::fixture("boards/one-colour-lines-32.txt")).unwrap());
+    assert_eq!(count("--board lines --memory 64MiB"), json!(["1355175", "join"]));
+    desk.write("black", &format!("{}\n{}\n", ".x".repeat(15), "x.".repeat(15)).repeat(15));
+    assert_eq!(count("--board black"), json!(["0", "join"]));
+}
+
+#[test]
 fn each_method_estimates_a_board_with_constraints() {
     let desk = Desk::new();
     let count: f64 = desk.run("12 --queen 1,5").ok().trim().parse().unwrap();

@@ -71,10 +71,13 @@ fn bad_arguments_get_one_line_that_names_the_cause() {
         ("8 --split-depth -1", "whole number"),
         ("8 --shard 3/2 --checkpoint c", "I <= K"),
         ("8 --shard 1/2", "--checkpoint"),
-        ("8..9 --checkpoint c", "one size"),
+        ("8..9 --skip c", "one size"),
+        ("8..9 --checkpoint c --method scan", "no tasks"),
+        ("8 --resume --no-checkpoint", "cannot be used with"),
         ("8 --checkpoint c --method bitmask", "no tasks"),
         ("8 --time-limit soon", "90s"),
         ("20 --memory 1MiB", "needs at least"),
+        ("2 --block 1,1 --block 1,2 --method join --memory 1MiB", "N = 2 needs"),
         ("32 --memory 8GiB", "needs at least"),
         ("8 --queen i1", "off the 8 x 8 board"),
         ("8 --queen center", "only odd boards"),
@@ -137,4 +140,20 @@ fn completions_and_man_pages_know_the_options() {
     assert!(desk.run("completions bash").ok().contains("--split-depth"));
     assert!(desk.run("man").ok().contains(".TH nqueens"));
     assert!(desk.run("man merge").ok().contains("audit"));
+}
+
+#[test]
+fn the_time_of_a_checkpoint_is_put_down_to_the_threads_that_spent_it() {
+    let desk = Desk::new();
+    let first = desk.run("16 -j 1 --kernel portable --checkpoint c --format json").results().remove(0);
+    for line in ["16 -j 2 --checkpoint c", "16 -j 3 --checkpoint c", "merge c -j 2"] {
+        let again = desk.run(&format!("{line} --format json")).results().remove(0);
+        assert_eq!(json!([again["threads"], again["kernel"], again["run_times"]]), json!([1, "portable", null]));
+        assert!(again["seconds"].as_f64().unwrap() < first["seconds"].as_f64().unwrap() + 0.1);
+    }
+    desk.run("16 -j 2 --checkpoint c").ends(0, "(join, portable, 1 thread)");
+
+    desk.run("16 -j 1 --shard 1/2 --checkpoint half").ok();
+    let mixed = desk.run("16 -j 2 --checkpoint half --format json").ends(0, "on 1 thread").ends(0, "on 2 threads");
+    assert_eq!(mixed.results()[0]["run_times"].as_array().unwrap().len(), 2);
 }

@@ -60,20 +60,41 @@ fn the_status_fits_24_lines_and_its_command_counts_the_rest() {
 }
 
 #[test]
-fn core_hours_are_each_runs_time_by_its_threads_and_a_copy_adds_none() {
+fn core_hours_are_cpu_time_or_in_older_files_the_time_by_the_threads_and_a_copy_adds_none() {
     let desk = Desk::new();
-    for (shard, threads, seconds) in [(1, 3, 3600), (2, 5, 1800)] {
+    for (shard, threads, times) in [(1, 3, "3600"), (2, 5, "36000 9000")] {
         desk.run(&format!("12 --method classic --split-depth 1 --shard {shard}/4 -j {threads} --checkpoint {shard}"))
             .ok();
         let journal = desk.read(&shard.to_string());
         desk.write(&format!("early{shard}"), &journal);
-        desk.write(
-            &shard.to_string(),
-            &(journal.clone() + &sealed(journal.lines().next().unwrap(), &format!("time {seconds}"))),
-        );
+        let ending = sealed(journal.lines().next().unwrap(), &format!("time {times}"));
+        desk.write(&shard.to_string(), &(journal + &ending));
     }
     let result = merged(&desk, "early1 1 2 2");
-    assert_eq!(json!([result["core_hours"], result["share_done"], result["core_hours_left"]]), json!([5.5, 0.5, 5.5]));
+    let [spent, left] = ["core_hours", "core_hours_left"].map(|field| result[field].as_f64().unwrap());
+    // The first run's own lines have the little CPU time that it really took.
+    assert!((spent - 5.5).abs() < 0.01 && left == spent && result["share_done"] == 0.5, "{result}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_suspension_adds_nothing_to_core_hours_or_to_an_estimate() {
+    let desk = Desk::new();
+    let hindered = |line: &str| {
+        let hinder = "for _ in 1 2 3 4 5 6; do sleep 0.02; kill -STOP $!; sleep 0.5; kill -CONT $!; done; wait";
+        desk.shell(&format!("\"$0\" {line} -j 1 --format json & {hinder}")).results().remove(0)
+    };
+    let counted = hindered("19 --checkpoint c");
+    let billed = 3600.0 * merged(&desk, "c")["core_hours"].as_f64().unwrap();
+    assert!(billed <= counted["cpu_seconds"].as_f64().unwrap() + 0.01 && billed > 0.0, "{billed}: {counted}");
+
+    // The one task of this split is sampled 3,000 times. Six samples with a pause would widen the interval by 0.8 ms.
+    let line = "estimate 11 --method classic --split-depth 0";
+    let [free, paused] =
+        [desk.run(&format!("{line} -j 1 --format json")).results().remove(0), hindered(line)].map(|result| {
+            result["estimated_seconds_high"].as_f64().unwrap() - result["estimated_seconds"].as_f64().unwrap()
+        });
+    assert!(paused < free + 0.0004, "the interval has grown from {free} to {paused}");
 }
 
 #[test]

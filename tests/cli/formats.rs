@@ -55,6 +55,15 @@ fn a_saved_audit_and_a_record_that_is_set_aside_still_mean_the_same() {
 }
 
 #[test]
+fn saved_cpu_times_and_a_saved_mend_still_mean_the_same() {
+    let result = &Desk::new().pipe("merge - --format json", &saved("checkpoint-2/cpu-times-13.txt")).results()[0];
+    assert_eq!(json!([result["solutions"], result["audits"][0]["mends"]]), json!(["73712", true]));
+    // Its first run was suspended for a second.
+    let [wall, cpu] = ["seconds", "core_hours"].map(|field| result[field].as_f64().unwrap());
+    assert!(wall > 1.0 && 3600.0 * cpu < 0.5, "{result}");
+}
+
+#[test]
 fn format_1_goes_on_in_format_2_and_mixes_with_it() {
     let desk = Desk::new();
     let old = saved("checkpoint-1/join-13.txt");

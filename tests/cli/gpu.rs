@@ -66,6 +66,9 @@ fn info_tells_cards_apart_and_marks_those_that_cannot_count() {
     assert_eq!([&cards[0]["pci_address"], &cards[1]["pci_address"]], ["0001:3a:02.0", "0001:3b:02.0"]);
     assert_eq!(cards[0]["uuid"], "GPU-78797a7b-7c7d-7e7f-8081-828384858687");
     assert!(cards[0]["problem"].is_null());
+    for (setting, uuid) in [("EMULATED_MIG=1", "MIG-10111213-"), ("EMULATED_DRIVER=11020", "GPU-78797a7b-")] {
+        assert!(desk.run(&format!("{setting} info --format json")).ok().contains(uuid), "{setting}");
+    }
     assert_eq!(cards[1]["problem"], "has compute capability 6.0, but the kernels need 7.0");
     let table = desk.run("EMULATED_GPUS=H100,P100 info --format markdown").ok().to_owned();
     let marked: Vec<&str> = table.lines().filter(|line| line.contains("CANNOT BE USED")).collect();
@@ -91,7 +94,7 @@ fn an_estimate_says_who_sets_the_pace() {
 fn both_checks_take_every_trial_kernel_and_overflow_every_queue_with_no_bank_conflict() {
     let desk = Desk::new();
     // The self-test takes six copies, and the spot check one for each of three levels. The count itself is not needed.
-    desk.run("EMULATED_TALLY=tally EMULATED_INSTANT=9 20 --device gpu --trial-kernels").ends(1, "gave 0 for N = 20");
+    desk.run("EMULATED_TALLY=tally EMULATED_INSTANT=9 20 --device gpu --trial-kernels").ends(1, "gave 0 for a part of");
     let tallies = tallies(&desk);
     for check in [&tallies[..6], &tallies[6..9]] {
         for event in [
@@ -162,11 +165,16 @@ fn a_watchdog_cuts_launches_short_and_changes_no_count() {
         let [whole, cut] = ["", "EMULATED_WATCHDOG=3600000000"].map(|watchdog| {
             let desk = Desk::new();
             assert_eq!(desk.run(&format!("EMULATED_TALLY=tally {watchdog} 14 --device gpu {option}")).ok(), "365596\n");
-            let count = tallies(&desk).pop().unwrap();
-            count.iter().filter(|(name, _)| name.ends_with(".launches")).map(|(_, launches)| launches).sum::<u64>()
+            let launches = |tally: &Tally| -> u64 {
+                tally.iter().filter(|(name, _)| name.ends_with(".launches")).map(|(_, launches)| launches).sum()
+            };
+            // The self-test comes before the count, and the watch may come at any time.
+            let self_tests = if option.is_empty() { 4 } else { 6 };
+            tallies(&desk)[self_tests..].iter().map(launches).max().unwrap()
         });
         assert!(whole <= 4 && cut > 8, "{whole} and {cut}");
     }
+    assert_eq!(Desk::new().run("EMULATED_WATCHDOG=3600000000 EMULATED_WAVE=7 14 --device gpu").ok(), "365596\n");
 }
 
 #[test]
@@ -296,7 +304,25 @@ fn a_card_that_starts_to_miscount_is_stopped_and_its_last_tasks_are_set_aside() 
     assert!(stopped.out.is_empty() && stopped.err.contains("distrust this run's tasks"), "{stopped:?}");
     let result = desk.run("merge c --format json").ends(3, "has miscounted").results().remove(0);
     let aside = result["set_aside"].as_array().unwrap();
-    assert!(result["tasks_done"].as_u64() > Some(0) && stopped.err.contains(aside[0]["task"].as_str().unwrap()));
-    assert!(stopped.err.contains(&format!("--run {}", aside[0]["run"].as_str().unwrap())));
-    assert_eq!(desk.run("18 --checkpoint c").ok(), "666090624\n");
+    assert!(result["tasks_done"] == 0 && stopped.err.contains(aside[0]["task"].as_str().unwrap()));
+    assert!(stopped.err.contains(&format!("run {}", aside[0]["run"].as_str().unwrap())));
+    assert_eq!(desk.run("18 --checkpoint c").ends(0, "known to have miscounted").out, "666090624\n");
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn a_count_that_keeps_nothing_is_watched_too() {
+    // Nothing is published for this board, so only the watch can tell.
+    let ran = Desk::new().run("EMULATED_WORN=5 18 --block a1 --device gpu -j 1 --no-checkpoint");
+    assert_eq!(ran.ends(1, "but the CPU gave").out, "");
+}
+
+#[test]
+#[ignore = "needs the emulator"]
+fn a_card_that_shares_the_hosts_memory_keeps_within_the_one_budget() {
+    let desk = Desk::new();
+    // Of the 45 MiB, the program itself and its thread take 37.
+    let count = format!("EMULATED_MOST_USED={} 19 --device gpu -j 1 --memory 45MiB --shard 150/300", 8 << 20);
+    assert!(desk.run(&format!("{count} --checkpoint own")).err.contains("more memory than it should"));
+    desk.run(&format!("EMULATED_INTEGRATED=1 {count} --checkpoint shared")).ok();
 }

@@ -150,9 +150,12 @@ fn a_miscount_is_caught_by_every_net_and_exits_1() {
 #[test]
 fn records_above_64_bits_merge_exactly() {
     let desk = Desk::new();
-    let total: u128 = desk.run("11 --block a1 --checkpoint c").ok().trim().parse().unwrap();
-    desk.write("c", &miscounted(&desk.read("c"), |count| count + (182 << 64)));
-    assert_eq!(desk.run("merge c").ok().trim(), (total + (182 << 64)).to_string());
+    // The one task of this split is the whole board, so the second shard has nothing to count.
+    desk.run("26 --block 1,2 --method classic --split-depth 0 --shard 2/2 --checkpoint c").ok();
+    let journal = desk.read("c");
+    let count: u128 = (182 << 64) + 5;
+    desk.write("c", &(journal.clone() + &sealed(journal.lines().next().unwrap(), &format!("task 1.0.0 {count} 1"))));
+    assert_eq!(desk.run("merge c").ok().trim(), count.to_string());
 }
 
 /// The audit recounts every recorded task, so a change to what any task covers fails here.

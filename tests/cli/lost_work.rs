@@ -81,6 +81,18 @@ fn output_never_lands_in_a_checkpoint() {
 }
 
 #[test]
+fn a_log_that_quotes_a_header_is_no_checkpoint() {
+    let desk = Desk::new();
+    desk.run("5 --checkpoint c").ok();
+    for quote in ["head -1 c", "cat c"] {
+        desk.shell(&format!("{{ echo night; {quote}; \"$0\" 8; }} > log")).ok();
+        assert!(desk.read("log").ends_with("\n92\n"));
+    }
+    desk.write("titled", &format!("night\n{}", desk.read("c")));
+    desk.run("8 -o titled").refused("it is a checkpoint");
+}
+
+#[test]
 fn a_result_that_cannot_be_saved_goes_to_standard_error() {
     let desk = Desk::new();
     desk.shell("mkdir gone").ok();

@@ -8,6 +8,8 @@ mod count;
 mod evidence;
 mod formats;
 mod gpu;
+mod histories;
+mod kept_work;
 mod limits;
 mod long_runs;
 mod lost_work;
@@ -24,8 +26,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-/// A folder to run commands in.
-struct Desk(tempfile::TempDir);
+/// A folder to run commands in, and another for the user's state.
+struct Desk(tempfile::TempDir, tempfile::TempDir);
 
 /// How a command ended.
 #[derive(Debug)]
@@ -57,15 +59,23 @@ fn eventually(mut condition: impl FnMut() -> bool) -> bool {
 
 impl Desk {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
+    }
+
+    /// A program that starts in this folder, and sees nothing of the real user's.
+    fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(&self.0).env_remove("RAYON_NUM_THREADS");
+        command.env("XDG_STATE_HOME", self.1.path()).env("LOCALAPPDATA", self.1.path());
+        command
     }
 
     /// `line` is split as a shell would, and may start with `NAME=value` settings.
     fn command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
         let settings: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
-        let mut command = Command::new(BINARY);
-        command.current_dir(&self.0).env_remove("RAYON_NUM_THREADS").args(&words[settings.len()..]).envs(settings);
+        let mut command = self.program(BINARY);
+        command.args(&words[settings.len()..]).envs(settings);
         command
     }
 
@@ -84,23 +94,17 @@ impl Desk {
     /// Runs a shell script in which `$0` is the binary.
     #[cfg(unix)]
     fn shell(&self, script: &str) -> Ran {
-        Command::new("sh")
-            .args(["-c", script, BINARY])
-            .current_dir(&self.0)
-            .env_remove("RAYON_NUM_THREADS")
-            .output()
-            .unwrap()
-            .into()
+        self.program("sh").args(["-c", script, BINARY]).output().unwrap().into()
     }
 
     /// Runs a command that the binary has suggested, as a user would: in this system's shell.
     fn paste(&self, line: &str) -> Ran {
-        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
+        let mut shell = self.program(if cfg!(windows) { "cmd" } else { "/bin/sh" });
         #[cfg(windows)]
         std::os::windows::process::CommandExt::raw_arg(shell.args(["/s", "/c"]), format!("\"{line}\""));
         #[cfg(not(windows))]
         shell.args(["-c", line]);
-        shell.env("PATH", Path::new(BINARY).parent().unwrap()).current_dir(&self.0).output().unwrap().into()
+        shell.env("PATH", Path::new(BINARY).parent().unwrap()).output().unwrap().into()
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -146,6 +150,11 @@ impl Ran {
     fn refused(self, cause: &str) {
         assert!(self.out.is_empty() && self.err.lines().count() == 1, "{self:?}");
         self.ends(2, cause);
+    }
+
+    /// The commands that it has suggested.
+    fn commands(&self) -> Vec<&str> {
+        self.err.lines().filter(|line| line.starts_with("  nqueens ")).collect()
     }
 
     /// The results of its JSON.

@@ -1,5 +1,7 @@
 //! `verify`, `bench`, `scaling`, `report` and `estimate`.
 
+use serde_json::json;
+
 use crate::{Desk, fixture};
 
 #[test]
@@ -105,8 +107,10 @@ fn saved_results_of_schema_1_are_reported_with_ratios() {
     for kind in ["bench", "scaling"] {
         let text = std::fs::read_to_string(fixture(&format!("schema-1/{kind}.json"))).unwrap();
         let mut slower: serde_json::Value = serde_json::from_str(&text).unwrap();
+        let slowed = |seconds: &serde_json::Value| serde_json::Value::from(4.0 * seconds.as_f64().unwrap());
         for result in slower["results"].as_array_mut().unwrap() {
-            result["seconds"] = (4.0 * result["seconds"].as_f64().unwrap()).into();
+            result["seconds"] = slowed(&result["seconds"]);
+            result["samples"] = result["samples"].as_array().unwrap().iter().map(slowed).collect();
         }
         desk.write("slow", &format!("\u{feff}{slower}"));
         desk.write(kind, &text);
@@ -131,6 +135,37 @@ fn report_refuses_other_files_by_name() {
         desk.write(name, &text);
         desk.run(&format!("report {name}")).refused(&format!("{name}: {cause}"));
     }
+}
+
+#[test]
+fn report_works_out_again_whatever_follows_from_other_fields() {
+    let desk = Desk::new();
+    let edited = |name: &str, edits: &serde_json::Value| {
+        let mut saved = crate::score::saved(name);
+        for (field, value) in edits.as_object().unwrap() {
+            saved["results"][1][field] = value.clone();
+        }
+        desk.write("edited", &saved.to_string());
+        desk.run("report edited --format json")
+    };
+    edited("bench", &json!({"solutions": "1"})).refused("has a wrong count for N =");
+    edited("bench", &json!({"solutions": null})).refused("has no count");
+    edited("bench", &json!({"seconds": 1e-5})).refused("but its samples give");
+
+    let lies = json!({
+        "published": "mismatch", "minimum": 9.0, "spread": 9.0, "solutions_per_second": 9.0, "past_physical_cores": true,
+        "speedup": 9.0, "efficiency": 9.0, "serial_fraction": 9.0, "baseline_threads": 9,
+    });
+    assert_eq!(edited("scaling", &lies).results(), edited("scaling", &json!({})).results());
+    assert_eq!(edited("score-2", &json!({"spread": 9.0})).results(), edited("score-2", &json!({})).results());
+    let one_run = edited("bench", &json!({"samples": [2.0], "seconds": 2.0, "doubts": []})).results();
+    assert!(one_run.iter().any(|result| result["doubts"] == json!(["one run only"])));
+
+    let mut unpublished = desk.run("bench 8 --block a1 --runs 1 --format json").json();
+    desk.write("right", &unpublished.to_string());
+    unpublished["results"][0]["solutions"] = "89".into();
+    desk.write("wrong", &unpublished.to_string());
+    assert_eq!(desk.run("report right wrong").ends(1, "right has 88, and wrong 89").out, "");
 }
 
 #[test]

@@ -102,8 +102,8 @@ fn results_have_their_date_and_hardware_and_never_those_of_the_machine_that_repo
     desk.write("old", &saved("score").to_string());
     let csv = desk.run("report old --format csv").ok();
     let mut lines = csv.lines();
-    let added = ",date,clock_mhz,base_clock_mhz,max_clock_mhz,caches,numa_nodes,governor,virtual";
-    assert!(lines.next().unwrap().ends_with(added) && lines.all(|line| line.ends_with(",,,,,,,,")), "{csv}");
+    let added = ",date,clock_mhz,base_clock_mhz,max_clock_mhz,caches,numa_nodes,governor,virtual,complete";
+    assert!(lines.next().unwrap().ends_with(added) && lines.all(|line| line.ends_with(",,,,,,,,,true")), "{csv}");
 }
 
 #[test]

@@ -84,15 +84,26 @@ fn a_limit_on_file_size_is_an_error_in_every_command_and_leaves_no_draft() {
 }
 
 #[test]
-fn an_extension_that_names_another_format_gets_a_warning() {
+fn an_extension_chooses_the_format_and_one_that_cannot_gets_a_warning() {
     let desk = Desk::new();
+    for (line, file, start) in [
+        ("8", "q.json", "{"),
+        ("8", "q.CSV", "n,solutions"),
+        ("info", "q.md", "| item"),
+        ("bench 8 --runs 1", "b.json", "{"),
+        ("list 4", "l.json", "[["),
+        ("list 4", "l.svg", "<svg"),
+    ] {
+        assert!(!desk.run(&format!("{line} -o {file}")).ends(0, "").err.contains("will hold"));
+        assert!(desk.read(file).starts_with(start), "{line} -o {file}");
+    }
     for (line, warning) in [
         (
             "list 8 --limit 1 -o one.png",
             "one.png will hold text, not png: this command cannot write png, but --format svg",
         ),
-        ("list 8 --limit 1 -o one.SVG", "give --format svg"),
-        ("8 -o q.json", "q.json will hold text, not json: give --format json"),
+        ("list 8 --limit 1 --format board -o one.SVG", "give --format svg"),
+        ("8 --format text -o q.json", "q.json will hold text, not json: give --format json"),
         ("info --format csv -o q.md", "q.md will hold csv, not markdown: give --format markdown"),
         ("8 --format csv -o q.xlsx", "cannot write xlsx"),
         ("bench 8 --runs 1 --plot p.png", "p.png will hold svg, not png"),

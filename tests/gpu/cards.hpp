@@ -2,6 +2,10 @@
 //
 // EMULATED_GPUS          their models, such as T4,H100; or none (H100)
 // EMULATED_MEMORY        each one's bytes (the model's)
+// EMULATED_INTEGRATED    1 if that memory is the host's
+// EMULATED_MOST_USED     the bytes past which an allocation ends the process
+// EMULATED_MIG           1 if each is a slice of a card
+// EMULATED_WAVE          the multiprocessors that each says it has (1)
 // EMULATED_PROHIBITED    a card, from 0, whose compute mode forbids its use
 // EMULATED_DRIVER        its CUDA version, such as 11020 for 11.2 (12040); 0 for a toolkit's stub
 // EMULATED_WATCHDOG      the microseconds after which a display's watchdog ends a kernel

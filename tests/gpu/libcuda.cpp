@@ -165,6 +165,7 @@ Result allocate(Context& context, char** address, size_t bytes) {
   if (!is_instant()) memset(*address, 0xa5, bytes);
   context.allocations[*address] = bytes;
   context.allocated += bytes;
+  REQUIRE(context.allocated <= setting("EMULATED_MOST_USED", ~0ull), "the card takes more memory than it should");
   return SUCCESS;
 }
 
@@ -227,13 +228,22 @@ Result cuDeviceGetName(char* name, int length, int device) {
 
 Result cuDeviceGetUuid(u8 (*uuid)[16], int device) { return std::iota(*uuid, *uuid + 16, 0x78 + device), SUCCESS; }
 
+// Only this call knows MIG, and drivers have it from CUDA 11.4.
+Result cuDeviceGetUuid_v2(u8 (*uuid)[16], int device) {
+  REQUIRE(driver_version() >= 11040, "this driver lacks the call");
+  return std::iota(*uuid, *uuid + 16, (setting("EMULATED_MIG", 0) ? 0x10 : 0x78) + device), SUCCESS;
+}
+
 Result cuDeviceGetAttribute(int* value, int attribute, int device) {
   enum { KERNEL_EXEC_TIMEOUT = 17, COMPUTE_MODE = 20, PCI_BUS = 33, PCI_DEVICE = 34, PCI_DOMAIN = 50, CAPABILITY_MAJOR = 75 };
-  enum { CAPABILITY_MINOR = 76, SHARED_PER_BLOCK_OPTIN = 97, MEMORY_POOLS_SUPPORTED = 115 };
+  enum { MULTIPROCESSORS = 16, INTEGRATED = 18, CAPABILITY_MINOR = 76, SHARED_PER_BLOCK_OPTIN = 97, MEMORY_POOLS_SUPPORTED = 115 };
   constexpr int PROHIBITED = 2;
   const Card& card = contexts().at(device).card;
   switch (attribute) {
     case KERNEL_EXEC_TIMEOUT: return *value = getenv("EMULATED_WATCHDOG") != nullptr, SUCCESS;
+    // Blocks run one after another here.
+    case MULTIPROCESSORS: return *value = setting("EMULATED_WAVE", 1), SUCCESS;
+    case INTEGRATED: return *value = setting("EMULATED_INTEGRATED", 0), SUCCESS;
     case COMPUTE_MODE: return *value = setting("EMULATED_PROHIBITED", ~0ull) == u64(device) ? PROHIBITED : 0, SUCCESS;
     case PCI_DOMAIN: return *value = 1, SUCCESS;
     case PCI_BUS: return *value = 0x3a + device, SUCCESS;
@@ -350,6 +360,8 @@ Result cuFuncSetAttribute(Function* function, int attribute, int value) {
 
 Result cuMemGetInfo_v2(size_t* free, size_t* total) {
   IN_CONTEXT;
+  // The page cache has the rest of the host's memory, and gives it up on demand.
+  if (setting("EMULATED_INTEGRATED", 0)) return *total = context.memory(), *free = 1 << 16, SUCCESS;
   return *total = context.memory(), *free = *total - context.allocated, SUCCESS;
 }
 

@@ -11,8 +11,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use nqueens::Checkpoint;
 
-use crate::files::{draft, is_descriptor, is_standard, resolve};
-use crate::show::note;
+use crate::files::{draft, is_descriptor, is_standard, resolve, unused, with_suffix};
+use crate::show::{note, one_line};
 use crate::stop::DraftGuard;
 use crate::system;
 
@@ -75,7 +75,9 @@ impl Destination {
             Self::Standard => Path::new("/dev/stdout"),
             Self::Stream(_, path) | Self::File(path) => path,
         };
-        if path.is_file() && File::open(path).is_ok_and(Checkpoint::is_in) {
+        // A stream is only added to, which does no harm to a log, whatever that has quoted.
+        let is_checkpoint = if self.is_file() { Checkpoint::is_in } else { Checkpoint::is_at_start_of };
+        if path.is_file() && File::open(path).is_ok_and(is_checkpoint) {
             return Err(io::Error::other("it is a checkpoint, and would be lost"));
         }
         Ok(())
@@ -83,6 +85,17 @@ impl Destination {
 
     pub fn is_file(&self) -> bool {
         matches!(self, Self::File(_))
+    }
+
+    /// For the results of a run that ended early, which may be less than a file has. They go beside that.
+    pub fn spare_existing(&mut self) {
+        let Self::File(path) = self else { return };
+        if path.metadata().is_ok_and(|existing| existing.len() > 0) {
+            let beside = unused(with_suffix(path, ".partial"));
+            let [old, new] = [&*path, &beside].map(|path| one_line(&path.display().to_string()));
+            note!("{old} is left as it was; what this run has goes to {new}");
+            *path = beside;
+        }
     }
 
     /// Writes a result. If that fails, it goes to standard error, since it may have taken days.

@@ -155,6 +155,23 @@ pub fn can_write_beside(path: &Path) -> bool {
     draft(path).is_ok()
 }
 
+/// This path or, if something is there, the first free one of `NAME-2.EXTENSION` and so on.
+pub fn unused(path: PathBuf) -> PathBuf {
+    let numbered = (2..).map(|copy| with_suffix(&path, &format!("-{copy}")));
+    std::iter::once(path.clone()).chain(numbered).find(|path| path.symlink_metadata().is_err()).expect("endless names")
+}
+
+/// The path with something added to its name, before any extension.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(suffix);
+    if let Some(extension) = path.extension() {
+        name.push(".");
+        name.push(extension);
+    }
+    path.with_file_name(name)
+}
+
 /// A new file beside `target`, with the permissions that it has or would get.
 pub fn draft(target: &Path) -> io::Result<NamedTempFile> {
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);

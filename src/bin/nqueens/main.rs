@@ -31,7 +31,7 @@ Examples:
   nqueens verify                      reproduce the published counts
   nqueens score                       rate this machine
   nqueens scaling --plot s.svg        time one board against thread counts
-  nqueens 23 --checkpoint q23.txt     a long count that can stop and carry on
+  nqueens 23 --resume                 carry on a long count that was stopped
 
 Exit codes: 0 done, 1 a wrong result, 2 bad usage or a bad file, 3 incomplete.";
 

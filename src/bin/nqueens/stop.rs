@@ -1,4 +1,4 @@
-//! Turning SIGINT, SIGTERM and `--time-limit` into a clean stop. SIGHUP is left alone, for `nohup`.
+//! Turning SIGINT, SIGTERM, SIGHUP and `--time-limit` into a clean stop. Under `nohup`, SIGHUP stays ignored.
 
 use std::ffi::c_int;
 use std::io;
@@ -34,7 +34,8 @@ impl Stop {
         let stopping = Arc::<AtomicBool>::default();
         flag::register_conditional_shutdown(SIGINT, Exit::Incomplete as c_int, stopping.clone())?;
         let cancelled = control.clone();
-        let signalled = watch(&[SIGINT, SIGTERM], time_limit, move || {
+        let signals: Vec<c_int> = [SIGINT, SIGTERM].into_iter().chain(system::hangup()).collect();
+        let signalled = watch(&signals, time_limit, move || {
             cancelled.cancel();
             // `timeout` signals a process and then its group, which is one request.
             thread::sleep(POLL_EVERY);
@@ -55,13 +56,9 @@ impl Stop {
     }
 }
 
-/// Says how to go on after a stop, or what would have allowed that.
-pub fn explain_resuming(has_checkpoint: bool, work: &str) {
-    if has_checkpoint {
-        note!("to resume, run it again: {}", shell::command(std::env::args_os()));
-    } else {
-        note!("that work was not kept: {work} with --checkpoint FILE can be resumed");
-    }
+/// Says how to go on after a stop, for a command that was given a checkpoint.
+pub fn explain_resuming() {
+    note!("to resume, run it again: {}", shell::command(std::env::args_os()));
 }
 
 /// Makes a limit on the size of files an error of the write that passes it. As a signal, it would end the process, and

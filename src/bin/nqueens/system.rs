@@ -14,22 +14,30 @@ pub fn is_unsupported(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
 }
 
-/// The signals besides SIGINT and SIGTERM that are sent to end a process, less any that it was
-/// started to ignore, as by `nohup`.
-#[cfg(unix)]
-pub fn other_fatal_signals() -> impl Iterator<Item = c_int> {
-    [libc::SIGHUP, libc::SIGQUIT, libc::SIGXCPU, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2].into_iter().filter(
-        |&signal| {
-            // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
-            unsafe {
-                let mut action: libc::sigaction = std::mem::zeroed();
-                libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction != libc::SIG_IGN
-            }
-        },
-    )
+/// SIGHUP, unless the process was started to ignore it, as by `nohup`.
+pub fn hangup() -> Option<c_int> {
+    #[cfg(unix)]
+    return Some(libc::SIGHUP).filter(is_heeded);
+    #[cfg(not(unix))]
+    None
 }
 
-#[cfg(not(unix))]
-pub fn other_fatal_signals() -> impl Iterator<Item = c_int> {
-    std::iter::empty()
+/// The signals besides SIGINT and SIGTERM that are sent to end a process, less any that it was started to ignore.
+pub fn other_fatal_signals() -> Vec<c_int> {
+    #[cfg(unix)]
+    return [libc::SIGHUP, libc::SIGQUIT, libc::SIGXCPU, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2]
+        .into_iter()
+        .filter(is_heeded)
+        .collect();
+    #[cfg(not(unix))]
+    Vec::new()
+}
+
+#[cfg(unix)]
+fn is_heeded(&signal: &c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction != libc::SIG_IGN
+    }
 }

@@ -1,7 +1,7 @@
 //! How large a band is on the CPU, and what a worker needs to count one.
 
 use crate::join::geometry::level::Level;
-use crate::join::lists::queries::Queries;
+use crate::join::lists::queries::{PADDING, Queries};
 use crate::join::loops::band::{Band, STRIP};
 use crate::join::loops::buffer::with_slack;
 use crate::join::loops::sparse::MOST_SPARSE_GROUPS;
@@ -76,7 +76,10 @@ impl LevelStrategy {
         let wide_tables = with_slack(narrow_tables * size_of::<u64>() / size_of::<u16>());
 
         let whole_list = self.most_in_group * groups as f64 / 2.0;
-        let queries = limits.queries.min(whole_list).max(self.most_in_group * STRIP as f64);
+        let mut queries = limits.queries.min(whole_list).max(self.most_in_group * STRIP as f64);
+        if level.is_constrained() {
+            queries = queries.min(self.most_queries + (PADDING * groups) as f64);
+        }
         let each = Queries::bytes_each(level.queens(level.heavy).div_ceil(2));
         (FIXED + wide_tables) as u64 + (BANDS_OF_QUERIES * queries) as u64 * each as u64
     }

@@ -47,6 +47,16 @@ impl RouteNeeds {
     }
 }
 
+fn least_route_bytes(level: &Level, tuning: Tuning) -> u64 {
+    RouteNeeds::of(level, &LevelStrategy::smallest(level, tuning)).total()
+}
+
+/// Whether a budget is enough for a count of these levels.
+pub fn fits(levels: &[Level], budget: Budget, threads: usize) -> bool {
+    let route_bytes = levels.iter().map(|level| least_route_bytes(level, Tuning::USUAL)).max().unwrap_or(0);
+    budget.room(TaskLayout::most_bytes(levels) + route_bytes, threads).is_ok()
+}
+
 /// A plan, and the limits within which its tiles keep to the budget.
 pub struct CpuFit {
     pub plan: JoinPlan,
@@ -69,12 +79,10 @@ impl CpuFit {
     /// Fails at once if the budget is too small for any strategy.
     pub fn new(levels: Vec<Level>, tuning: Tuning, budget: Budget, crew: &Crew) -> Result<Self, Error> {
         let threads = crew.threads();
-        let size = levels.first().map_or(0, |level| level.size);
         let task_bytes = TaskLayout::most_bytes(&levels);
-        let least_route = |level: &Level| RouteNeeds::of(level, &LevelStrategy::smallest(level, tuning)).total();
-        let least_routes = crew.map(levels.len(), threads, |i| Ok(least_route(&levels[i])))?;
+        let least_routes = crew.map(levels.len(), threads, |i| Ok(least_route_bytes(&levels[i], tuning)))?;
         let least = task_bytes + least_routes.into_iter().max().unwrap_or(0);
-        let room = budget.room(size, least, threads)? - task_bytes;
+        let room = budget.room(least, threads)? - task_bytes;
 
         let layout = TaskLayout::new(levels, crew)?;
         let workers_part = layout.tasks.iter().map(|task| task.cost).sum::<f64>() / threads as f64;

@@ -20,6 +20,7 @@ mod squares;
 #[cfg(test)]
 mod tests;
 
+pub use fit::fits;
 pub use plan::CpuJoin;
 pub use proof::prove;
 pub use squares::{SquaresJoin, square_number};

@@ -27,7 +27,7 @@ pub fn prove(size: usize, scheme: Scheme, isa: Isa, crew: &Crew, name: &str) -> 
     let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
     for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {
         let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
-        let budget = Budget(Some(Budget::needed(PROVING_BYTES, crew.threads())));
+        let budget = Budget::new(size, Some(Budget::needed(PROVING_BYTES, crew.threads())));
         let join = CpuJoin::new(levels, tuning, isa, budget, crew)?;
         published::TOTAL.prove(PROVING_SIZE, TaskResults::count_all(&join, crew)?.total(&[])?, name)?;
     }

@@ -1,6 +1,6 @@
 //! Timing a random part of a route, for estimates.
 
-use std::time::Instant;
+use cpu_time::ThreadTime;
 
 use super::lone_route::LoneRoute;
 use crate::join::geometry::circle::HeavyPattern;
@@ -40,13 +40,13 @@ pub fn take_sample(
     let pattern_chance = keep_one_pattern(&mut route, level, rng);
     let scale = 1.0 / (band_chance * pattern_chance);
 
-    let began = Instant::now();
+    let began = ThreadTime::now();
     let build = |spec: ListSpec| spec.build(level, &strategy.tuning, Helpers::NONE, halt);
     let mut lone = LoneRoute::new(&route, level, &strategy.tuning, build, isa, halt)?;
     let building_pace = began.elapsed().as_secs_f64() / lone.building_cost();
 
     let mut timed = |route: &Route| {
-        let began = Instant::now();
+        let began = ThreadTime::now();
         lone.count(route, band.clone()).map(|count| (count, began.elapsed().as_secs_f64()))
     };
     let (count, mut seconds) = timed(&route)?;

@@ -78,6 +78,16 @@ impl Allowed {
     pub fn column_rule(&self, parity: Parity) -> LineRule {
         LineRule::new(&self.columns, parity)
     }
+
+    /// Whether black has rows and columns to take in level `k`. It is quick to tell, before the level is made.
+    pub fn has_open_lines(&self, k: usize) -> bool {
+        let size = self.rows.len();
+        [(Parity::Even, k), (Parity::Odd, k - size % 2)].into_iter().all(|(parity, len)| {
+            [self.row_rule(parity), self.column_rule(parity)]
+                .iter()
+                .all(|rule| rule.admits_any(len, parity.lines(size)))
+        })
+    }
 }
 
 /// A colour can take only lines in which it has a square.
@@ -96,6 +106,13 @@ impl LineRule {
             indices.map(|index| 1 << index).sum()
         });
         Self { closed }
+    }
+
+    /// Whether it admits any set of `len` among `width` lines.
+    fn admits_any(self, len: usize, width: usize) -> bool {
+        let [to_black, to_white] = self.closed;
+        let [least, most] = [to_white.count_ones() as usize, width - to_black.count_ones() as usize];
+        to_black & to_white == 0 && (least..=most).contains(&len)
     }
 
     /// Whether black may take these lines, and leave white the others.

@@ -62,6 +62,11 @@ impl Lattice {
         level.lengths(self.colour, self.columns).by_rows[usize::from(self.rows)]
     }
 
+    /// A bound on the placements.
+    pub fn most_placements(self, level: &Level) -> f64 {
+        level.lengths(self.colour, self.columns).bounds[usize::from(self.rows)]
+    }
+
     /// The expected placements that take one of the first so many column sets.
     pub fn expected_within(self, level: &Level, column_sets: usize) -> f64 {
         self.expected_placements(level) * level.lengths(self.colour, self.columns).share_within[column_sets]

@@ -99,9 +99,13 @@ impl Level {
 
     fn constrained(allowed: Allowed, pass: Pass) -> impl Iterator<Item = Self> {
         let size = allowed.board.size();
-        let numbers = numbers(size, allowed.symmetries);
-        let level = move |k| Self::within(Some(allowed.clone()), size, k, pass, Scheme::Fixed);
-        numbers.filter_map(level).filter(Self::has_open_lines)
+        let open = Self::open_numbers(&allowed);
+        open.into_iter().filter_map(move |k| Self::within(Some(allowed.clone()), size, k, pass, Scheme::Fixed))
+    }
+
+    /// The values of k for which constraints leave some rows and columns open.
+    pub fn open_numbers(allowed: &Allowed) -> Vec<usize> {
+        numbers(allowed.board.size(), allowed.symmetries).filter(|&k| allowed.has_open_lines(k)).collect()
     }
 
     /// A level of an empty board. `None` if no rows spread the heavy colour's queens widely enough.
@@ -162,11 +166,6 @@ impl Level {
     /// The ranks of all such sets.
     pub fn open_rows(&self, rows: Parity) -> impl Iterator<Item = Rank> {
         (0..self.family(rows).len() as Rank).filter(move |&rank| self.are_rows_open(rows, rank))
-    }
-
-    fn has_open_lines(&self) -> bool {
-        let has_some = |parity| self.open_rows(parity).next().and(self.families.open_columns(parity).next()).is_some();
-        has_some(Parity::Even) && has_some(Parity::Odd)
     }
 
     /// The sums that each of its units gives: one for each square, if it is counted by square.

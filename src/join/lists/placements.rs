@@ -25,19 +25,6 @@ pub struct Placement {
 }
 
 impl Lattice {
-    /// A bound on the placements.
-    pub fn most_placements(self, level: &Level) -> f64 {
-        /// The estimate is at most 2% low.
-        const MARGIN: f64 = 1.05;
-        /// It is less sure for short lists.
-        const FOR_SHORT_LISTS: f64 = 64.0;
-        let queens = self.queens(level);
-        // In samples from N = 22 to 28, long and crowded lattices stayed a tenth or more below this line.
-        let crowded = 1.8 - 1.4 * queens as f64 / level.family(self.columns).width as f64;
-        let factor = if queens >= 8 { crowded.min(MARGIN) } else { MARGIN };
-        factor * level.lengths(self.colour, self.columns).on_empty_board[usize::from(self.rows)] + FOR_SHORT_LISTS
-    }
-
     /// For each set of columns, its number among the first `column_sets` of the frame's; and the rows.
     fn prepare(
         self,

@@ -4,6 +4,7 @@ use crate::join::geometry::families::Rank;
 use crate::join::geometry::frame::Frame;
 use crate::join::geometry::home::RowMove;
 use crate::join::geometry::lattice::Lattice;
+use crate::join::geometry::lengths::Lengths;
 use crate::join::geometry::level::Level;
 use crate::join::geometry::lines::{Colour, Parity};
 use crate::join::geometry::unit::Unit;
@@ -31,8 +32,10 @@ pub struct LevelStrategy {
     pub is_folded: bool,
     /// Whether bands are kept small, for want of memory.
     pub has_small_bands: bool,
-    /// Roughly the queries in a roomy group: twice the mean.
+    /// Roughly the queries in a roomy group: twice the mean on an empty board. Constraints may leave it all of those.
     pub most_in_group: f64,
+    /// A bound on the queries in a whole list.
+    pub most_queries: f64,
 }
 
 impl LevelStrategy {
@@ -59,8 +62,11 @@ impl LevelStrategy {
         let heavy = tuning.technique(level, level.heavy);
         let can_widen = heavy == Technique::Sparse || heavy == Technique::Slots && tuning.widens_slots;
         let has_wide_trees = can_widen && !level.slides;
-        let most_queries = |colour| level.roomiest(colour, Parity::Even).most_placements(level);
-        let most_queries = f64::max(most_queries(Colour::Black), most_queries(Colour::White)) * tuning.copies as f64;
+        let [black, white] = [Colour::Black, Colour::White].map(|colour| level.lengths(colour, Parity::Even));
+        let longest = |lengths: &Lengths| lengths.bounds[usize::from(lengths.roomiest)];
+        let most_queries = longest(black).max(longest(white)) * tuning.copies as f64;
+        let on_empty_board = black.bound_on_empty_board.max(white.bound_on_empty_board) * tuning.copies as f64;
+        let in_group = 2.0 * on_empty_board / level.column_sets(Parity::Even) as f64;
         Self {
             tuning,
             light: tuning.technique(level, level.light()),
@@ -69,7 +75,8 @@ impl LevelStrategy {
             slides: level.slides,
             is_folded: tuning.folds && !level.is_constrained(),
             has_small_bands: false,
-            most_in_group: 2.0 * most_queries / level.column_sets(Parity::Even) as f64 + PADDING as f64,
+            most_in_group: if level.is_constrained() { in_group.min(most_queries) } else { in_group } + PADDING as f64,
+            most_queries,
         }
     }
 

@@ -23,6 +23,12 @@ fn unit_at(position: u32) -> Unit {
     Unit { even: every_other_bit(position), odd: every_other_bit(position >> 1) }
 }
 
+/// The inverse of [`unit_at`].
+fn position_of(Unit { even, odd }: Unit) -> u32 {
+    let spread = |rank: Rank| (0..Rank::BITS).map(|bit| (u32::from(rank) >> bit & 1) << (2 * bit)).sum::<u32>();
+    spread(even) | spread(odd) << 1
+}
+
 /// The shape of a level's patches.
 #[derive(Clone, Copy)]
 pub struct Patch {
@@ -53,9 +59,16 @@ impl Level {
         if self.slides {
             return self.last_of_classes().map(|rank| u64::from(rank) + 1).sum();
         }
-        let Patch { side, tasks } = self.patch();
-        let patches = |parity| self.family(parity).len().div_ceil(side as usize) as u64;
-        patches(Parity::Even) * patches(Parity::Odd) * u64::from(tasks)
+        let patches = |parity| self.open_patches(parity).len() as u64;
+        patches(Parity::Even) * patches(Parity::Odd) * u64::from(self.patch().tasks)
+    }
+
+    /// The rows or the columns of patches that have a set of rows which constraints leave open.
+    fn open_patches(&self, rows: Parity) -> Vec<Rank> {
+        let side = self.patch().side as Rank;
+        let mut patches: Vec<Rank> = self.open_rows(rows).map(|rank| rank / side).collect();
+        patches.dedup();
+        patches
     }
 
     /// The rank of the last odd set in each class.
@@ -72,6 +85,14 @@ impl Level {
             return self.last_of_classes().flat_map(|odd| (0..=odd).map(move |even| odd * sets + even)).collect();
         }
         let Patch { side, tasks } = self.patch();
+        if self.is_constrained() {
+            // Its scheme has one task for each patch.
+            let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| self.open_patches(parity));
+            let patches = even.iter().flat_map(|&even| odd.iter().map(move |&odd| Unit { even, odd }));
+            let mut indices: Vec<u32> = patches.map(position_of).collect();
+            indices.sort_unstable();
+            return indices;
+        }
         (0..sets.div_ceil(side).next_power_of_two().pow(2) * tasks).collect()
     }
 

@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
 use super::header::MAGIC;
-use super::line::{Aside, JournalLine, Seal};
+use super::line::{Aside, JournalLine, Seal, Times};
 use super::{Header, Provenance};
 use crate::run::shard::Shard;
-use crate::run::{Pass, Record, TaskName};
+use crate::run::{MAX_THREADS, Pass, Record, TaskName};
 
 /// No line that this program writes comes near this, so another kind of file is soon refused.
 const LONGEST_LINE: u64 = 1 << 16;
@@ -20,9 +20,24 @@ struct Run {
     first_audit: usize,
     /// `None` stands for runs that are not known.
     provenance: Option<Provenance>,
-    elapsed: Duration,
+    spent: Spent,
     /// Whether it has found its own machine at fault.
     is_doubted: bool,
+}
+
+/// The time that some runs took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spent {
+    pub wall: Duration,
+    /// Where a file does not say, it is the wall time multiplied by the threads.
+    pub cpu: Duration,
+}
+
+impl Spent {
+    pub fn add(&mut self, more: Self) {
+        self.wall = self.wall.saturating_add(more.wall);
+        self.cpu = self.cpu.saturating_add(more.cpu);
+    }
 }
 
 /// A count of a task, and the run that made it.
@@ -51,8 +66,8 @@ pub struct Contents {
     pub shards: Vec<Shard>,
     /// The wall time of those runs together, less that of audits.
     pub elapsed: Duration,
-    /// The wall time since the last header, which the next run's times go on from.
-    pub(super) elapsed_in_part: Duration,
+    /// The time since the last header, which the next run's times go on from.
+    pub(super) spent_in_part: Spent,
     /// The lines, from 1, that failed their checksum.
     pub damaged: Vec<usize>,
     /// The length in bytes without a torn last line.
@@ -120,11 +135,11 @@ impl Contents {
         self.runs.iter().filter(|run| run.is_doubted).map(|run| run.provenance.as_ref())
     }
 
-    /// The wall time of each run. With its first task, a run can be told from all others, and known in a copy.
-    pub fn times(&self) -> impl Iterator<Item = (Option<&Provenance>, Option<TaskName>, Duration)> {
+    /// The time of each run. With its first task, a run can be told from all others, and known in a copy.
+    pub fn times(&self) -> impl Iterator<Item = (Option<&Provenance>, Option<TaskName>, Spent)> {
         let ends = self.runs.iter().skip(1).map(|next| next.first).chain([self.records.len()]);
         self.runs.iter().zip(ends).map(|(run, end)| {
-            (run.provenance.as_ref(), self.records[run.first..end].first().map(|record| record.name), run.elapsed)
+            (run.provenance.as_ref(), self.records[run.first..end].first().map(|record| record.name), run.spent)
         })
     }
 
@@ -150,7 +165,7 @@ impl Contents {
         self.headers.push(header);
         self.seals.push(seal);
         self.start_run(None);
-        self.elapsed_in_part = Duration::ZERO;
+        self.spent_in_part = Spent::default();
         Ok(())
     }
 
@@ -196,27 +211,43 @@ impl Contents {
             first,
             first_audit: self.audits.len(),
             provenance,
-            elapsed: Duration::ZERO,
+            spent: Spent::default(),
             is_doubted: false,
         });
     }
 
-    fn reach(&mut self, time: Duration) {
+    fn reach(&mut self, times: Times) {
         let run = self.runs.last_mut().expect("a header starts one");
-        let passed = time.saturating_sub(self.elapsed_in_part);
-        run.elapsed = run.elapsed.saturating_add(passed);
+        let threads = run.provenance.as_ref().map_or(1, |run| run.threads.clamp(1, MAX_THREADS));
+        let wall = times.wall.saturating_sub(self.spent_in_part.wall);
+        let cpu = match times.cpu {
+            Some(cpu) => cpu.saturating_sub(self.spent_in_part.cpu),
+            None => wall.saturating_mul(threads as u32),
+        };
+        run.spent.add(Spent { wall, cpu });
+        self.spent_in_part.add(Spent { wall, cpu });
         if run.provenance.as_ref().is_none_or(|run| run.auditor.is_none()) {
-            self.elapsed = self.elapsed.saturating_add(passed);
+            self.elapsed = self.elapsed.saturating_add(wall);
         }
-        self.elapsed_in_part = self.elapsed_in_part.max(time);
     }
 }
 
-/// Whether the input holds a journal of any format, whatever an editor has put before it.
+/// Whether the input starts with a header of any format, even as an editor has saved it.
+pub fn starts_with_header(source: impl Read) -> bool {
+    start_of(source).trim_start().starts_with(MAGIC)
+}
+
+/// Whether it does, or has a header further on with a task under it. A log may quote a header by itself.
 pub fn is_checkpoint(source: impl Read) -> bool {
+    let start = start_of(source);
+    let mut from_header = start.lines().map(str::trim).skip_while(|line| !line.starts_with(MAGIC));
+    start.trim_start().starts_with(MAGIC)
+        || from_header.any(|line| line.starts_with("task ") || line.starts_with("audit "))
+}
+
+fn start_of(source: impl Read) -> String {
     let mut start = Vec::new();
     source.take(LONGEST_LINE).read_to_end(&mut start).ok();
     // Dropping the zeros makes ASCII of UTF-16.
-    start.retain(|&byte| byte != 0 && byte.is_ascii());
-    String::from_utf8_lossy(&start).lines().any(|line| line.trim_start().starts_with(MAGIC))
+    start.into_iter().filter(|&byte| byte != 0 && byte.is_ascii()).map(char::from).collect()
 }

@@ -54,7 +54,8 @@ impl JournalFile {
         self.lock.is_some()
     }
 
-    /// Adds whole lines. If that fails, they are still kept for [`rescue`](Self::rescue).
+    /// Adds whole lines to the file that has the name now. If that fails, they are still kept for
+    /// [`rescue`](Self::rescue).
     pub fn append(&mut self, lines: &str, header: &Header) -> Result<(), String> {
         self.text.extend(lines.as_bytes());
         if self.handle.is_none() {
@@ -67,14 +68,29 @@ impl JournalFile {
                 opened => self.handle = opened.ok(),
             }
         }
-        match self.in_place() {
-            Some(file) if !self.is_behind && file.metadata().map_err(unwritable)?.len() == self.len => {
-                self.write(lines.as_bytes())?
-            }
-            _ => self.complete(header)?,
+        if self.in_place().is_some() && self.is_as_left() {
+            self.write(lines.as_bytes())?;
+        } else {
+            self.complete(header)?;
         }
         self.lock.iter_mut().for_each(|lock| lock.renew(&self.path));
         Ok(())
+    }
+
+    /// The same, but while the file is open it does not look up the name. On a cluster's file system every lookup
+    /// goes to one server.
+    pub fn append_unchecked(&mut self, lines: &str, header: &Header) -> Result<(), String> {
+        if !self.is_as_left() {
+            return self.append(lines, header);
+        }
+        self.text.extend(lines.as_bytes());
+        self.write(lines.as_bytes())
+    }
+
+    /// Whether the file is open, and has the length that this process gave it.
+    fn is_as_left(&self) -> bool {
+        let has_length = |handle: &Handle| handle.as_file().metadata().is_ok_and(|own| own.len() == self.len);
+        !self.is_behind && self.handle.as_ref().is_some_and(has_length)
     }
 
     /// Reads what has the name now, drops a torn last line, and adds the lines that it lacks.

@@ -1,27 +1,49 @@
 //! The lines of a journal, to text and back.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::time::Duration;
 
 use super::Provenance;
 use crate::run::Record;
 use crate::run::shard::Shard;
 
-/// A line after the header. Times are the wall time of all the runs under that header so far.
+/// The time of all the runs under one header, so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Times {
+    pub wall: Duration,
+    /// Releases up to 0.3.0 wrote none.
+    pub cpu: Option<Duration>,
+}
+
+impl fmt::Display for Times {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.3}", self.wall.as_secs_f64())?;
+        self.cpu.iter().try_for_each(|cpu| write!(f, " {:.3}", cpu.as_secs_f64()))
+    }
+}
+
+impl Times {
+    fn parse(fields: &[&str]) -> Option<Self> {
+        let time = |seconds: &&str| Duration::try_from_secs_f64(seconds.parse().ok()?).ok();
+        Some(Self { wall: time(fields.first()?)?, cpu: fields.get(1).and_then(time) })
+    }
+}
+
+/// A line after the header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum JournalLine {
     /// A run started. The tasks that follow are its own.
     Run(Provenance),
     /// A run was given this shard.
     Shard(Shard),
-    Task(Record, Duration),
+    Task(Record, Times),
     /// A task was counted again, to check its record.
-    Audit(Record, Duration),
+    Audit(Record, Times),
     Aside(Aside),
     /// The run has found its own machine at fault, for this reason.
     Doubt(String),
     /// A run ended.
-    Time(Duration),
+    Time(Times),
     /// A kind that a later release has added.
     Unknown(String),
 }
@@ -39,34 +61,33 @@ pub struct Aside {
 impl JournalLine {
     pub fn text(self) -> String {
         match self {
-            Self::Run(run) => format!("run {}", serde_json::to_string(&run).expect("plain fields")),
+            Self::Run(run) => format!("run {}", run.to_unique_json()),
             Self::Shard(shard) => format!("shard {shard}"),
-            Self::Task(Record { name, count }, time) => format!("task {name} {count} {:.3}", time.as_secs_f64()),
-            Self::Audit(Record { name, count }, time) => format!("audit {name} {count} {:.3}", time.as_secs_f64()),
+            Self::Task(Record { name, count }, time) => format!("task {name} {count} {time}"),
+            Self::Audit(Record { name, count }, time) => format!("audit {name} {count} {time}"),
             Self::Aside(Aside { record, run, reason }) => {
                 format!("aside {} {} {run} {reason}", record.name, record.count)
             }
             Self::Doubt(reason) => format!("doubt {reason}"),
-            Self::Time(time) => format!("time {:.3}", time.as_secs_f64()),
+            Self::Time(time) => format!("time {time}"),
             Self::Unknown(text) => text,
         }
     }
 
     /// Later releases may add fields at the end of a line.
     pub fn parse(text: &str) -> Option<Self> {
-        let time = |seconds: &str| Duration::try_from_secs_f64(seconds.parse().ok()?).ok();
         let record = |name: &str, count: &str| Some(Record { name: name.parse().ok()?, count: count.parse().ok()? });
         Some(match text.split(' ').collect::<Vec<_>>()[..] {
             ["run", ..] => Self::Run(serde_json::from_str(text.strip_prefix("run")?).ok()?),
             ["shard", shard, ..] => Self::Shard(shard.parse().ok()?),
-            ["task", name, count, seconds, ..] => Self::Task(record(name, count)?, time(seconds)?),
-            ["audit", name, count, seconds, ..] => Self::Audit(record(name, count)?, time(seconds)?),
+            ["task", name, count, ref times @ ..] => Self::Task(record(name, count)?, Times::parse(times)?),
+            ["audit", name, count, ref times @ ..] => Self::Audit(record(name, count)?, Times::parse(times)?),
             ["aside", name, count, run, ref reason @ ..] => {
                 Self::Aside(Aside { record: record(name, count)?, run: run.to_owned(), reason: reason.join(" ") })
             }
             ["doubt", ref reason @ ..] => Self::Doubt(reason.join(" ")),
-            ["time", seconds, ..] => Self::Time(time(seconds)?),
-            ["shard" | "task" | "audit" | "aside" | "time", ..] => return None,
+            ["time", ref times @ ..] => Self::Time(Times::parse(times)?),
+            ["shard" | "task" | "audit" | "aside", ..] => return None,
             _ => Self::Unknown(text.to_owned()),
         })
     }

@@ -26,8 +26,10 @@ impl Lock {
     pub fn take(journal: &Path) -> Result<Option<Self>, Taken> {
         let Some(path) = path_beside(journal) else { return Ok(None) };
         for _ in 0..ATTEMPTS {
-            // A file that another user has left may be only readable, which is enough on a local disk.
-            let opened = File::options().append(true).create(true).open(&path).or_else(|_| File::open(&path));
+            // NFS locks only a file that is open for writing, and Windows none that is open only to append. One that
+            // another user has left may be only readable, which is enough on a local disk.
+            let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+            let opened = opened.or_else(|_| File::open(&path));
             let Ok(handle) = opened.and_then(Handle::from_file) else { return Ok(None) };
             let locked = handle.as_file().try_lock();
             if matches!(locked, Err(TryLockError::WouldBlock)) {
@@ -62,6 +64,11 @@ impl Drop for Lock {
             fs::remove_file(&self.path).ok();
         }
     }
+}
+
+/// Whether a run has the lock of this journal.
+pub fn is_in_use(journal: &Path) -> bool {
+    Lock::take(journal).is_err()
 }
 
 /// Links are followed, so that every name of a journal leads to one lock.

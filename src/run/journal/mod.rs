@@ -11,8 +11,9 @@ mod lock;
 mod provenance;
 mod writer;
 
-pub use contents::{Contents, Entry, is_checkpoint};
+pub use contents::{Contents, Entry, Spent, is_checkpoint, starts_with_header};
 pub use header::Header;
-pub use line::{Aside, JournalLine};
+pub use line::{Aside, JournalLine, Times};
+pub use lock::is_in_use;
 pub use provenance::{Provenance, run_id};
 pub use writer::Journal;

@@ -17,6 +17,9 @@ pub struct Provenance {
     pub(crate) label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) auditor: Option<String>,
+    /// Whether it was an audit that was asked to mend.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) mends: bool,
     /// It is known once the run's line has been written.
     #[serde(skip)]
     pub(crate) id: String,
@@ -31,6 +34,18 @@ pub fn run_id(run: Option<&Provenance>) -> &str {
 }
 
 impl Provenance {
+    /// The JSON of its line, with a random field. Without that, two runs that began in one second on like machines
+    /// would have one id, and a fault of either would be blamed on both.
+    pub(super) fn to_unique_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Unique<'a> {
+            #[serde(flatten)]
+            run: &'a Provenance,
+            nonce: u32,
+        }
+        serde_json::to_string(&Unique { run: self, nonce: fastrand::u32(..) }).expect("plain fields")
+    }
+
     /// Its name: the checksum that ends its `run` line, such as `5eee36c0`.
     pub fn id(&self) -> &str {
         &self.id

@@ -6,9 +6,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::file::JournalFile;
-use super::line::{Aside, JournalLine, Seal};
-use super::{Contents, Header, Provenance};
+use super::line::{Aside, JournalLine, Seal, Times};
+use super::{Contents, Header, Provenance, Spent};
 use crate::Error;
+use crate::run::clock::Stopwatch;
 use crate::run::shard::Shard;
 use crate::run::{Control, Distrust, Halt, Record};
 
@@ -22,7 +23,7 @@ pub struct Journal {
     file: JournalFile,
     /// What the file had when it was opened: its last header, the time under that, and its shards.
     header: Option<Header>,
-    earlier: Duration,
+    earlier: Spent,
     shards: Vec<Shard>,
     /// The run that has been recorded.
     run: Provenance,
@@ -33,7 +34,7 @@ impl Journal {
         let (file, contents) =
             JournalFile::open(path, control).map_err(|problem| Error::Checkpoint { path: path.to_owned(), problem })?;
         let header = contents.headers.last().cloned();
-        let earlier = contents.elapsed_in_part;
+        let earlier = contents.spent_in_part;
         let shards = contents.shards.clone();
         Ok((Self { path: path.to_owned(), file, header, earlier, shards, run: Provenance::default() }, contents))
     }
@@ -58,7 +59,7 @@ impl Journal {
         header: &Header,
         run: Provenance,
         shard: Option<Shard>,
-        began: Instant,
+        began: Stopwatch,
         halt: &Halt,
         count: impl FnOnce(Sender<Record>) -> Result<T, Error>,
     ) -> Result<T, Error> {
@@ -78,6 +79,19 @@ impl Journal {
             None => self.refusal(problem),
         })?;
         counted
+    }
+
+    /// Appends the records of a count that is already under way, until their sender is dropped. Unparking the
+    /// calling thread makes it notice that at once.
+    pub fn follow(
+        &mut self,
+        header: &Header,
+        run: Provenance,
+        began: Stopwatch,
+        records: &Receiver<Record>,
+    ) -> Result<(), Error> {
+        let written = self.start(header, run, None).and_then(|seal| self.append_all(records, header, seal, began));
+        written.map_err(|problem| self.refusal(problem))
     }
 
     /// Notes that the run which has been [recorded](Self::record) is at fault, and sets aside its last counts.
@@ -102,7 +116,7 @@ impl Journal {
         let seal = Seal::under(&header.text());
         if self.header.as_ref() != Some(header) {
             Seal::default().append(&header.text(), &mut text);
-            self.earlier = Duration::ZERO;
+            self.earlier = Spent::default();
         }
         let run_line = JournalLine::Run(run.clone()).text();
         self.run = Provenance { id: seal.ending(&run_line), ..run };
@@ -119,14 +133,16 @@ impl Journal {
         records: &Receiver<Record>,
         header: &Header,
         seal: Seal,
-        began: Instant,
+        began: Stopwatch,
     ) -> Result<(), String> {
         let mut synced = Instant::now();
         let mut unsynced = true;
         let mut closed = Instant::now();
         let line = if self.run.auditor.is_some() { JournalLine::Audit } else { JournalLine::Task };
         loop {
-            let time = self.earlier.saturating_add(began.elapsed());
+            let mut spent = self.earlier;
+            spent.add(Spent { wall: began.elapsed(), cpu: began.cpu_time(self.run.threads) });
+            let time = Times { wall: spent.wall, cpu: Some(spent.cpu) };
             let mut text = String::new();
             let ended = loop {
                 match records.try_recv() {
@@ -137,18 +153,23 @@ impl Journal {
             if ended {
                 seal.append(&JournalLine::Time(time).text(), &mut text);
             }
-            self.file.append(&text, header)?;
-            unsynced |= !text.is_empty();
+            if !text.is_empty() {
+                self.file.append_unchecked(&text, header)?;
+                unsynced = true;
+            }
             if ended {
                 // Reading it back also finds an edit that kept its length.
                 return self.file.complete(header).and_then(|()| self.file.sync());
             }
-            if unsynced && synced.elapsed() >= SYNC_EVERY {
+            let is_due_to_close = closed.elapsed() >= CLOSE_EVERY;
+            if is_due_to_close || unsynced && synced.elapsed() >= SYNC_EVERY {
+                // This puts the file back if it has lost its name.
+                self.file.append("", header)?;
                 self.file.sync()?;
                 synced = Instant::now();
                 unsynced = false;
             }
-            if closed.elapsed() >= CLOSE_EVERY {
+            if is_due_to_close {
                 self.file.close()?;
                 closed = Instant::now();
             }

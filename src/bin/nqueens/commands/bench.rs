@@ -20,7 +20,7 @@ pub struct Args {
     /// Board sizes, such as 14..18
     #[arg(required_unless_present = "board", allow_negative_numbers = true, value_parser = values::sizes)]
     sizes: Option<Numbers>,
-    /// The methods to time [default: join,search; on a GPU, join; with --schedule, classic; with constraints, search]
+    /// The methods to time [default: join,search; with constraints, search; or the one that an option needs]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::name::<Method>(), ignore_case = true)]
     method: Vec<Method>,
     /// Thread counts, such as 1,16 [default: RAYON_NUM_THREADS, else the usable CPUs]
@@ -38,15 +38,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let settings = settings(args, &args.constraints.boards(Numbers::given(&args.sizes))?)?;
     let mut sitting = Sitting::open("bench", &args.measurement, args.constraints.board.as_slice())?;
     sitting.measure(settings)?;
-    let results = &sitting.document.results;
-    sitting.save(table(results), || draw(&format!("Time to count: {}", sitting.name()), results))
+    let table = table(&sitting.document.results);
+    sitting.save(table, |machine, results| draw(&format!("Time to count: {machine}"), results))
 }
 
 /// Every combination of the lists.
 fn settings(args: &Args, boards: &[Board]) -> Result<Vec<Setting>> {
     let methods = match &args.method[..] {
-        [] if args.engines.common.on_gpu() => &[Method::Join],
-        [] if !args.engines.schedule.is_empty() => &[Method::Classic],
+        [] if args.engines.choose_a_method() => &[Method::Auto],
         // The join could take hours over a board that is mostly blocked.
         [] if boards.iter().any(Board::is_constrained) => &[Method::Search],
         [] => &[Method::Join, Method::Search][..],

@@ -1,24 +1,27 @@
 //! `nqueens count`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Control, Counter, Error, Outcome, Shard, Timeline, Total};
+use nqueens::{Agreement, Board, Control, Counter, Error, Job, Method, Outcome, Shard, Timeline};
 
 use super::counted::{Counted, sequence, table, verdict};
 use super::merge;
+use crate::destination::Destination;
 use crate::exit::{self, Exit};
 use crate::files::{self, Checkpoints};
 use crate::measure::Entry;
+use crate::options::keeping::{self, Keeper, Keeping};
 use crate::options::values::{self, Numbers};
 use crate::options::{self, Constraints, Engine, Ignored, OneMethod, Results, Threads};
-use crate::show::export::Format;
+use crate::show::export::{self, Format};
+use crate::show::plot::{self, Panel};
 use crate::show::progress::Progress;
-use crate::show::{describe_board, describe_entry, describe_run, export, plot};
+use crate::show::{describe_board, describe_entry, describe_runs, incomplete};
 use crate::show::{note, percent, plural, summary, time, warn_of_damage, warn_of_unreadable};
-use crate::stop::{Stop, explain_resuming};
+use crate::stop::Stop;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,9 +39,8 @@ pub struct Args {
     classes: bool,
     #[command(flatten)]
     constraints: Constraints,
-    /// Record finished tasks in this file, and carry on from it if it exists
-    #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    keeping: Keeping,
     /// Leave out the tasks in this other checkpoint, or in all those of a folder; may be repeated
     #[arg(long, value_name = "FILE")]
     skip: Vec<PathBuf>,
@@ -61,115 +63,151 @@ pub struct Args {
     results: Results,
 }
 
+/// The counts of one command, as far as they have come.
+struct Series<'a> {
+    args: &'a Args,
+    counter: Counter,
+    control: Control,
+    keeper: Keeper<'a>,
+    ignored: Ignored,
+    finished: Vec<Counted>,
+    /// The picture of the last count, if one was asked for.
+    timeline: Option<Result<String>>,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
-    let exit = count_all(args).unwrap_or_else(|error| exit::of_error(&error));
-    if exit == Exit::Wrong {
-        merge::advise(&Vec::from_iter(args.checkpoint.iter().chain(&args.skip).cloned()));
+    let boards = args.constraints.boards(Numbers::given(&args.sizes))?;
+    ensure!(args.skip.is_empty() || boards.len() == 1, "--skip names the checkpoints of one count: give one size");
+    ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");
+    let keeper = Keeper::new(&args.keeping, Numbers::given(&args.sizes).len() > 1)?;
+    let named: Vec<PathBuf> = boards.iter().filter_map(|board| keeper.named(&args.stem(board))).collect();
+    let Checkpoints { readable: mut skipped, unreadable } = files::checkpoints(&args.skip)?;
+    warn_of_unreadable(&unreadable);
+    skipped.retain(|path| !named.iter().any(|own| files::is_same(own, path)));
+
+    let stop = Stop::watch(args.time_limit)?;
+    let counter = args.counter(&skipped, &stop.control);
+    let with_checkpoint = named.first().into_iter().fold(counter.clone(), Counter::checkpoint);
+    boards.iter().try_for_each(|board| options::setup(&with_checkpoint, board).map(drop))?;
+    keeper.make_folder()?;
+    let inputs = named.iter().chain(&skipped).chain(&args.constraints.board);
+    let inputs = inputs.chain(unreadable.iter().map(|(path, _)| path));
+    let (mut destination, picture) = args.results.open_for_sequence(&args.timeline, inputs)?;
+
+    let control = stop.control.clone();
+    let ignored = Ignored::default();
+    let mut series = Series { args, counter, control, keeper, ignored, finished: Vec::new(), timeline: None };
+    let ending = boards.iter().try_for_each(|board| series.count(board));
+    let Series { keeper, finished, timeline, .. } = series;
+
+    let written = match ending {
+        Ok(()) => write(args, &finished, &destination),
+        Err(exit) => {
+            let size = boards[finished.len()].size();
+            let cause = if exit == Exit::Incomplete { format!("stopped by {}", stop.cause()) } else { "failed".into() };
+            let written = write_partial(args, &finished, &mut destination, &format!("{cause} at N = {size}"));
+            if exit == Exit::Incomplete {
+                note!("N = {size}: {cause} with {} done", percent(stop.control.progress()));
+            }
+            if exit == Exit::Incomplete || exit == Exit::Refused && keeper.has_kept_work() {
+                keeper.explain_resuming();
+            }
+            written
+        }
+    };
+    let drawn = picture.zip(timeline).map_or(Ok(()), |(mut picture, svg)| {
+        if ending.is_err() {
+            picture.spare_existing();
+        }
+        picture.write_bytes(svg?.as_bytes())
+    });
+
+    let failure = written.and(drawn).err().map(|error| exit::of_error(&error));
+    let is_wrong = ending == Err(Exit::Wrong) || finished.iter().any(is_mismatch);
+    let exit = if is_wrong { Exit::Wrong } else { failure.or(ending.err()).unwrap_or(Exit::Done) };
+    if exit == Exit::Done {
+        keeper.clean_up();
     }
     Ok(exit)
 }
 
-fn count_all(args: &Args) -> Result<Exit> {
-    let boards = args.constraints.boards(Numbers::given(&args.sizes))?;
-    ensure!(
-        args.checkpoint.is_none() && args.skip.is_empty() || boards.len() == 1,
-        "a checkpoint holds one count: give one size"
-    );
-    ensure!(
-        args.checkpoint.as_ref().is_none_or(|path| path.as_os_str() != "-"),
-        "a checkpoint must be a file, to be read again"
-    );
-    ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");
-    let Checkpoints { readable: mut skipped, unreadable } = files::checkpoints(&args.skip)?;
-    warn_of_unreadable(&unreadable);
-    skipped.retain(|path| !args.checkpoint.iter().any(|own| files::is_same(own, path)));
-    let inputs = args.checkpoint.iter().chain(&skipped).chain(&args.constraints.board);
-    let inputs = inputs.chain(unreadable.iter().map(|(path, _)| path));
-    let (destination, picture) = args.results.open_for_sequence(&args.timeline, inputs)?;
-    let stop = Stop::watch(args.time_limit)?;
-    let counter = args.engine.counter(args.method.method, args.threads.threads, &stop.control);
-    let counter = counter.double_check(args.double_check).classes(args.classes).timeline(picture.is_some());
-    let counter = args.checkpoint.iter().fold(counter, Counter::checkpoint);
-    let counter = skipped.iter().fold(counter, Counter::skip);
-    let counter = args.shard.into_iter().fold(counter, Counter::shard);
-    let counter = args.label.iter().fold(counter, Counter::label);
-    boards.iter().try_for_each(|board| options::setup(&counter, board).map(drop))?;
+fn is_mismatch(result: &Counted) -> bool {
+    result.entry.published == Agreement::Mismatch
+}
 
-    let mut counted = Vec::new();
-    let mut ignored = Ignored::default();
-    let mut drawn = None;
-    let ended = boards.iter().try_for_each(|board| {
-        let (result, outcome) = count(args, &counter, &stop.control, board, &mut ignored)?;
-        drawn = outcome.timeline().map(|timeline| draw(&result.entry, timeline));
-        if outcome.is_stopped() {
+impl Args {
+    fn counter(&self, skipped: &[PathBuf], control: &Control) -> Counter {
+        let counter = self.engine.counter(self.method.method, self.threads.threads, control);
+        let counter = counter.double_check(self.double_check).classes(self.classes).timeline(self.timeline.is_some());
+        let counter = skipped.iter().fold(counter, Counter::skip);
+        let counter = self.shard.into_iter().fold(counter, Counter::shard);
+        self.label.iter().fold(counter, Counter::label)
+    }
+
+    fn title(&self, size: usize) -> String {
+        format!("N = {size}{}", self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default())
+    }
+
+    /// The name of a board's checkpoint in a folder.
+    fn stem(&self, board: &Board) -> String {
+        let shard = self.shard.map(|shard| format!("-shard-{}-of-{}", shard.index(), shard.of()));
+        keeping::stem(board) + &shard.unwrap_or_default()
+    }
+}
+
+impl Series<'_> {
+    /// Counts one board. If that gives no result, it says why, unless it was stopped.
+    fn count(&mut self, board: &Board) -> Result<(), Exit> {
+        let args = self.args;
+        let can_resume = |file: &_| self.counter.can_resume(board, file);
+        let (counter, checkpoint) =
+            self.keeper.prepare(&self.counter, &args.title(board.size()), &args.stem(board), can_resume);
+        let ending = match self.run_job(&counter, board, checkpoint.as_deref()) {
+            Ok(()) => Ok(()),
+            Err(Error::Cancelled) => Err(Exit::Incomplete),
+            Err(error) => Err(exit::of_error(&error.into())),
+        };
+        if ending == Err(Exit::Wrong) || ending.is_ok() && self.finished.last().is_some_and(is_mismatch) {
+            let own = checkpoint.filter(|path| path.exists());
+            merge::advise(&Vec::from_iter(own.into_iter().chain(args.skip.iter().cloned())));
+        }
+        ending
+    }
+
+    fn run_job(&mut self, counter: &Counter, board: &Board, checkpoint: Option<&Path>) -> Result<(), Error> {
+        let args = self.args;
+        let cpu = ProcessTime::now();
+        let quiet = args.results.to.quiet;
+        let title = args.title(board.size());
+        let job = counter.job(board)?;
+        let setup = job.setup().clone();
+        let tasks = job.tasks();
+        self.ignored.compare(&args.engine, args.threads.threads, &setup).tell();
+        introduce(&job, &title, checkpoint, quiet);
+
+        let outcome = Progress::new(title, quiet).follow(&self.control, || job.run())?;
+        if outcome.restored_checkpoint() {
+            note!("warning: the checkpoint was replaced, moved or cut short during the run; its records were put back");
+        }
+        let is_stopped = outcome.is_stopped();
+        self.timeline = outcome.timeline().map(|timeline| draw(&Entry::new(board, &setup, 0.0), timeline, is_stopped));
+        if is_stopped {
             return Err(Error::Cancelled);
         }
+        let shard = args.shard.map(|shard| shard.to_string());
+        let result = Counted { shard, ..Counted::of_job(board, &setup, tasks, &outcome, cpu) };
         // Of several sizes, the quick ones are left to the table.
-        if !args.results.to.quiet && (boards.len() == 1 || result.entry.seconds >= 1.0) {
-            sum_up(args, board, &result, outcome.total());
+        if !quiet && (Numbers::given(&args.sizes).len() <= 1 || result.entry.seconds >= 1.0) {
+            sum_up(&args.title(board.size()), board, setup.method(), tasks, &outcome);
         }
-        counted.push(result);
+        self.finished.push(result);
         Ok(())
-    });
-    if ended.is_err() && !counted.is_empty() {
-        note!("the sizes that were finished:\n{}", table(&counted).text());
     }
-    let is_wrong = counted.iter().any(|result| result.entry.published == Agreement::Mismatch);
-    let exit = match ended {
-        Ok(()) => Exit::Done,
-        Err(Error::Cancelled) => {
-            explain_stop(args, &stop, &boards[counted.len()]);
-            Exit::Incomplete
-        }
-        Err(error) if is_wrong => {
-            note!("error: {error}");
-            return Ok(Exit::Wrong);
-        }
-        Err(error) => return Err(error.into()),
-    };
-
-    let is_whole = exit == Exit::Done && args.shard.is_none();
-    // A wrong count comes only in a table that says so.
-    let format = if is_wrong && args.results.format == Format::Bfile { Format::Text } else { args.results.format };
-    let bare = match (&counted[..], format) {
-        ([only], Format::Text) if Numbers::given(&args.sizes).len() <= 1 => only.bare(),
-        (_, Format::Bfile) if is_whole => Some(sequence(&counted)),
-        _ => None,
-    };
-    if !counted.is_empty() && (is_whole || matches!(format, Format::Json | Format::Csv)) {
-        let in_full =
-            || export::render(format, &[table(&counted)], export::document("count", counted.iter().collect()));
-        destination.write_text(&bare.map_or_else(in_full, Ok)?)?;
-        if boards.len() > 1 || args.classes {
-            args.results.show_if_filed(&destination, &[table(&counted)]);
-        }
-    }
-    if let Some((picture, svg)) = picture.zip(drawn) {
-        picture.write_bytes(svg?.as_bytes())?;
-    }
-    Ok(if is_wrong { Exit::Wrong } else { exit })
 }
 
-fn title(args: &Args, size: usize) -> String {
-    format!("N = {size}{}", args.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default())
-}
-
-fn count(
-    args: &Args,
-    counter: &Counter,
-    control: &Control,
-    board: &Board,
-    ignored: &mut Ignored,
-) -> Result<(Counted, Outcome), Error> {
-    let cpu = ProcessTime::now();
-    let quiet = args.results.to.quiet;
-    let title = title(args, board.size());
-    let job = counter.job(board)?;
-    let setup = job.setup().clone();
-    let tasks = job.tasks();
-    let done = job.tasks_done();
-    ignored.compare(&args.engine, args.threads.threads, &setup).tell();
-    if let Some(path) = &args.checkpoint {
+/// Says what a job has found in its checkpoints.
+fn introduce(job: &Job, title: &str, checkpoint: Option<&Path>, quiet: bool) {
+    if let Some(path) = checkpoint {
         warn_of_damage(path, job.damaged_lines());
         if job.lacks_lock() {
             note!(
@@ -178,31 +216,20 @@ fn count(
             );
         }
     }
-    if done > 0 && !quiet {
-        note!("{title}: resuming with {done} of {tasks} tasks done in {}", time(job.earlier_time().as_secs_f64()));
+    if job.tasks_unconfirmed() > 0 {
+        let tasks = plural(job.tasks_unconfirmed(), "task");
+        summary!("{title}: counting {tasks} again, whose run is known to have miscounted");
     }
-
-    let may_run_long = args.checkpoint.is_none() && args.time_limit.is_none_or(|limit| limit.as_secs() > 600);
-    let advice = if setup.method().is_textbook() {
-        "--method auto is far faster, and takes --checkpoint FILE"
-    } else {
-        "--checkpoint FILE would keep it"
-    };
-    let warning =
-        may_run_long.then(|| format!("note: this may take over ten minutes, and a stop would lose the work; {advice}"));
-    let outcome = Progress::new(title, quiet).warn_if_long(warning).follow(control, || job.run())?;
-    if outcome.restored_checkpoint() {
-        note!("warning: the checkpoint was replaced, moved or cut short during the run; its records were put back");
+    if job.tasks_done() > 0 && !quiet {
+        let earlier = time(job.earlier_time().as_secs_f64());
+        note!("{title}: resuming with {} of {} tasks done in {earlier}", job.tasks_done(), job.tasks());
     }
-    let counted = Counted::of_job(board, &setup, tasks, &outcome, cpu);
-    Ok((Counted { shard: args.shard.map(|shard| shard.to_string()), ..counted }, outcome))
 }
 
-fn sum_up(args: &Args, board: &Board, Counted { entry, tasks, .. }: &Counted, total: Option<&Total>) {
-    let title = title(args, entry.n);
-    let how = format!("in {} ({})", time(entry.seconds), describe_run(&entry.method, &entry.kernel, entry.threads));
-    let Some(total) = total else {
-        summary!("{title}: all {} done {how}; `nqueens merge` adds up the shards", plural(tasks.unwrap_or(0), "task"));
+fn sum_up(title: &str, board: &Board, method: Method, tasks: usize, outcome: &Outcome) {
+    let how = format!("in {} ({})", time(outcome.elapsed().as_secs_f64()), describe_runs(method, outcome.run_times()));
+    let Some(total) = outcome.total() else {
+        summary!("{title}: all {} done {how}; `nqueens merge` adds up the shards", plural(tasks, "task"));
         return;
     };
     let twice = if total.is_double_checked() { "; the double check agrees" } else { "" };
@@ -210,17 +237,61 @@ fn sum_up(args: &Args, board: &Board, Counted { entry, tasks, .. }: &Counted, to
     summary!("{title}: {} {noun} {how}{twice}; {}", total.found(), verdict(board, total));
 }
 
-fn draw(entry: &Entry, timeline: &Timeline) -> Result<String> {
+/// A wrong count comes only in a table that says so.
+fn format_for(args: &Args, counted: &[Counted]) -> Format {
+    match args.results.format() {
+        Format::Bfile if counted.iter().any(is_mismatch) => Format::Text,
+        format => format,
+    }
+}
+
+/// Writes the results of every size.
+fn write(args: &Args, counted: &[Counted], destination: &Destination) -> Result<()> {
+    let format = format_for(args, counted);
+    if args.shard.is_some() && !matches!(format, Format::Json | Format::Csv) {
+        return Ok(());
+    }
+    let bare = match (counted, format) {
+        ([only], Format::Text) if Numbers::given(&args.sizes).len() <= 1 => only.bare(),
+        (_, Format::Bfile) => Some(sequence(counted)),
+        _ => None,
+    };
+    let in_full = || export::render(format, &[table(counted)], export::document("count", counted.iter().collect()));
+    destination.write_text(&bare.map_or_else(in_full, Ok)?)?;
+    if counted.len() > 1 || args.classes {
+        args.results.show_if_filed(destination, &[table(counted)]);
+    }
+    Ok(())
+}
+
+/// Writes the sizes that were finished before the run ended early.
+fn write_partial(args: &Args, counted: &[Counted], destination: &mut Destination, cause: &str) -> Result<()> {
+    if counted.is_empty() {
+        return Ok(());
+    }
+    note!("the sizes that were finished:\n{}", table(counted).text());
+    let format = format_for(args, counted);
+    // A script that reads text from a pipe could take it for the whole.
+    if !matches!(format, Format::Json | Format::Csv) && (!destination.is_file() || args.shard.is_some()) {
+        return Ok(());
+    }
+    let text = if format == Format::Bfile {
+        format!("# {}\n{}", incomplete(cause), sequence(counted))
+    } else {
+        export::render_partial(format, &[table(counted)], export::document("count", counted.iter().collect()), cause)?
+    };
+    destination.spare_existing();
+    destination.write_text(&text)
+}
+
+fn draw(entry: &Entry, timeline: &Timeline, is_stopped: bool) -> Result<String> {
     let piece = match (&*entry.method, &*entry.kernel) {
         (_, kernel) if kernel.starts_with("cuda") => "a list that the CPU built for the GPUs",
         ("join", _) => "a list, or a band of a task",
         _ => "a task",
     };
     let what = format!("{}, {}", describe_board(entry), describe_entry(entry));
-    plot::sheet(plot::timeline(&what, piece, timeline))
-}
-
-fn explain_stop(args: &Args, stop: &Stop, board: &Board) {
-    note!("N = {}: stopped by {} with {} done", board.size(), stop.cause(), percent(stop.control.progress()));
-    explain_resuming(args.checkpoint.is_some(), "a count of one size");
+    let mut panels = plot::timeline(&what, piece, timeline);
+    panels.extend(is_stopped.then(|| Panel::key(&incomplete("the count was stopped"))));
+    plot::sheet(panels)
 }

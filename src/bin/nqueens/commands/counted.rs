@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Outcome, Setup, Source, Total};
+use nqueens::{Agreement, Board, Outcome, RunTime, Setup, Source, Total};
 use serde::Serialize;
 
 use crate::measure::Entry;
@@ -22,6 +22,16 @@ pub struct Counted {
     pub shard: Option<String>,
     /// The count's, or the shard's. `None` for a textbook solver.
     pub tasks: Option<usize>,
+    /// Empty unless the runs on its checkpoint had different settings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub run_times: Vec<TimeWithSetting>,
+}
+
+#[derive(Serialize)]
+pub struct TimeWithSetting {
+    kernel: String,
+    threads: usize,
+    seconds: f64,
 }
 
 #[derive(Serialize)]
@@ -36,7 +46,25 @@ impl Counted {
     pub fn of_job(board: &Board, setup: &Setup, tasks: usize, outcome: &Outcome, cpu: ProcessTime) -> Self {
         let entry = Entry::new(board, setup, outcome.elapsed().as_secs_f64());
         let entry = Entry { cpu_seconds: Some(cpu.elapsed().as_secs_f64()), ..entry };
-        Self { tasks: (!setup.method().is_textbook()).then_some(tasks), ..Self::new(entry, outcome.total()) }
+        let tasks = (!setup.method().is_textbook()).then_some(tasks);
+        Self { tasks, ..Self::new(entry, outcome.total()) }.made_by(outcome.run_times())
+    }
+
+    /// Gives it the kernel and the threads that most of its time was spent with, which need not be this run's.
+    pub fn made_by(mut self, runs: &[RunTime]) -> Self {
+        if let Some(longest) = runs.first() {
+            self.entry.kernel = longest.kernel().to_owned();
+            self.entry.threads = longest.threads();
+        }
+        let with_setting = |run: &RunTime| TimeWithSetting {
+            kernel: run.kernel().to_owned(),
+            threads: run.threads(),
+            seconds: run.elapsed().as_secs_f64(),
+        };
+        if runs.len() > 1 {
+            self.run_times = runs.iter().map(with_setting).collect();
+        }
+        self
     }
 
     /// It says at once what differs from the published counts.
@@ -101,7 +129,7 @@ pub fn table(counted: &[Counted]) -> Table {
     ];
     Table::new(
         columns,
-        counted.iter().map(|Counted { entry, classes, .. }| {
+        counted.iter().map(|Counted { entry, classes, run_times, .. }| {
             let [classes, half_turn, quarter_turn] = classes
                 .as_ref()
                 .map(|c| [&c.classes, &c.half_turn, &c.quarter_turn].map(String::clone))
@@ -109,8 +137,11 @@ pub fn table(counted: &[Counted]) -> Table {
             let solutions = entry.solutions.clone().unwrap_or_default();
             let published = entry.published.to_string();
             let method = entry.method.clone();
-            let kernel = entry.kernel.clone();
-            let threads = entry.threads.to_string();
+            let or_mixed = |setting: String, is_same: &dyn Fn(&TimeWithSetting) -> bool| {
+                if run_times.iter().all(is_same) { setting } else { "mixed".to_owned() }
+            };
+            let kernel = or_mixed(entry.kernel.clone(), &|run| run.kernel == entry.kernel);
+            let threads = or_mixed(entry.threads.to_string(), &|run| run.threads == entry.threads);
             [
                 entry.n.to_string(),
                 solutions,

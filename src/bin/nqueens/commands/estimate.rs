@@ -50,7 +50,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let board = args.constraints.boards(args.size.as_slice())?.remove(0);
-    let destination = args.results.open(&args.constraints.board)?;
+    let mut destination = args.results.open(&args.constraints.board)?;
     let stop = Stop::watch(args.time_limit)?;
     let size = board.size();
     let method = args.method.method;
@@ -73,8 +73,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let memory = estimate.memory();
     let tasks = estimate.tasks();
     let samples = estimate.samples();
-    let cores =
-        [seconds.estimate(), seconds.low(), seconds.high()].map(|seconds| seconds / HOUR * setup.threads() as f64);
+    let cores = estimate.core_hours();
+    let cores = [cores.estimate(), cores.low(), cores.high()];
     let shards = suggested_shards(seconds.estimate(), tasks);
     let rows = [
         ["time".to_owned(), time(seconds.estimate()), format!("{} to {}", time(seconds.low()), time(seconds.high()))],
@@ -120,8 +120,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(constraints) = entry.constraints {
         result["constraints"] = constraints.into();
     }
-    args.results.write(&destination, &[table], export::document("estimate", vec![result]))?;
-    Ok(if stop.was_signalled() { Exit::Incomplete } else { Exit::Done })
+    let document = export::document("estimate", vec![result]);
+    if stop.was_signalled() {
+        args.results.write_partial(&mut destination, &[table], document, "stopped by a signal")?;
+        return Ok(Exit::Incomplete);
+    }
+    args.results.write(&destination, &[table], document)?;
+    Ok(Exit::Done)
 }
 
 /// Which side sets the pace, given the seconds of each: as a field, and as a sentence.

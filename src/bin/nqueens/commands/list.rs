@@ -25,9 +25,9 @@ pub struct Args {
     /// The board's size
     #[arg(value_name = "N", required_unless_present = "board", allow_negative_numbers = true, value_parser = values::size)]
     size: Option<usize>,
-    /// The form of each solution
-    #[arg(long, value_enum, default_value = "board", ignore_case = true)]
-    format: BoardFormat,
+    /// The form of each solution [default: by the extension of --output, else board]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<BoardFormat>,
     /// Stop after K solutions
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = values::whole(0..=usize::MAX))]
     limit: Option<usize>,
@@ -58,8 +58,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         Ignored::default().add(args.method.method, "--threads").tell();
     }
     let destination = Destination::open(args.to.output.as_deref(), &args.constraints.board)?;
-    extension::warn(args.to.output.as_deref(), &args.format);
-    if args.format == BoardFormat::Svg {
+    let format = args.format.or(extension::format(args.to.output.as_deref())).unwrap_or(BoardFormat::Board);
+    extension::warn(args.to.output.as_deref(), &format);
+    if format == BoardFormat::Svg {
         let most = if args.limit.is_some() { MOST_SHEET_BOARDS } else { SHEET_BOARDS };
         let mut found = 0;
         if args.limit.is_none_or(|limit| limit > most) {
@@ -76,7 +77,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let mut listed = None;
     destination.stream(|out| {
-        let mut writer = BoardWriter::new(args.format, &board, out);
+        let mut writer = BoardWriter::new(format, &board, out);
         let mut result = Ok(());
         let write = |solution| {
             result = writer.write(solution);

@@ -99,11 +99,12 @@ pub fn run(args: &Args) -> Result<Exit> {
             plural(first.threads, "thread")
         )
     });
-    let series = [Series { name: what, entries: results.iter().collect() }];
     let cores = Some(sitting.document.machine.physical_cores);
     let squeezes = &[Footnote("remarks"), Omit("runs"), Omit("solutions/s"), Omit("minimum")];
-    sitting.save(Table::new(columns, rows).with_notes(baseline).squeezed_by(squeezes), || {
-        plot::speedups(&format!("Thread scaling: {}", sitting.name()), &series, cores)
+    let table = Table::new(columns, rows).with_notes(baseline).squeezed_by(squeezes);
+    sitting.save(table, |machine, results| {
+        let series = [Series { name: what, entries: results.iter().collect() }];
+        plot::speedups(&format!("Thread scaling: {machine}"), &series, cores)
     })
 }
 

@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use nqueens::{Board, Counter, Error, Kernel, Method, Squares};
 use serde::Serialize;
 
 use crate::exit::Exit;
-use crate::files;
+use crate::options::keeping::{Keeper, Keeping};
 use crate::options::{Engine, Results, Threads, values};
 use crate::show::export::{self, Format};
 use crate::show::progress::Progress;
 use crate::show::table::Column::Figures;
 use crate::show::table::Table;
-use crate::show::{COLUMNS, describe_setup, note, percent, plot, summary, time};
-use crate::stop::{Stop, explain_resuming};
+use crate::show::{COLUMNS, describe_runs, note, percent, plot, summary, time};
+use crate::stop::Stop;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,9 +36,8 @@ pub struct Args {
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     memory: Option<u64>,
-    /// Record finished tasks in this file, and carry on from it if it exists
-    #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    keeping: Keeping,
     /// A name for this run in the checkpoint, such as the machine's
     #[arg(long, value_name = "TEXT", requires = "checkpoint", allow_hyphen_values = true)]
     label: Option<String>,
@@ -64,32 +63,31 @@ struct SquareCount<'a> {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let size = args.size;
-    let checkpoint = args.checkpoint.as_ref();
-    ensure!(checkpoint.is_none_or(|path| !files::is_standard(path)), "a checkpoint must be a file, to be read again");
-    let (destination, picture) = args.results.open_for_sequence(&args.plot, checkpoint)?;
+    let stem = format!("q{size}-squares{}", args.row.map(|row| format!("-row-{row}")).unwrap_or_default());
+    let mut keeper = Keeper::new(&args.keeping, false)?;
+    keeper.make_folder()?;
+    let (destination, picture) = args.results.open_for_sequence(&args.plot, &keeper.named(&stem))?;
     let stop = Stop::watch(args.time_limit)?;
     let mut engine = Engine { kernel: args.kernel, ..Engine::default() };
     engine.common.memory = args.memory;
     let counter = engine.counter(Method::Join, args.threads.threads, &stop.control);
-    let counter = checkpoint.into_iter().fold(counter, Counter::checkpoint);
     let counter = args.label.iter().fold(counter, Counter::label);
 
     let title = format!("N = {size}{}", args.row.map(|row| format!(", row {row}")).unwrap_or_default());
-    let warning =
-        "note: this may take over ten minutes, and a stop would lose the work; --checkpoint FILE would keep it";
-    let warning = checkpoint.is_none().then(|| warning.to_owned());
-    let progress = Progress::new(title.clone(), args.results.to.quiet).warn_if_long(warning);
+    let (counter, _) = keeper.prepare(&counter, &title, &stem, |_| true);
+    let progress = Progress::new(title.clone(), args.results.to.quiet);
     let squares = match progress.follow(&stop.control, || counter.squares(size, args.row.map(|row| row - 1))) {
         Err(Error::Cancelled) => {
             note!("{title}: stopped by {} with {} done", stop.cause(), percent(stop.control.progress()));
-            explain_resuming(checkpoint.is_some(), "a count by square");
+            keeper.explain_resuming();
             return Ok(Exit::Incomplete);
         }
         squares => squares?,
     };
     if !args.results.to.quiet {
         let took = time(squares.elapsed().as_secs_f64());
-        summary!("{title}: counted by square in {took} ({}); {}", describe_setup(squares.setup()), checks(args)?);
+        let how = describe_runs(squares.setup().method(), squares.run_times());
+        summary!("{title}: counted by square in {took} ({how}); {}", checks(args)?);
     }
     destination.write_text(&render(args, &squares)?)?;
     if let Some(picture) = picture {
@@ -97,6 +95,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let title = format!("{title}: the solutions with a queen on each square");
         picture.write_bytes(plot::sheet(plot::heat_map(&title, &rows))?.as_bytes())?;
     }
+    keeper.clean_up();
     Ok(Exit::Done)
 }
 
@@ -114,7 +113,7 @@ fn checks(args: &Args) -> Result<String> {
 }
 
 fn render(args: &Args, squares: &Squares) -> Result<String> {
-    let setup = squares.setup();
+    let longest_runs = &squares.run_times()[0];
     let mut results = Vec::new();
     for (row, counts) in squares.rows() {
         results.extend((1..).zip(counts).map(|(column, count)| SquareCount {
@@ -122,13 +121,13 @@ fn render(args: &Args, squares: &Squares) -> Result<String> {
             row: row + 1,
             column,
             solutions: count.to_string(),
-            method: setup.method().to_string(),
-            kernel: setup.kernel(),
-            threads: setup.threads(),
+            method: squares.setup().method().to_string(),
+            kernel: longest_runs.kernel(),
+            threads: longest_runs.threads(),
             seconds: squares.elapsed().as_secs_f64(),
         }));
     }
-    let format = args.results.format;
+    let format = args.results.format();
     if format == Format::Bfile {
         return Ok(export::bfile((1..).zip(results.iter().map(|square| &square.solutions))));
     }

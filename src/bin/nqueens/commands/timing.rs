@@ -15,7 +15,7 @@ use crate::options::{self, Engine, Ignored, Results, values};
 use crate::show::plot::{self, Bar, Panel};
 use crate::show::progress::Progress;
 use crate::show::table::Table;
-use crate::show::{describe_entry, describe_setup, note, percent, plural, provenance, time};
+use crate::show::{describe_entry, describe_setup, incomplete, note, percent, plural, provenance, time};
 use crate::stop::Stop;
 
 const BUSY: &str = "The machine was busy with other work: stop that, and measure again.";
@@ -80,16 +80,20 @@ impl Drawn {
     /// Writes the results. That the machine was busy is said under the first table or, if that is not shown, by itself.
     pub fn write_measured<T: Clone + Serialize>(
         &self,
-        output: &Destination,
+        output: &mut Destination,
         mut tables: Vec<Table>,
         was_busy: bool,
+        stopped_by: Option<&str>,
         document: &Document<T>,
     ) -> Result<()> {
         tables[0] = tables[0].clone().with_notes(was_busy.then(|| BUSY.to_owned()));
         if was_busy && !self.results.shows_tables(output) {
             note!("warning: {}", BUSY.to_lowercase().trim_end_matches('.'));
         }
-        self.results.write(output, &tables, || document.clone())
+        match stopped_by {
+            Some(cause) => self.results.write_partial(output, &tables, || document.clone(), cause),
+            None => self.results.write(output, &tables, || document.clone()),
+        }
     }
 }
 
@@ -207,15 +211,12 @@ impl<'a> Sitting<'a> {
         Ok(())
     }
 
-    /// Writes the results, with notes on how they were had, and then the plot.
-    pub fn save(&self, table: Table, plot: impl FnOnce() -> Vec<Panel<'static>>) -> Result<Exit> {
+    /// Writes the results, with notes on how they were had, and then the plot. `plot` is given what to call the machine.
+    pub fn save(&mut self, table: Table, plot: impl FnOnce(&str, &[Entry]) -> Vec<Panel<'static>>) -> Result<Exit> {
         let results = &self.document.results;
-        if self.exit == Exit::Incomplete {
-            note!(
-                "stopped by {}: {}",
-                self.stop.cause(),
-                if results.is_empty() { "no run was timed" } else { "these are the runs so far" }
-            );
+        let stopped = (self.exit == Exit::Incomplete).then(|| format!("stopped by {}", self.stop.cause()));
+        if let Some(stopped) = &stopped {
+            note!("{stopped}: {}", if results.is_empty() { "no run was timed" } else { "these are the runs so far" });
         }
         if results.is_empty() {
             return Ok(self.exit);
@@ -232,16 +233,22 @@ impl<'a> Sitting<'a> {
         );
         let table = table.with_notes(provenance(&self.document).into_iter().chain([method]));
         let was_busy = results.iter().filter_map(|entry| entry.timing.as_ref()).any(|timing| is_busy(&timing.doubts));
-        self.options.drawn.write_measured(&self.output, vec![table], was_busy, &self.document)?;
-        if let Some(destination) = &self.plot {
-            destination.write_bytes(plot::sheet(plot())?.as_bytes())?;
+        self.options.drawn.write_measured(
+            &mut self.output,
+            vec![table],
+            was_busy,
+            stopped.as_deref(),
+            &self.document,
+        )?;
+        if let Some(destination) = &mut self.plot {
+            let mut panels = plot(self.document.label.as_ref().unwrap_or(&self.document.machine.cpu), results);
+            if let Some(stopped) = &stopped {
+                panels.push(Panel::key(&incomplete(stopped)));
+                destination.spare_existing();
+            }
+            destination.write_bytes(plot::sheet(panels)?.as_bytes())?;
         }
         Ok(self.exit)
-    }
-
-    /// What to call the machine in a plot.
-    pub fn name(&self) -> &str {
-        self.document.label.as_ref().unwrap_or(&self.document.machine.cpu)
     }
 }
 

@@ -97,7 +97,10 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
         let base = args.engine.counter(method, args.threads.threads, &stop.control).classes(true);
         options::setup(&base, &Board::new(0)?)?;
         // The method is judged by what it comes to on the boards that take time.
-        ignored.compare(&args.engine, args.threads.threads, &base.setup(&Board::new(Board::MAX_SIZE)?)?);
+        let on_large_boards = base.setup(&Board::new(Board::MAX_SIZE)?)?;
+        ignored.compare(&args.engine, args.threads.threads, &on_large_boards);
+        // An option may have left `auto` no choice.
+        let method = if on_large_boards.method() == Method::Join { method } else { on_large_boards.method() };
         let has_kernels = matches!(method, Method::Auto | Method::Join | Method::Search) && !on_gpu;
         let every_kernel = args.engine.kernel == Kernel::Auto && has_kernels;
         for &kernel in if every_kernel { &Kernel::VARIANTS[1..] } else { std::slice::from_ref(&args.engine.kernel) } {
@@ -165,7 +168,7 @@ fn round(trials: &mut [Trial], ballast: &Ballast, mut show: impl FnMut(f64)) -> 
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let destination = args.results.open([])?;
+    let mut destination = args.results.open([])?;
     let stop = Stop::watch(args.time_limit)?;
     let began = std::time::Instant::now();
     let mut trials = trials(args, &stop)?;
@@ -219,7 +222,14 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     };
     let document = export::document("verify", trials.iter().flat_map(lines).collect());
-    destination.write_text(&export::render(args.results.format, &[table(&trials)], document)?)?;
+    let (format, tables) = (args.results.format(), [table(&trials)]);
+    let text = if rounds == 0 || stop.was_signalled() {
+        destination.spare_existing();
+        export::render_partial(format, &tables, document, &verdict)?
+    } else {
+        export::render(format, &tables, document)?
+    };
+    destination.write_text(&text)?;
     if exit != Exit::Done || !args.results.to.quiet {
         summary!("{verdict}");
     }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Figure, Machine};
+use super::{Entry, Figure, Machine, Scaling};
 
 const SCHEMA: u64 = 1;
 
@@ -42,10 +42,17 @@ pub struct Document<T = Entry> {
     /// The user's name for these results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// False if the run ended early, or tasks are missing. Releases up to 0.3.0 did not say.
+    #[serde(default = "assume_complete")]
+    pub complete: bool,
     /// Where it ran.
     pub machine: Machine,
     /// One for each line of CSV.
     pub results: Vec<T>,
+}
+
+fn assume_complete() -> bool {
+    true
 }
 
 impl<T> Document<T> {
@@ -57,6 +64,7 @@ impl<T> Document<T> {
             command: command.to_owned(),
             date: Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
             label: None,
+            complete: true,
             machine,
             results,
         }
@@ -71,6 +79,8 @@ pub enum Saved {
 
 impl Saved {
     /// Reads what `bench`, `scaling` or `score` saved. The error says why the input is not that.
+    ///
+    /// A file may have been edited, so whatever follows from the samples is worked out again.
     pub fn read(source: impl Read) -> Result<Self, String> {
         let mut bytes = Vec::new();
         let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source);
@@ -89,14 +99,17 @@ impl Saved {
         }
         match command.as_deref() {
             Some("score") => {
-                let document = parse(&bytes, Figure::is_sound)?;
-                Figure::contradiction(&document.results).map_or(Ok(Self::Scores(document)), Err)
+                let mut document = parse(&bytes, Figure::is_sound)?;
+                Figure::work_out_again(&mut document.results, &document.machine)?;
+                Ok(Self::Scores(document))
             }
             Some("scaling") => {
-                parse(&bytes, |entry: &Entry| entry.is_sound() && entry.scaling.is_some()).map(Self::Times)
+                let mut document = parse_times(&bytes, |entry| entry.is_sound() && entry.scaling.is_some())?;
+                Scaling::add_to(&mut document.results);
+                Ok(Self::Times(document))
             }
             Some("bench") | None => {
-                parse(&bytes, |entry: &Entry| entry.is_sound() && entry.scaling.is_none()).map(Self::Times)
+                parse_times(&bytes, |entry| entry.is_sound() && entry.scaling.is_none()).map(Self::Times)
             }
             Some(other) => Err(not_json(&format!("it is from {other:?}"))),
         }
@@ -105,6 +118,14 @@ impl Saved {
 
 fn not_json(cause: &dyn Display) -> String {
     format!("not the JSON that bench, scaling or score saves: {cause}")
+}
+
+fn parse_times(bytes: &[u8], is_sound: fn(&Entry) -> bool) -> Result<Document, String> {
+    let mut document = parse(bytes, is_sound)?;
+    for (number, entry) in (1..).zip(&mut document.results) {
+        entry.work_out_again(&document.machine).map_err(|problem| format!("its result {number} {problem}"))?;
+    }
+    Ok(document)
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8], is_sound: fn(&T) -> bool) -> Result<Document<T>, String> {

@@ -3,15 +3,12 @@
 use nqueens::Setup;
 use serde::{Deserialize, Serialize};
 
-use super::score::{Load, VERSION};
-use super::statistics::{median, spread};
-use super::{Conditions, Mode};
+use super::score::{LOADS, Load, VERSION};
+use super::statistics::{add_doubts, differs, median, spread};
+use super::{Conditions, Machine, Mode};
 
 /// The name of the figure that sums up the CPU's loads.
 pub const OVERALL: &str = "overall";
-
-/// How far a saved figure may be from what its parts give. That lets it be rounded.
-const TOLERANCE: f64 = 0.002;
 
 /// One figure of a score, as it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -115,25 +112,41 @@ impl Figure {
         !self.samples.is_empty() && self.samples.iter().chain([&self.score]).all(|score| (1e-3..1e12).contains(score))
     }
 
-    /// The first of some sound figures that is not what the others give.
-    pub(super) fn contradiction(figures: &[Self]) -> Option<String> {
-        let (overall, loads): (Vec<&Self>, Vec<&Self>) = figures.iter().partition(|figure| figure.load == OVERALL);
-        let of_loads = loads.iter().map(|&load| (load, median(load.samples.iter().copied()), "samples"));
-        let of_modes = Mode::BOTH.into_iter().flat_map(|mode| {
-            let parts: Vec<&Self> = loads.iter().copied().filter(|load| load.mode == mode).collect();
-            let expected = parts.first().and_then(|first| match first.score_version {
-                1 => Some(median(rounds(&parts))),
-                VERSION => Some(geometric_mean(parts.iter().map(|load| load.score))),
-                // A later release may have another rule.
-                _ => None,
-            });
-            let own = overall.iter().filter(move |figure| figure.mode == mode);
-            own.filter_map(move |&figure| Some((figure, expected?, "loads")))
-        });
-        let (figure, expected, source) =
-            of_loads.chain(of_modes).find(|(figure, expected, _)| (figure.score / expected - 1.0).abs() > TOLERANCE)?;
-        let Self { load, mode, score, .. } = figure;
-        Some(format!("its {load:?} score on {} is {score:.0}, but its {source} give {expected:.0}", mode.words()))
+    /// For sound figures that were read. It fails if a score is not what its samples or its loads give.
+    pub(super) fn work_out_again(figures: &mut [Self], machine: &Machine) -> Result<(), String> {
+        for load in figures.iter_mut().filter(|figure| figure.load != OVERALL) {
+            load.settle_score(median(load.samples.iter().copied()), "samples")?;
+            load.spread = spread(&load.samples);
+            add_doubts(&mut load.doubts, Conditions::saved(machine).doubts(&load.samples, load.threads, false));
+        }
+        let loads: Vec<Self> = figures.iter().filter(|figure| figure.load != OVERALL).cloned().collect();
+        // A later release may have another rule.
+        for saved in figures.iter_mut().filter(|figure| figure.load == OVERALL && figure.score_version <= VERSION) {
+            let parts: Vec<&Self> = loads.iter().filter(|load| load.mode == saved.mode).collect();
+            if parts.len() != LOADS.len() {
+                return Err(format!("its overall score on {} lacks its {} loads", saved.mode.words(), LOADS.len()));
+            }
+            let Self { score, spread, samples, doubts, .. } = Self::overall(&parts);
+            saved.settle_score(
+                if saved.score_version == 1 { median(samples.iter().copied()) } else { score },
+                "loads",
+            )?;
+            (saved.spread, saved.samples) = (spread, samples);
+            add_doubts(&mut saved.doubts, doubts);
+        }
+        Ok(())
+    }
+
+    fn settle_score(&mut self, expected: f64, source: &str) -> Result<(), String> {
+        let Self { load, mode, score, .. } = self;
+        if differs(*score, expected) {
+            return Err(format!(
+                "its {load:?} score on {} is {score:.0}, but its {source} give {expected:.0}",
+                mode.words()
+            ));
+        }
+        *score = expected;
+        Ok(())
     }
 }
 
@@ -154,6 +167,10 @@ mod tests {
         })
     }
 
+    fn contradiction(mut figures: Vec<Figure>) -> Option<String> {
+        Figure::work_out_again(&mut figures, &Machine::default()).err()
+    }
+
     #[test]
     fn the_overall_figure_is_the_geometric_mean_of_those_that_are_printed() {
         let overall = Figure::overall(&loads(VERSION).each_ref());
@@ -166,12 +183,15 @@ mod tests {
         let with_overall = |version, score| {
             let mut figures = loads(version).to_vec();
             figures.push(Figure { score, ..Figure::overall(&loads(version).each_ref()) });
-            Figure::contradiction(&figures)
+            contradiction(figures)
         };
         assert_eq!([with_overall(1, 200.0), with_overall(VERSION, 2001.0), with_overall(99, 5.0)], [None, None, None]);
         assert!(with_overall(1, 2000.0).unwrap().ends_with("is 2000, but its loads give 200"));
         assert!(with_overall(VERSION, 200.0).unwrap().ends_with("is 200, but its loads give 2000"));
         let raised = Figure { score: 1100.0, ..loads(VERSION)[0].clone() };
-        assert!(Figure::contradiction(&[raised]).unwrap().ends_with("is 1100, but its samples give 1000"));
+        assert!(contradiction(vec![raised]).unwrap().ends_with("is 1100, but its samples give 1000"));
+        assert!(
+            contradiction(vec![Figure::overall(&loads(VERSION).each_ref())]).unwrap().ends_with("lacks its 3 loads")
+        );
     }
 }

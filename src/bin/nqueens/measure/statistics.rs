@@ -1,5 +1,7 @@
 //! What is worked out from the samples, and when not to trust it.
 
+use nqueens::{Agreement, Board};
+
 use super::{Entry, Machine, Scaling, Timing, Usage};
 
 /// Past this, the machine was not steady.
@@ -7,6 +9,13 @@ const WIDE_SPREAD: f64 = 0.10;
 
 /// Below this, starting the threads is much of the time.
 const TOO_SHORT_SECONDS: f64 = 0.02;
+
+/// How far a saved figure may be from what its parts give. That lets it be rounded.
+const TOLERANCE: f64 = 0.002;
+
+pub(super) fn differs(saved: f64, expected: f64) -> bool {
+    (saved / expected - 1.0).abs() > TOLERANCE
+}
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut sorted: Vec<f64> = values.into_iter().collect();
@@ -29,7 +38,12 @@ pub struct Conditions<'a> {
     pub had_busy_neighbours: bool,
 }
 
-impl Conditions<'_> {
+impl<'a> Conditions<'a> {
+    /// All that a saved file says of them, apart from its doubts.
+    pub(super) fn saved(machine: &'a Machine) -> Self {
+        Self { machine, usage: &[], had_busy_neighbours: false }
+    }
+
     /// The reasons not to trust these samples.
     pub fn doubts(self, samples: &[f64], threads: usize, is_too_short: bool) -> Vec<String> {
         let doubts = [
@@ -44,20 +58,53 @@ impl Conditions<'_> {
     }
 }
 
+/// Adds those doubts that are not there yet.
+pub(super) fn add_doubts(doubts: &mut Vec<String>, more: Vec<String>) {
+    let new: Vec<String> = more.into_iter().filter(|doubt| !doubts.contains(doubt)).collect();
+    doubts.extend(new);
+}
+
+impl Timing {
+    fn new(samples: Vec<f64>, solutions: u128, threads: usize, conditions: Conditions) -> Self {
+        let seconds = median(samples.iter().copied());
+        Self {
+            minimum: samples.iter().copied().fold(seconds, f64::min),
+            spread: spread(&samples),
+            solutions_per_second: solutions as f64 / seconds,
+            past_physical_cores: threads > conditions.machine.physical_cores,
+            doubts: conditions.doubts(&samples, threads, seconds < TOO_SHORT_SECONDS),
+            samples,
+        }
+    }
+}
+
 impl Entry {
     /// Makes this the result of these timed runs: `seconds` becomes their median.
     pub fn with_samples(self, samples: Vec<f64>, solutions: u128, conditions: Conditions) -> Self {
         let seconds = median(samples.iter().copied());
-        let timing = Timing {
-            minimum: samples.iter().copied().fold(seconds, f64::min),
-            spread: spread(&samples),
-            solutions_per_second: solutions as f64 / seconds,
-            past_physical_cores: self.threads > conditions.machine.physical_cores,
-            doubts: conditions.doubts(&samples, self.threads, seconds < TOO_SHORT_SECONDS),
-            samples,
-        };
+        let timing = Timing::new(samples, solutions, self.threads, conditions);
         let cpu_seconds = Some(median(conditions.usage.iter().map(|run| run.cpu_seconds)));
         Self { seconds, cpu_seconds, timing: Some(timing), ..self }
+    }
+
+    /// For a sound result that was read. It fails if the count is wrong, or the time is not that of the samples.
+    pub(super) fn work_out_again(&mut self, machine: &Machine) -> Result<(), String> {
+        let solutions: u128 = self.solutions.as_ref().and_then(|count| count.parse().ok()).ok_or("has no count")?;
+        let board = Board::new(self.n).map_err(|error| error.to_string())?;
+        self.published = if self.constraints.is_some() { Agreement::Unknown } else { board.compare(solutions) };
+        if self.published == Agreement::Mismatch {
+            return Err(format!("has a wrong count for N = {}: {solutions}", self.n));
+        }
+        let saved = self.timing.take().ok_or("has no samples")?;
+        let seconds = median(saved.samples.iter().copied());
+        if differs(self.seconds, seconds) {
+            return Err(format!("has a median of {} s, but its samples give {seconds} s", self.seconds));
+        }
+        let mut timing = Timing::new(saved.samples, solutions, self.threads, Conditions::saved(machine));
+        add_doubts(&mut timing.doubts, saved.doubts);
+        self.seconds = seconds;
+        self.timing = Some(timing);
+        Ok(())
     }
 }
 

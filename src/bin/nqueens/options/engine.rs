@@ -32,7 +32,7 @@ pub struct Engines {
     split_depth: Option<Numbers>,
     /// Ways for `classic` to share out its tasks [default: stealing]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::name::<Schedule>(), ignore_case = true)]
-    pub schedule: Vec<Schedule>,
+    schedule: Vec<Schedule>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -80,6 +80,16 @@ impl Engine {
 }
 
 impl Engines {
+    /// Whether they have an option that leaves `auto` no choice.
+    pub fn choose_a_method(&self) -> bool {
+        let Self { split_depth, schedule, common, .. } = self;
+        common.on_gpu()
+            || !schedule.is_empty()
+            || split_depth.is_some()
+            || common.branching.is_some()
+            || common.scheme.is_some()
+    }
+
     pub fn each(&self) -> Vec<Engine> {
         let mut engines = Vec::new();
         for &kernel in &self.kernel {

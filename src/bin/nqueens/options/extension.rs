@@ -1,4 +1,4 @@
-//! Warning of a file whose extension promises another format than the one that goes into it.
+//! The format that a file's extension names: it stands in for `--format`, and gets a warning if it cannot be had.
 
 use std::path::Path;
 
@@ -11,6 +11,11 @@ const FORMATS: [&str; 29] = [
     "bmp", "csv", "doc", "docx", "eps", "gif", "gz", "htm", "html", "jpeg", "jpg", "json", "jsonl", "markdown", "ods",
     "parquet", "pdf", "png", "svg", "tex", "tiff", "toml", "tsv", "webp", "xls", "xlsx", "xml", "yaml", "zip",
 ];
+
+/// The format that the extension names, if the command has that one.
+pub fn format<Format: ValueEnum>(path: Option<&Path>) -> Option<Format> {
+    Format::from_str(format_named(path?)?, false).ok()
+}
 
 /// For a file whose format `--format` chooses.
 pub fn warn<Format: ValueEnum>(path: Option<&Path>, written: &Format) {

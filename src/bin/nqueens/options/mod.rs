@@ -4,6 +4,7 @@ mod constraints;
 mod engine;
 pub mod extension;
 mod ignored;
+pub mod keeping;
 pub mod methods;
 pub mod values;
 
@@ -56,14 +57,18 @@ pub struct Output {
 /// Where results go, and in what form.
 #[derive(Args)]
 pub struct Results {
-    /// The form of the results; bfile, a sequence for OEIS, is for count and squares
-    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
-    pub format: Format,
+    /// The form of the results; bfile, a sequence for OEIS, is for count and squares [default: by the extension of --output, else text]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
     #[command(flatten)]
     pub to: Output,
 }
 
 impl Results {
+    pub fn format(&self) -> Format {
+        self.format.or(extension::format(self.to.output.as_deref())).unwrap_or(Format::Text)
+    }
+
     /// Writes the results in their format. If they go to a file, the tables are shown too.
     pub fn write<T: Serialize>(
         &self,
@@ -71,7 +76,21 @@ impl Results {
         tables: &[Table],
         document: impl FnOnce() -> Document<T>,
     ) -> anyhow::Result<()> {
-        destination.write_text(&export::render(self.format, tables, document)?)?;
+        destination.write_text(&export::render(self.format(), tables, document)?)?;
+        self.show_if_filed(destination, tables);
+        Ok(())
+    }
+
+    /// The same for a run that ended early, for this `cause`. They say so, and replace no file.
+    pub fn write_partial<T: Serialize>(
+        &self,
+        destination: &mut Destination,
+        tables: &[Table],
+        document: impl FnOnce() -> Document<T>,
+        cause: &str,
+    ) -> anyhow::Result<()> {
+        destination.spare_existing();
+        destination.write_text(&export::render_partial(self.format(), tables, document, cause)?)?;
         self.show_if_filed(destination, tables);
         Ok(())
     }
@@ -84,7 +103,7 @@ impl Results {
 
     /// Whether people get to see the tables, as the results or beside them.
     pub fn shows_tables(&self, destination: &Destination) -> bool {
-        if destination.is_file() { !self.to.quiet } else { matches!(self.format, Format::Text | Format::Markdown) }
+        if destination.is_file() { !self.to.quiet } else { matches!(self.format(), Format::Text | Format::Markdown) }
     }
 
     /// Checks the output, which must be none of the `inputs`.
@@ -98,7 +117,7 @@ impl Results {
         picture: &'a Option<PathBuf>,
         inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
     ) -> anyhow::Result<(Destination, Option<Destination>)> {
-        ensure!(self.format != Format::Bfile, NO_SEQUENCE);
+        ensure!(self.format() != Format::Bfile, NO_SEQUENCE);
         self.open_for_sequence(picture, inputs)
     }
 
@@ -109,7 +128,7 @@ impl Results {
         inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
     ) -> anyhow::Result<(Destination, Option<Destination>)> {
         let destinations = Destination::with_picture(&self.to.output, picture, inputs)?;
-        extension::warn(self.to.output.as_deref(), &self.format);
+        extension::warn(self.to.output.as_deref(), &self.format());
         extension::warn_unless(picture.as_deref(), "svg");
         Ok(destinations)
     }

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::one_line;
 use super::table::Table;
+use super::{incomplete, one_line};
 use crate::measure::{Document, Hardware, Machine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -37,6 +37,19 @@ pub fn render<T: Serialize>(
     })
 }
 
+/// The same for a run that ended early, for this `cause`. Every format says so.
+pub fn render_partial<T: Serialize>(
+    format: Format,
+    tables: &[Table],
+    document: impl FnOnce() -> Document<T>,
+    cause: &str,
+) -> Result<String> {
+    let mut tables = tables.to_vec();
+    let last = tables.pop().map(|last| last.with_notes([incomplete(cause)]));
+    tables.extend(last);
+    render(format, &tables, || Document { complete: false, ..document() })
+}
+
 pub fn joined(tables: &[Table], form: fn(&Table) -> String) -> String {
     tables.iter().map(form).collect::<Vec<_>>().join("\n")
 }
@@ -58,6 +71,7 @@ fn fields(value: &impl Serialize) -> Result<Map<String, Value>> {
 /// The minor number of the release that added this field of this command.
 fn added_in(command: &str, field: &str) -> u32 {
     match field {
+        "complete" | "run_times" => 4,
         "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
         "audit_seed_from_files" | "confirmed" | "audits" | "set_aside" | "doubted_runs" => 3,
         "date" | "pinned" | "card" => 3,
@@ -77,6 +91,7 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     let mut source = fields(&document.machine)?;
     source.insert("date".to_owned(), document.date.clone().into());
     source.insert("version".to_owned(), document.version.clone().into());
+    source.insert("complete".to_owned(), document.complete.into());
     source.extend(document.label.clone().map(|label| ("label".to_owned(), label.into())));
     // One result at a time: as fields, each takes many times its size.
     let mut header = Map::new();
@@ -87,7 +102,7 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     // These are columns even where they cannot be read, and always in one order.
     let named = header.keys().map(String::as_str).filter(|field| !Hardware::FIELDS.contains(field));
     let mut header: Vec<&str> = named.chain(Hardware::FIELDS).collect();
-    header.sort_by_key(|field| added_in(&document.command, field));
+    header.sort_by_key(|&field| (added_in(&document.command, field), field == "run_times"));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&header)?;
     for result in &document.results {

@@ -11,7 +11,7 @@ pub mod table;
 
 use std::fmt::Display;
 
-use nqueens::{Fault, Setup, Square};
+use nqueens::{Fault, Method, RunTime, Setup, Square};
 use textwrap::core::display_width;
 
 use crate::measure::Entry;
@@ -67,6 +67,11 @@ pub fn abridged(text: &str) -> String {
         lines.splice(AT_EACH_END..lines.len() - AT_EACH_END, ["..."]);
     }
     lines.join("\n")
+}
+
+/// What marks the results of a run that ended early.
+pub fn incomplete(cause: &str) -> String {
+    format!("INCOMPLETE: {}.", one_line(cause))
 }
 
 /// "a", "a and b", "a, b and c".
@@ -139,6 +144,18 @@ pub fn percent(share: f64) -> String {
 pub fn describe_run(method: &str, kernel: &str, threads: usize) -> String {
     let kernel = if kernel == "none" { String::new() } else { format!(", {kernel}") };
     format!("{method}{kernel}, {}", plural(threads, "thread"))
+}
+
+/// The same for a count that may have had several runs, with other settings.
+pub fn describe_runs(method: Method, runs: &[RunTime]) -> String {
+    if let [only] = runs {
+        return describe_run(&method.to_string(), only.kernel(), only.threads());
+    }
+    let describe = |run: &RunTime| {
+        let kernel = if run.kernel() == "none" { String::new() } else { format!(" with {}", run.kernel()) };
+        format!("{} on {}{kernel}", time(run.elapsed().as_secs_f64()), plural(run.threads(), "thread"))
+    };
+    format!("{method}: {}", listed(&runs.iter().map(describe).collect::<Vec<_>>()))
 }
 
 /// A result's method, with any kernel, split depth and schedule.

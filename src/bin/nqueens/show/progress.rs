@@ -8,15 +8,11 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use nqueens::Control;
 
-use super::{COLUMNS, note, percent, summary, time};
+use super::{COLUMNS, note, percent, time};
 
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
 const LINE_EVERY: Duration = Duration::from_secs(30);
 const BAR_STEPS: f64 = 10_000.0;
-
-/// By now the rate says something. If nothing is done by then, the work is very long.
-const SETTLED: Duration = Duration::from_secs(4);
-const LONG_RUN_SECONDS: f64 = 600.0;
 
 /// A line that comes while a bar may be showing. On a terminal it takes the bar's place, and the bar follows it.
 pub fn interject(line: &str) {
@@ -33,18 +29,11 @@ pub struct Progress {
     /// The share that earlier runs did, which must not count towards the rate.
     inherited: f64,
     lines: u32,
-    /// Said once, if the work looks set to pass ten minutes.
-    warning: Option<String>,
 }
 
 impl Progress {
     pub fn new(title: String, quiet: bool) -> Self {
-        Self { title, quiet, bar: None, began: Instant::now(), inherited: 0.0, lines: 0, warning: None }
-    }
-
-    pub fn warn_if_long(mut self, warning: Option<String>) -> Self {
-        self.warning = warning;
-        self
+        Self { title, quiet, bar: None, began: Instant::now(), inherited: 0.0, lines: 0 }
     }
 
     pub fn show(&mut self, share: f64) {
@@ -58,10 +47,6 @@ impl Progress {
             ..f64::INFINITY => format!("ETA {}", time(left)),
             _ => "ETA unknown".to_owned(),
         };
-        if let Some(warning) = self.warning.take_if(|_| elapsed >= SETTLED && left > LONG_RUN_SECONDS) {
-            self.clear();
-            summary!("{warning}");
-        }
         if std::io::stderr().is_terminal() {
             let bar = self.bar.get_or_insert_with(|| {
                 let style = ProgressStyle::with_template("{prefix} {wide_bar} {msg}").expect("a valid template");
@@ -73,10 +58,6 @@ impl Progress {
             self.lines = elapsed.div_duration_f64(LINE_EVERY) as u32;
             note!("{}: {} done after {}, {eta}", self.title, percent(share), time(elapsed.as_secs_f64()));
         }
-    }
-
-    fn clear(&mut self) {
-        self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 
     /// Runs `work`, and shows the progress that it reports to `control`.
@@ -99,6 +80,6 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.clear();
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 }

@@ -15,7 +15,7 @@ use crate::run::{Crew, Pass, Plan, Scheme, TaskResults};
 
 fn join(board: &Board, tuning: Tuning, crew: &Crew) -> CpuJoin {
     let levels = Level::of_board(board, Pass::all(true), Scheme::Fixed);
-    CpuJoin::new(levels, tuning, fastest(), Budget::default(), crew).unwrap()
+    CpuJoin::new(levels, tuning, fastest(), Budget::new(board.size(), None), crew).unwrap()
 }
 
 fn random_tuning(rng: &mut fastrand::Rng) -> Tuning {
@@ -105,7 +105,7 @@ fn rows_that_have_one_colour_each_are_a_single_unit() {
     }
     let levels = Level::of_board(&board, &[Pass::First], Scheme::Fixed);
     let crew = crew(2);
-    let join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget::default(), &crew).unwrap();
+    let join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget::new(board.size(), None), &crew).unwrap();
     assert_eq!(join.tasks().iter().map(|task| task.parts).collect::<Vec<_>>(), [1]);
     assert_eq!(task_counts(&join, &crew).into_values().sum::<u128>(), board.solutions().count() as u128);
 }
@@ -121,7 +121,7 @@ fn every_square_has_the_solutions_that_the_search_lists() {
         }
         let rows: Vec<usize> = (0..size.div_ceil(2)).collect();
         for tuning in [Tuning::USUAL, random_tuning(&mut rng), random_tuning(&mut rng)] {
-            let join = SquaresJoin::new(size, &rows, tuning, fastest(), Budget::default(), &crew).unwrap();
+            let join = SquaresJoin::new(size, &rows, tuning, fastest(), Budget::new(size, None), &crew).unwrap();
             let sums: BTreeMap<u8, u128> = TaskResults::count_all(&join, &crew).unwrap().levels().collect();
             let count = |row, column| sums.get(&square_number(Square { row, column }, size)).copied().unwrap_or(0);
             let found: Vec<Vec<u128>> =

@@ -77,7 +77,7 @@ fn a_sweep_builds_each_of_its_trees_once_and_changes_no_count() {
     for (size, routes) in [(17, 3), (18, 2)] {
         let levels = Level::new(size, 6, Pass::First, Scheme::Sliding).into_iter().collect();
         let tuning = Tuning { widest: 2, ..Tuning::USUAL };
-        let mut join = CpuJoin::new(levels, tuning, fastest(), Budget(Some(1 << 30)), &crew).unwrap();
+        let mut join = CpuJoin::new(levels, tuning, fastest(), Budget::new(size, Some(1 << 30)), &crew).unwrap();
         let expected = task_counts(&join, &crew);
         let (level, strategy) = join.fit.plan.level(0);
         let bytes = routes * strategy.route_footprint(level).kept;

@@ -28,7 +28,7 @@ fn fastest() -> Isa {
 }
 
 fn usual(size: usize, budget: Option<u64>, crew: &Crew) -> Result<CpuJoin, crate::Error> {
-    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget(budget), crew)
+    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget::new(size, budget), crew)
 }
 
 fn task_counts(join: &CpuJoin, crew: &Crew) -> BTreeMap<TaskName, u128> {

@@ -20,7 +20,7 @@ fn solutions_by_level(size: usize, double_check: bool, isa: Isa) -> Vec<(u8, u12
     let crew = crew(2);
     let passes = Pass::all(double_check);
     let count = |&scheme| {
-        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::default(), &crew);
+        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::new(size, None), &crew);
         let tally = TaskResults::count_all(&join.unwrap(), &crew).unwrap();
         assert_eq!(tally.total(passes).ok(), published::TOTAL.get(size), "{scheme:?} on {isa:?}");
         tally.levels().filter(|&(_, solutions)| solutions > 0).collect()
@@ -61,7 +61,10 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
     for (size, scheme) in [12, 13, 14].into_iter().flat_map(|size| SCHEMES[size % 2..].iter().map(move |&s| (size, s)))
     {
         let count = |tuning, isa, crew: Crew| {
-            task_counts(&CpuJoin::new(levels(size, scheme), tuning, isa, Budget::default(), &crew).unwrap(), &crew)
+            task_counts(
+                &CpuJoin::new(levels(size, scheme), tuning, isa, Budget::new(size, None), &crew).unwrap(),
+                &crew,
+            )
         };
         let expected = count(Tuning::USUAL, fastest(), crew(1));
         for isa in Isa::available() {
@@ -88,7 +91,7 @@ fn circles_keep_their_counts_when_narrow_cells_fill() {
     let count = |copies, isa| {
         let tuning = Tuning { copies, ..Tuning::USUAL };
         let circles = levels(12, Scheme::Sliding).into_iter().filter(|level| level.slides).collect();
-        task_counts(&CpuJoin::new(circles, tuning, isa, Budget::default(), &crew).unwrap(), &crew)
+        task_counts(&CpuJoin::new(circles, tuning, isa, Budget::new(12, None), &crew).unwrap(), &crew)
     };
     for (copies, isa) in [1001, 4097].into_iter().flat_map(|copies| Isa::available().map(move |isa| (copies, isa))) {
         assert_eq!(count(copies, isa), count(1, isa), "{copies} copies on {isa:?}");

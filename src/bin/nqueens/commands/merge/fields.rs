@@ -10,7 +10,7 @@ use super::Findings;
 use crate::commands::counted::ClassCounts;
 use crate::measure::Entry;
 
-/// `kernel` and `threads` are the merge's own; `seconds` is the time of all the files' runs.
+/// `seconds` is the time of all the files' runs, and `kernel` and `threads` are those that most of it was spent with.
 #[derive(Serialize)]
 pub struct Summary<'a> {
     #[serde(flatten)]

@@ -29,7 +29,9 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
         let part = shard.map_or("rest".to_owned(), |shard| format!("shard-{}-of-{}", shard.index(), shard.of()));
         // Only one run at a time can write to a file.
         let own = begun_in.filter(|&i| is_lasting[i] && files::can_append(&inputs[i]) && resumed.insert(&inputs[i]));
-        let fresh = || unused(folder.unwrap_or(Path::new("")), &format!("q{}-{part}", merged.board().size()));
+        // A file that is there already may be for other work.
+        let fresh =
+            || files::unused(folder.unwrap_or(Path::new("")).join(format!("q{}-{part}.txt", merged.board().size())));
         let file = own.map_or_else(fresh, |i| inputs[i].clone());
         lost = holders.iter().find(|&&i| !is_lasting[i]).map(|&i| &inputs[i]).or(lost);
         let skipped = holders.iter().filter(|&&i| is_lasting[i] && inputs[i] != file).map(|&i| &*inputs[i]);
@@ -80,10 +82,4 @@ fn arguments(merged: &Merged) -> Vec<String> {
     board.blocked().for_each(|square| option("--block", &square));
     words.extend(merged.has_double_check().then(|| "--double-check".to_owned()));
     words
-}
-
-/// A file that is there already may be for other work.
-pub fn unused(folder: &Path, stem: &str) -> PathBuf {
-    let names = std::iter::once(format!("{stem}.txt")).chain((2..).map(|copy| format!("{stem}-{copy}.txt")));
-    names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_err()).expect("endless names")
 }

@@ -17,7 +17,7 @@ use nqueens::{Agreement, Audit, Auditor, Checkpoint, Conflict, Control, Counter,
 use super::counted::{Counted, table};
 use crate::exit::Exit;
 use crate::files::{self, Checkpoints};
-use crate::measure::Entry;
+use crate::measure::{Document, Entry};
 use crate::options::{Engine, Ignored, Results, Threads, values};
 use crate::show::export::{self, Format};
 use crate::show::progress::{self, Progress};
@@ -77,29 +77,31 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.note_ignored(&merged);
 
     let entry = Entry::new(merged.board(), merged.setup(), merged.elapsed().as_secs_f64());
-    let counted = Counted::new(entry, merged.total());
+    let counted = Counted::new(entry, merged.total()).made_by(merged.run_times());
     let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted };
     let quiet = args.results.to.quiet;
+    remedy::tell_of_faults(&merged, quiet);
     status::tell(&findings, quiet);
     let checkpoint = own.map(PathBuf::as_path);
-    Remedy { merged: &merged, named: findings.named, checkpoint, auditor: args.audit.auditor }.suggest(quiet);
+    Remedy { merged: &merged, named: findings.named, checkpoint, auditor: args.audit.auditor }.suggest();
     let exit = match merged.total() {
         None if is_contradicted(&merged) => return Ok(Exit::Wrong),
         None => Exit::Incomplete,
         Some(total) if total.published() == Agreement::Mismatch => Exit::Wrong,
         Some(_) => Exit::Done,
     };
-    let text = match (args.results.format, merged.total(), counted.bare()) {
+    let text = match (args.results.format(), merged.total(), counted.bare()) {
         (Format::Text | Format::Markdown, None, _) => return Ok(exit),
         (Format::Text, _, Some(bare)) => bare,
         (Format::Markdown, Some(total), _) => publication::write(args, &findings, total, &stop.control),
         (format, ..) => {
             let document = export::document("merge", vec![findings.summary()]);
+            let document = || Document { complete: exit != Exit::Incomplete, ..document() };
             export::render(format, &[table(std::slice::from_ref(&counted))], document)?
         }
     };
     // The report's last check samples for minutes, and one that was cut short proves little.
-    if stop.was_signalled() || args.results.format == Format::Markdown && stop.control.is_cancelled() {
+    if stop.was_signalled() || args.results.format() == Format::Markdown && stop.control.is_cancelled() {
         note!("stopped by {}: nothing was written", stop.cause());
         return Ok(if exit == Exit::Wrong { exit } else { Exit::Incomplete });
     }
@@ -115,7 +117,10 @@ fn examine(args: &Args, inputs: &Inputs, stop: &Stop) -> Result<Option<Merged>> 
     match progress.follow(&stop.control, || counter.examine(&inputs.checkpoints, &args.audit.audit(), report)) {
         Err(Error::Cancelled) if args.audit.counts() => {
             note!("the audit was stopped by {} with {} done", stop.cause(), percent(stop.control.progress()));
-            explain_resuming(args.audit.checkpoint.is_some(), "an audit");
+            match args.audit.checkpoint {
+                Some(_) => explain_resuming(),
+                None => note!("that work was not kept: an audit with --checkpoint FILE can be resumed"),
+            }
             Ok(None)
         }
         merged => Ok(Some(merged?)),
@@ -135,7 +140,8 @@ pub fn advise(named: &[PathBuf]) {
         Ok(Counter::new().examine(&checkpoints, &Audit::new(), |_| ())?)
     };
     if let Ok(merged) = merge() {
-        Remedy { merged: &merged, named, checkpoint: None, auditor: Auditor::Same }.suggest(false);
+        remedy::tell_of_faults(&merged, false);
+        Remedy { merged: &merged, named, checkpoint: None, auditor: Auditor::Same }.suggest();
     }
 }
 

@@ -110,22 +110,18 @@ fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) ->
     ];
     let audited = findings.merged.audited_tasks().take_while(|_| findings.merged.audited() <= MOST_NAMED);
     let audited = audited.reduce(|all, task| format!("{all}, {task}"));
-    let checks = checks.into_iter().chain(faulty_runs(findings.merged, total));
+    let checks = checks.into_iter().chain(faulty_runs(findings.merged));
     let rows = checks.map(|(check, (result, detail))| [check.to_owned(), result.to_owned(), detail]);
     Table::new([Words("check"), Words("result"), Words("detail")], rows)
         .with_notes(audited.map(|tasks| format!("Audited tasks: {tasks}.")))
 }
 
-/// A check for each run that has miscounted: whether its other tasks are vouched for.
-fn faulty_runs(merged: &Merged, total: &Total) -> impl Iterator<Item = (&'static str, (&'static str, String))> {
+/// A line for each run that has miscounted. There is a total only once nothing rests on its word.
+fn faulty_runs(merged: &Merged) -> impl Iterator<Item = (&'static str, (&'static str, String))> {
     merged.doubts().iter().map(|doubt| {
         let machine = doubt.run().map(|run| format!(", by {run},")).unwrap_or_default();
-        let (result, others) = match doubt.unconfirmed() {
-            0 => (PASSED, "Every task of it that stands has been counted again.".to_owned()),
-            _ if total.is_double_checked() => (PASSED, "The passes agree, which covers its other tasks.".to_owned()),
-            tasks => ("OPEN", format!("Nothing has confirmed its {}.", plural(tasks, "other task"))),
-        };
-        ("Faulty run", (result, format!("Run {}{machine} has miscounted. {others}", doubt.id())))
+        let cover = "Other runs have counted all its tasks, and no audit of its own is taken as evidence.";
+        ("Faulty run", (PASSED, format!("Run {}{machine} has miscounted. {cover}", doubt.id())))
     })
 }
 
@@ -193,8 +189,9 @@ fn machines(merged: &Merged) -> Table {
     let unknown = Some(uncredited(merged)).filter(|&tasks| tasks > 0);
     let unknown = unknown.map(|tasks| machine_row(["", "unknown", "", "", ""], tasks, String::new()));
     let all = machine_row(["", "all", "", "", ""], merged.tasks_done(), hours(merged.core_hours()));
-    contributions_table(contributions(merged, merged.runs()), unknown.into_iter().chain([all]))
-        .with_notes(["Core-hours are wall time multiplied by threads.".to_owned()])
+    contributions_table(contributions(merged, merged.runs()), unknown.into_iter().chain([all])).with_notes([
+        "Core-hours are CPU time or, for releases up to 0.3.0, wall time multiplied by threads.".to_owned(),
+    ])
 }
 
 /// It is empty if the files record none.

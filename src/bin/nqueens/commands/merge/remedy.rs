@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use nqueens::{Agreement, Auditor, Conflict, Doubt, Merged};
+use nqueens::{Agreement, Auditor, Conflict, Merged};
 
-use super::finish::unused;
 use crate::files::{self, argument};
 use crate::show::{note, one_line, plural, shell, summary};
 
-/// The tasks or runs that one command names, at most.
+/// The tasks that one command names, at most.
 const MOST_NAMES: usize = 20;
 
 /// The records that are set aside, and the runs in doubt, that get a line of their own.
@@ -25,15 +24,28 @@ pub struct Remedy<'a> {
     pub auditor: Auditor,
 }
 
+/// Says what is set aside, and which runs have left tasks to count again.
+pub fn tell_of_faults(merged: &Merged, quiet: bool) {
+    let asides = if quiet { &[] } else { merged.set_aside() };
+    for aside in asides.iter().take(MOST_LINES) {
+        let line = format!("{} for task {}, by run {}: {}", aside.count(), aside.task(), aside.run(), aside.reason());
+        summary!("set aside: {}", one_line(&line));
+    }
+    if asides.len() > MOST_LINES {
+        note!("{} set aside in all, which --format json lists", plural(asides.len(), "record"));
+    }
+    for doubt in merged.doubts().iter().filter(|doubt| doubt.unconfirmed() > 0).take(MOST_LINES) {
+        let machine = doubt.run().map(|run| format!(", by {run},")).unwrap_or_default();
+        let tasks = plural(doubt.unconfirmed(), "other task");
+        let consequence = format!("`count` will count its {tasks} again, best on another machine");
+        note!("{}", one_line(&format!("warning: run {}{machine} has miscounted; {consequence}", doubt.id())));
+    }
+}
+
 impl Remedy<'_> {
-    /// Prints what is set aside, and a command for whatever is wrong or in doubt.
-    pub fn suggest(&self, quiet: bool) {
+    /// Prints a command for whatever is wrong.
+    pub fn suggest(&self) {
         let merged = self.merged;
-        let total = merged.total();
-        let is_double_checked = total.is_some_and(|total| total.is_double_checked());
-        if !quiet {
-            self.tell_what_is_set_aside();
-        }
         if !merged.conflicts().is_empty() {
             note!("To count those tasks again, and set aside the wrong records:");
             let tasks: BTreeSet<String> = merged.conflicts().iter().map(Conflict::task).collect();
@@ -41,36 +53,9 @@ impl Remedy<'_> {
         } else if !merged.disagreements().is_empty() {
             note!("To find the wrong task and mend the count, best on another machine:");
             self.print("--level", merged.disagreements().iter().map(|(level, _)| level.to_string()));
-        } else if total.is_some_and(|total| total.published() == Agreement::Mismatch) && !is_double_checked {
+        } else if merged.total().is_some_and(|total| total.published() == Agreement::Mismatch) {
             note!("To count every task again, and set aside any wrong record:");
             self.print("--audit", ["all".to_owned()]);
-        } else if !(quiet && is_double_checked) {
-            self.tell_doubts();
-        }
-    }
-
-    fn tell_what_is_set_aside(&self) {
-        let all = self.merged.set_aside();
-        for aside in all.iter().take(MOST_LINES) {
-            let line =
-                format!("{} for task {}, by run {}: {}", aside.count(), aside.task(), aside.run(), aside.reason());
-            summary!("set aside: {}", one_line(&line));
-        }
-        if all.len() > MOST_LINES {
-            note!("{} set aside in all, which --format json lists", plural(all.len(), "record"));
-        }
-    }
-
-    fn tell_doubts(&self) {
-        let doubts: Vec<&Doubt> = self.merged.doubts().iter().filter(|doubt| doubt.unconfirmed() > 0).collect();
-        for doubt in doubts.iter().take(MOST_LINES) {
-            let machine = doubt.run().map(|run| format!(", by {run},")).unwrap_or_default();
-            let tasks = plural(doubt.unconfirmed(), "other task");
-            note!("{}", one_line(&format!("warning: run {}{machine} has miscounted; it has {tasks}", doubt.id())));
-        }
-        if !doubts.is_empty() {
-            note!("To count those again, on another machine:");
-            self.print("--run", doubts.iter().take(MOST_NAMES).map(|doubt| doubt.id().to_owned()));
         }
     }
 
@@ -88,12 +73,11 @@ impl Remedy<'_> {
     /// A file to mend in, which the same merge will read afterwards if that can be. In a folder it is a file of its
     /// own, since the shards there may still be running.
     fn journal(&self) -> PathBuf {
-        let stem = format!("q{}-mend", self.merged.board().size());
+        let name = format!("q{}-mend.txt", self.merged.board().size());
         let folders = self.named.iter().filter(|path| path.is_dir());
-        let in_folder =
-            folders.map(|folder| folder.join(format!("{stem}.txt"))).find(|path| files::can_write_beside(path));
+        let in_folder = folders.map(|folder| folder.join(&name)).find(|path| files::can_write_beside(path));
         let named_file = || self.named.iter().find(|path| files::is_lasting(path) && files::can_append(path)).cloned();
         let chosen = self.checkpoint.map(Path::to_owned).or(in_folder).or_else(named_file);
-        chosen.unwrap_or_else(|| unused(Path::new(""), &stem))
+        chosen.unwrap_or_else(|| files::unused(name.into()))
     }
 }

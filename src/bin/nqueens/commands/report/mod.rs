@@ -44,6 +44,7 @@ struct Compared<'a, T, More = ()> {
     ratio: f64,
     version: &'a str,
     date: Option<&'a str>,
+    complete: bool,
     /// The machine that measured it, not the one that made the report.
     #[serde(flatten)]
     machine: &'a Machine,
@@ -61,14 +62,15 @@ impl<T> SavedFile<T> {
     }
 
     fn compared<'a, More>(&'a self, result: &'a T, ratio: f64, more: More) -> Compared<'a, T, More> {
-        let Document { version, date, machine, .. } = &self.document;
-        Compared { source: &self.name, result, ratio, version, date: date.as_deref(), machine, more }
+        let &Document { ref version, ref date, complete, ref machine, .. } = &self.document;
+        Compared { source: &self.name, result, ratio, version, date: date.as_deref(), complete, machine, more }
     }
 
     fn note(&self) -> String {
         let Document { version, date, machine, .. } = &self.document;
         let date = date.as_ref().map(|date| format!("; {date}")).unwrap_or_default();
-        format!("Source {}: {}{date}", self.name, describe_machine(machine, version))
+        let ending = if self.document.complete { "" } else { "; INCOMPLETE: its run was stopped" };
+        format!("Source {}: {}{date}{ending}", self.name, describe_machine(machine, version))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use nqueens::Error;
 use serde::Serialize;
 
 use super::machines::{Contests, Workload, work};
@@ -31,7 +32,24 @@ fn setting(entry: &Entry) -> (Workload<'_>, usize, Option<(Option<usize>, &str)>
     (work(entry), entry.threads, entry.schedule.as_deref().map(|schedule| (entry.split_depth, schedule)))
 }
 
+/// Where no count is published, the results can only be compared with each other.
+fn refuse_different_counts(sources: &[SavedFile<Entry>]) -> Result<(), Error> {
+    let mut firsts = HashMap::new();
+    for source in sources {
+        for entry in &source.document.results {
+            let count = entry.solutions.as_deref().unwrap_or_default();
+            let (first, name) = *firsts.entry((entry.n, &entry.constraints)).or_insert((count, &source.name));
+            if first != count {
+                let board = describe_board(entry);
+                return Err(Error::WrongCount(format!("for {board}, {name} has {first}, and {} {count}", source.name)));
+            }
+        }
+    }
+    Ok(())
+}
+
 pub fn write(sources: &[SavedFile<Entry>], results: &Results, output: &Destination) -> Result<()> {
+    refuse_different_counts(sources)?;
     let contests = Contests::new(sources);
     let mut lines = Vec::new();
     let mut firsts = HashMap::new();

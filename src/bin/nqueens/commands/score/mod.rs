@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (output, plot) = args.drawn.open(&[])?;
+    let (mut output, plot) = args.drawn.open(&[])?;
     let machine = Machine::detect();
     let stop = Stop::watch(None)?;
     let threads = args.threads.unwrap_or(machine.usable_cpus.min(Counter::MAX_THREADS));
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let document = Document { label: args.label.clone(), ..Document::new("score", machine, figures) };
     let is_busy = document.results.iter().any(|figure| timing::is_busy(&figure.doubts));
-    args.drawn.write_measured(&output, tables::all(&document), is_busy, &document)?;
+    args.drawn.write_measured(&mut output, tables::all(&document), is_busy, None, &document)?;
     if let Some(plot) = plot {
         let name = document.label.as_ref().unwrap_or(&document.machine.cpu);
         plot.write_bytes(plot::sheet(scores::bars(&[(name, &document.results)]))?.as_bytes())?;

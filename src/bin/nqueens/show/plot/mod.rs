@@ -71,7 +71,7 @@ impl<'a> Panel<'a> {
     }
 
     /// Says how to read what is above it.
-    fn key(words: &str) -> Self {
+    pub fn key(words: &str) -> Self {
         Self::text(words, Font::KEY, 6)
     }
 }
