@@ -18,3 +18,9 @@ exits() {
 
 # Fails if these checkpoints hold any task twice.
 no_task_twice() { [ -z "$(awk '$1 == "task" { print $2 }' "$@" | sort | uniq -d)" ]; }
+
+# stand_in NAME: builds the C on standard input into a library to preload.
+stand_in() {
+  cc -shared -fPIC -D_GNU_SOURCE -include dlfcn.h -include errno.h -include fcntl.h -include stdio.h -include string.h \
+    -include sys/file.h -include time.h -include unistd.h -x c - -o "$1.so"
+}

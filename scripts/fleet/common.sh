@@ -1,13 +1,24 @@
 # What the parts of ssh-count share. Their state is a folder, which SSH_COUNT_STATE names:
 #   settings, options, skipped   what the count was given, as words that end in NUL
 #   nqueens, header              the binary for the hosts, and the first line of the count's checkpoints
-#   queue/SHARD                  a file for each unfinished shard, which a host's turn locks
+#   queue/SHARD                  a file for each unfinished shard
+#   claims/SHARD                 what a host's turn locks while it has that shard
 #   keys, host-KEY               a key for each host that is listed now, and the line of each
 #   failure-KEY                  the exit code of a host's last turn, if that failed
+#   fruitless-KEY                how many turns in a row of that host have brought no task
 #   listed                       the lines of the file of hosts, as it was last read
 #   reached, hopeless, over      whether any host has answered, whether none can work, and whether the run is ending
-# shellcheck shell=bash disable=SC2154
+#   orderly                      whether it has ended with no failure on this machine
+# shellcheck shell=bash disable=SC2154,SC2034
 shopt -s nullglob
+
+# What flock is to exit with if another process has the lock. Any other failure is one of the file system.
+lock_is_taken=100
+
+# A host is given up after this many turns in a row that bring no task. With its rests, that takes over an hour.
+most_fruitless=12
+
+fruitless_turns() { cat "$state/fruitless-$1" 2>/dev/null || echo 0; }
 
 say() { echo "ssh-count: $*" >&2; }
 fail() { say "$@"; exit 2; }
@@ -31,7 +42,6 @@ load_settings() {
 
 # Sets $checkpoints to those in the folder, and any that --skip names.
 find_checkpoints() {
-  # shellcheck disable=SC2034
   mapfile -d '' checkpoints < <(grep -lsZE '^.{0,3}nqueens checkpoint ' "$folder"/* "${skipped[@]}" </dev/null)
 }
 
