@@ -80,8 +80,8 @@ fn queens_that_attack_each_other_give_zero_and_a_note() {
 fn check_names_each_fault_and_refuses_what_is_not_boards() {
     let desk = Desk::new();
     let report = desk.pipe("check -", "2 4 1 3\n2 4 2 3\n\n.Q..\n....\nQ...\n..Q.\n").ends(1, "").out;
-    let expected = "board 2, line 2: the queens on b4 (1,2) and b2 (3,2) attack each other along a column\n\
-        board 3, line 4: row 2 has no queen\n3 boards: 2 failed\n";
+    let expected = "board 2, line 2: the queens on b4 (1,2) and b2 (3,2) attack each other along a column \
+        (read as 4 x 4, counting from 1)\nboard 3, line 4: row 2 has no queen (read as 4 x 4)\n3 boards: 2 failed\n";
     assert_eq!(report, expected);
     for input in ["", "a title\n", "[]"] {
         desk.pipe("check -", input).refused("no board");
@@ -96,6 +96,7 @@ fn boards_as_other_programs_print_them_get_the_right_verdict() {
         ("bars-blank-attacking", 1, "1 board: 1 failed"),
         ("hash-empty-attacking", 1, "1 board: 1 failed"),
         ("skipped-labelled", 1, "2 boards: 1 failed"),
+        ("skipped-atoms", 1, "2 boards: 1 failed"),
         ("numbered-valid", 0, "2 boards: all"),
         ("json-then-total", 0, "2 boards: all"),
     ]
@@ -108,21 +109,25 @@ fn boards_as_other_programs_print_them_get_the_right_verdict() {
         assert!(desk.run(&format!("check {name}")).ends(code, "").out.contains(verdict), "{name}");
     }
     assert_eq!(desk.pipe("--board -", &board_file("underscore-puzzle")).ok(), "2\n");
-    desk.pipe("check -", &board_file("x-queen")).refused("X marks a blocked square here, and Q a queen");
-    assert_eq!(desk.pipe("--board -", &board_file("x-queen")).ends(0, "X marks a blocked square").out, "37\n");
+    assert_eq!(desk.pipe("check -", &board_file("x-queen")).ok(), "1 board: it is a solution\n");
+    assert!(desk.pipe("check -", "*.\n.*").ends(1, "").out.contains("(read as 2 x 2, with '*' for a queen)"));
+    desk.pipe("--board -", &board_file("x-queen")).refused("write Q for a queen, or x to block");
+    let blocked = board_file("x-queen").to_lowercase();
+    assert_eq!(desk.pipe("--board -", &blocked).ends(0, "x marks a blocked square").out, "37\n");
 }
 
 #[test]
 fn a_wrong_board_in_a_form_that_is_not_read_is_refused_and_never_skipped() {
     let desk = Desk::new();
-    for (form, line) in [("algebraic", 2), ("atoms", 2), ("digits", 2), ("numpy", 2), ("fen", 6)] {
+    for (form, line) in [("algebraic", 2), ("digits", 2), ("fen", 6)] {
         let refusal = format!("line {line}: this could be part of a board");
         desk.pipe("check -", &board_file(&format!("skipped-{form}"))).refused(&refusal);
     }
+    desk.pipe("check -", &board_file("skipped-numpy")).refused("line 2: column 0 is off the board");
     assert_eq!(desk.pipe("check -", &board_file("pairs-valid")).ok(), "2 boards: all are solutions\n");
     assert_eq!(desk.pipe("check -", &board_file("coloured-valid")).ok(), "1 board: it is a solution\n");
     let empty = desk.pipe("check -", r#"{"n": 8, "queens": []}"#).ends(1, "").out;
-    assert_eq!(empty, "board 1, line 1: row 1 has no queen\n1 board: 1 failed\n");
+    assert_eq!(empty, "board 1, line 1: row 1 has no queen (read as 8 x 8)\n1 board: 1 failed\n");
 }
 
 #[test]
@@ -140,6 +145,7 @@ fn a_partial_board_is_taken_as_people_type_it() {
         ("8", "B4, D5", ""),
         ("", "N = 8\nb4 d5", ""),
         ("", r#"{"n": 8, "queens": ["b4", "d5"]}"#, ""),
+        ("", r#"{"queens": ["b4", "d5"], "n": 8}"#, ""),
         ("8", "(5,2) (4,4)", "count from 1, so that its first queen is on 4,4"),
         ("", "[-1, -1, -1, 3, 1, -1, -1, -1]", "count from 0, so that its first queen is on 4,4"),
         ("8", "[None, None, None, 3, 1, None, None, None]", "count from 0"),
@@ -153,8 +159,9 @@ fn a_partial_board_is_taken_as_people_type_it() {
         assert_eq!(desk.run(&format!("8 --board {typed}")).ok(), corner, "{typed}");
     }
     assert_eq!(desk.run("8 --board '-1 -1 -1 3 1 -1 -1 -1'").ok(), "2\n");
-    for blocks in [r#"{"n": 8, "blocked": [[0, 0], [1, 4]]}"#, "N = 8\nblocked: b4 d5"] {
-        desk.pipe("--board -", blocks).refused("blocked");
+    for blocks in [r#"{"n": 8, "blocked": [[0, 0], [1, 4]]}"#, "Blocked squares: b4 d5", r#"{"holes": [[5,2],[4,4]]}"#]
+    {
+        desk.pipe("8 --board -", blocks).refused("--block");
     }
     // A 0 or an N shows how a list counts.
     for text in ["4 None 0 None None None None None", "5 -1 8 -1 -1 -1 -1 -1"] {

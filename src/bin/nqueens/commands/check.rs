@@ -9,8 +9,8 @@ use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::files;
 use crate::options::{Output, extension};
-use crate::reader::read_boards;
-use crate::show::{X_IS_BLOCKED, describe_fault, plural};
+use crate::reader::{Found, Notation, Purpose, read_boards};
+use crate::show::{describe_fault, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,19 +30,17 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut unreadable = None;
     let written = destination.stream(|out| {
         let mut written = Ok(());
-        let read = read_boards(source, None, |line, board| {
-            if board.queens().count() == 0 && board.is_constrained() {
-                return Err(format!("this board has no queen: {X_IS_BLOCKED}"));
-            }
+        let read = read_boards(source, Purpose::Check, |Found { line, board, notation }| {
             boards += 1;
             if let Err(fault) = board.check() {
                 failures += 1;
-                written = writeln!(out, "board {boards}, line {line}: {}", describe_fault(fault, board.size()));
+                let fault = describe_fault(fault, board.size());
+                written = writeln!(out, "board {boards}, line {line}: {fault} ({})", reading(board.size(), notation));
             }
             written.as_ref().map_err(ToString::to_string).copied()
         });
         written?;
-        let skipped = match read.as_ref().map_or(0, |remarks| remarks.skipped_lines) {
+        let skipped = match *read.as_ref().unwrap_or(&0) {
             0 => String::new(),
             lines => format!("; {} skipped", plural(lines, "line")),
         };
@@ -60,4 +58,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     ensure!(boards > 0, "{name} holds no board");
     written?;
     Ok(if failures == 0 { Exit::Done } else { Exit::Wrong })
+}
+
+/// How a board was read, since a failure may be a misreading.
+fn reading(size: usize, notation: Notation) -> String {
+    let detail = match notation {
+        Notation::Numbers { first, .. } => format!(", counting from {first}"),
+        Notation::Grid { queen: 'Q' } | Notation::Plain => String::new(),
+        Notation::Grid { queen } => format!(", with {queen:?} for a queen"),
+    };
+    format!("read as {size} x {size}{detail}")
 }

@@ -8,8 +8,8 @@ use clap::Args;
 use nqueens::{Board, Error, Fault, Square};
 
 use crate::files;
-use crate::reader::read_boards;
-use crate::show::{X_IS_BLOCKED, describe_fault, listed, note, one_line, summary};
+use crate::reader::{Found, Notation, Purpose, read_boards};
+use crate::show::{describe_fault, listed, note, one_line, summary};
 
 #[derive(Args)]
 pub struct Constraints {
@@ -95,23 +95,23 @@ fn position(path: &Path, sizes: &[usize]) -> Result<Board> {
     let is_typed = is_list && !files::is_standard(path) && !path.exists();
     let source: Box<dyn Read> = if is_typed { Box::new(name.as_bytes()) } else { files::open(path)? };
     let mut only = None;
-    let keep = |_, board| match only.replace(board) {
+    let keep = |found| match only.replace(found) {
         Some(_) => Err("a second board starts here, but only one is wanted".to_owned()),
         None => Ok(()),
     };
     let what = if is_typed { format!("{name} (not a file, so read as a list)") } else { name.clone() };
-    let remarks = read_boards(source, sizes.first().copied(), keep).context(what.clone())?;
-    let board = only.with_context(|| format!("{what} holds no board"))?;
+    read_boards(source, Purpose::Puzzle { size: sizes.first().copied() }, keep).context(what.clone())?;
+    let Found { board, notation, .. } = only.with_context(|| format!("{what} holds no board"))?;
 
     if let Some(other) = sizes.iter().find(|&&size| size != board.size()) {
         bail!("N is {other}, but the board in {name} is {0} x {0}", board.size());
     }
-    if let Some((first, queen)) = remarks.guessed_first.zip(board.queens().next()) {
+    if let (Notation::Numbers { first, is_guess: true }, Some(queen)) = (notation, board.queens().next()) {
         note!("note: {name} is taken to count from {first}, so that its first queen is on {queen}, counted from 1");
     }
-    let is_puzzle = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("param"));
-    if !is_puzzle && board.queens().count() == 0 && (1..=board.size()).contains(&board.blocked().count()) {
-        note!("note: {name} has no queen: {X_IS_BLOCKED}");
+    let is_grid = matches!(notation, Notation::Grid { .. });
+    if is_grid && board.queens().count() == 0 && (1..=board.size()).contains(&board.blocked().count()) {
+        note!("note: {name} has no queen: x marks a blocked square here, and Q a queen");
     }
     Ok(board)
 }

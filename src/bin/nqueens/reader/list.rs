@@ -1,45 +1,61 @@
-//! The board that a list of columns or squares stands for.
+//! Rule 6, for lists: numbers count from 0 if there is a 0, and otherwise from 1, the same throughout a file.
 
 use nqueens::{Board, Square};
 
-use super::Remarks;
-use super::line::Line;
+use super::Notation;
+use super::items::List;
 
-/// `size` is N, if that is known. It lets a list of squares be a part of a board.
-pub fn board(list: Line, size: Option<usize>, remarks: &mut Remarks) -> Result<Board, String> {
-    let hint = if size.is_none() { ": unless N is given, a list of N squares is a whole board" } else { "" };
-    let size = size.filter(|_| matches!(list, Line::Pairs(_) | Line::Squares(_))).unwrap_or(list.width());
-    let mut board = Board::new(size).map_err(|error| error.to_string())?;
-    let off_board = || format!("a square is off the {size} x {size} board{hint}");
-    let columns: Vec<Option<usize>> = match list {
-        Line::Numbers(columns) => columns.into_iter().map(Some).collect(),
-        Line::Partial(columns) => columns,
-        Line::Squares(names) => {
-            let placed = names.iter().try_for_each(|name| board.place(Square::parse(name, size)?));
-            return placed.map(|()| board).map_err(|_| off_board());
+/// Whether a file's numbers count from 0 or from 1, once a 0 or an N has shown that.
+#[derive(Default)]
+pub struct Numbering(Option<usize>);
+
+impl Numbering {
+    /// The board of so many rows that a list stands for.
+    pub fn board(&mut self, list: &List, size: usize) -> Result<(Board, Notation), String> {
+        let mut board = Board::new(size).map_err(|error| error.to_string())?;
+        let off_board = |square: &str| {
+            let hint =
+                if list.len() == size { ": unless N is given, a list of N squares is a whole board" } else { "" };
+            format!("{square} is off the {size} x {size} board{hint}")
+        };
+        let (notation, queens) = match list {
+            List::Squares(names) => {
+                for name in names {
+                    Square::parse(name, size).and_then(|square| board.place(square)).map_err(|_| off_board(name))?;
+                }
+                (Notation::Plain, names.len())
+            }
+            List::Pairs(pairs) => {
+                let (first, notation) = self.first(pairs.as_flattened().iter().copied(), size, 1);
+                for &[row, column] in pairs {
+                    let square = Square { row: row.wrapping_sub(first), column: column.wrapping_sub(first) };
+                    board.place(square).map_err(|_| off_board(&format!("({row}, {column}), counted from {first},")))?;
+                }
+                (notation, pairs.len())
+            }
+            List::Columns(columns) => {
+                // Programs that mark an open row with -1 or None count from 0.
+                let guess = usize::from(!columns.contains(&None));
+                let (first, notation) = self.first(columns.iter().flatten().copied(), size, guess);
+                for (row, column) in (0..).zip(columns).filter_map(|(row, column)| Some((row, (*column)?))) {
+                    board.place(Square { row, column: column.wrapping_sub(first) }).map_err(|_| {
+                        let range = format!("a line of {size} has columns {first} to {}", size + first - 1);
+                        format!("column {column} is off the board: each line of numbers is one board, and here {range}")
+                    })?;
+                }
+                return Ok((board, notation));
+            }
+        };
+        if board.queens().count() < queens {
+            return Err("this list has a square twice".to_owned());
         }
-        Line::Pairs(pairs) => {
-            let first = counts_from(pairs.as_flattened(), size, (pairs.len() < size).then_some(1), remarks);
-            let place = |&[row, column]: &[usize; 2]| board.place(Square { row: row - first, column: column - first });
-            return pairs.iter().try_for_each(place).map(|()| board).map_err(|_| off_board());
-        }
-        _ => return Err("this could be part of a board, since no columns stand under it".to_owned()),
-    };
-    // Programs that mark an open row with -1 or None count from 0.
-    let mut given = Vec::with_capacity(size);
-    given.extend(columns.iter().flatten());
-    let first = counts_from(&given, size, (given.len() < size).then_some(0), remarks);
-    for (row, column) in (0..).zip(columns).filter_map(|(row, column)| Some((row, column?))) {
-        board.place(Square { row, column: column - first }).map_err(|_| {
-            let range = format!("a line of {size} has columns {first} to {}", size + first - 1);
-            format!("column {column} is off the board: each line of numbers is one board, and {range}")
-        })?;
+        Ok((board, notation))
     }
-    Ok(board)
-}
 
-/// From 0 if there is a 0, and otherwise from 1. A partial list need not show which, and then `guess` is taken.
-fn counts_from(numbers: &[usize], size: usize, guess: Option<usize>, remarks: &mut Remarks) -> usize {
-    remarks.guessed_first = guess.filter(|_| !numbers.is_empty() && !numbers.contains(&0) && !numbers.contains(&size));
-    remarks.guessed_first.unwrap_or(usize::from(!numbers.contains(&0)))
+    fn first(&mut self, numbers: impl Iterator<Item = usize> + Clone, size: usize, guess: usize) -> (usize, Notation) {
+        let has = |wanted| numbers.clone().any(|number| number == wanted);
+        self.0 = self.0.or_else(|| has(0).then_some(0)).or_else(|| has(size).then_some(1));
+        let first = self.0.unwrap_or(guess);
+        (first, Notation::Numbers { first, is_guess: self.0.is_none() })
+    }
 }

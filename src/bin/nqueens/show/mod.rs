@@ -82,9 +82,6 @@ pub fn listed(items: &[impl Display]) -> String {
     }
 }
 
-/// Other programs print X for a queen.
-pub const X_IS_BLOCKED: &str = "X marks a blocked square here, and Q a queen";
-
 /// Users' text, without what would break a line, steer a terminal or spoil XML.
 pub fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")

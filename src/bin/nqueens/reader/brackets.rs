@@ -1,0 +1,284 @@
+//! Rule 2, for lists: whatever stands in one is a board, a row, a pair or an item, and its bracket must close.
+//!
+//! JSON, Python, NumPy and C all write their lists so. A line is read as the outermost list, and it goes on for as long
+//! as a bracket is open.
+
+use super::boards::Boards;
+use super::input::{Input, line_ends};
+use super::items::{Items, List, words};
+use super::line::refusal;
+use super::margin::without_comment;
+use super::{Result, at, label, object, remark};
+
+pub const BRACKETS: [char; 6] = ['[', '(', '{', ']', ')', '}'];
+
+/// What usually stands between two lists.
+const GAP: [char; 3] = [',', ' ', '\n'];
+
+/// No list of boards is so deep, and the stack is finite.
+pub const MAX_DEPTH: usize = 32;
+
+/// What has been found between a bracket and its partner.
+#[derive(Default)]
+struct Contents {
+    /// The line of its first item or pair.
+    line: Option<usize>,
+    /// The items that stand in it by themselves.
+    items: String,
+    pairs: Vec<[usize; 2]>,
+    /// Whether the last pair was in square brackets. Alone, that may be two columns instead.
+    is_pair_in_doubt: bool,
+    /// The lists in it, which have been handed on.
+    lists: usize,
+    has_words: bool,
+}
+
+/// Whether the line is a list or the start of one, however much it looks like a remark.
+pub fn opens_a_list(text: &str) -> bool {
+    let (opening, closing) = BRACKETS.split_at(3);
+    let is_open =
+        text.matches(opening).count() > text.matches(closing).count() || text.rfind(opening) > text.rfind(closing);
+    let is_prose = pattern!(r"\(\pL+ \pL[^()]*$").is_match(text);
+    let (label, rest) = label::split(text);
+    let items = Items::parse(&pattern!(r"\pL{2}[\w.]*\(|[\[({})\]]").replace_all(rest, " "));
+    let has_items = matches!(items, Ok(Some(items)) if label.is_empty() || items.width() > 0 && rest.contains(opening));
+    let has_calls = pattern!(r"\pL{2}\(\d+\)").find_iter(text).count() > 1;
+    is_open && !is_prose || has_items || has_calls || text.contains("{\"")
+}
+
+pub fn read_line(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<()> {
+    let line = input.line;
+    let contents = read_contents(input, boards, None, depth)?;
+    if !contents.has_lists() && (contents.has_words || contents.line.is_none()) {
+        return Err(at(line)(NO_BOARD));
+    }
+    contents.hand_on(line, boards)
+}
+
+const NO_BOARD: &str = "this could be part of a board, but its brackets hold none; start a remark with \"# \"";
+
+/// Reads up to the partner of `opening`, or with none to the end of the line.
+fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, depth: usize) -> Result<Contents> {
+    let first_line = input.line;
+    if depth > MAX_DEPTH {
+        return Err(at(first_line)("these brackets are too deep"));
+    }
+    let mut contents = Contents::default();
+    loop {
+        let is_end = |byte| b"[({])}".contains(&byte) || byte == b'\n' && opening.is_none();
+        let line = input.line;
+        let stretch = input.peek_to(boards.count, is_end)?;
+        let mut end = stretch.bytes().next_back().filter(|&byte| is_end(byte));
+        let mut text = &stretch[..stretch.len() - usize::from(end.is_some())];
+        let length = text.len();
+        let is_comment = opening.is_none() && without_comment(text).len() < length;
+        if is_comment {
+            (text, end) = (without_comment(text), None);
+        }
+        let is_before_list = matches!(end, Some(b'[' | b'(' | b'{'));
+        let is_call = end == Some(b'(') && text.ends_with(char::is_alphanumeric);
+        contents.add_text(line, text, Place { opening, is_before_list, is_call }, boards)?;
+        input.take_bytes(length);
+
+        match end {
+            Some(b'{') if object::comes_next(input, boards)? => {
+                object::read(input, boards, depth + 1)?;
+                contents.lists += 1;
+            }
+            Some(bracket @ (b'[' | b'(' | b'{')) => {
+                let line = input.line;
+                input.take_bytes(1);
+                let inner = read_contents(input, boards, Some(bracket), depth + 1)?;
+                contents.add_inner(line, inner, opening, bracket, boards)?;
+            }
+            None if opening.is_some() => return Err(at(first_line)("a bracket opens here, and never closes")),
+            None => {
+                let length = input.peek_to(boards.count, |byte| byte == b'\n')?.len();
+                input.take_bytes(length);
+                return Ok(contents);
+            }
+            Some(b'\n') => {
+                input.take_bytes(1);
+                return Ok(contents);
+            }
+            Some(b')') if opening.is_none() && contents.drop_number() => input.take_bytes(1),
+            Some(closing) => {
+                input.take_bytes(1);
+                let is_partner =
+                    matches!((opening, closing), (Some(b'['), b']') | (Some(b'('), b')') | (Some(b'{'), b'}'));
+                return if is_partner {
+                    Ok(contents)
+                } else {
+                    Err(at(input.line)("a bracket closes here that is not open"))
+                };
+            }
+        }
+    }
+}
+
+/// Where a stretch of text stands.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The bracket that it is in.
+    opening: Option<u8>,
+    is_before_list: bool,
+    /// Whether it ends in the name of what follows, as in `at(1,2)` or `np.int64(3)`.
+    is_call: bool,
+}
+
+impl Contents {
+    fn has_lists(&self) -> bool {
+        self.lists > 0 || !self.pairs.is_empty()
+    }
+
+    /// `1)`, `[1]` or `1` may number the lists of a line. Says whether one did.
+    fn drop_number(&mut self) -> bool {
+        let is_number = !self.has_lists() && pattern!(r"^\s*\d+[ .|-]*$").is_match(&self.items);
+        if is_number {
+            self.items.clear();
+            self.line = None;
+        }
+        is_number
+    }
+
+    /// Takes the text between two brackets.
+    fn add_text(&mut self, line: usize, mut text: &str, place: Place, boards: &mut Boards) -> Result<()> {
+        if text.trim_start_matches(GAP).is_empty() {
+            self.items += text;
+            return Ok(());
+        }
+        let line = line + blank_lines_before(text);
+        if place.is_call
+            && let Some(name) = pattern!(r"\pL[\w.]*$").find(text)
+        {
+            boards.push_label(line, name.as_str())?;
+            text = &text[..name.start()];
+        }
+        // A full stop ends a fact in Prolog.
+        if self.has_lists() {
+            text = text.strip_prefix('.').unwrap_or(text);
+        }
+        let is_label = place.is_before_list && text.trim_end().ends_with([':', '=', '>']);
+        let has_letters = text.bytes().any(|byte| byte.is_ascii_alphabetic() && byte != b'Q' || !byte.is_ascii());
+        if !is_label && (!has_letters || parts(text).all(|part| !matches!(Items::parse(part), Ok(None)))) {
+            self.items += text;
+            if words(text).next().is_some() {
+                self.line.get_or_insert(line);
+            }
+            return Ok(());
+        }
+        // In a list, only a named figure such as `dtype=int64` may stand beside the boards.
+        let may_be_words = place.opening != Some(b'[') || text.contains([':', '=']);
+        if !may_be_words || !remark::is_small(text) {
+            return Err(refusal(line, text));
+        }
+        let is_after_board = !place.is_before_list && self.has_lists();
+        // Among items, words could be items that are lost. Only the line's label is none.
+        let is_line_label = place.opening.is_none() && place.is_before_list && self.line.is_none() && self.lists == 0;
+        self.has_words |= !is_line_label;
+        if label::says_there_is_nothing(text) {
+            boards.push_label(line, text)?;
+            self.lists += 1;
+            boards.push_nothing(line)
+        } else if is_after_board {
+            self.hand_on_pairs(boards)?;
+            boards.push_afterword(line, text)
+        } else {
+            boards.push_label(line, text)
+        }
+    }
+
+    /// Takes what stood in an inner `bracket`, which opened on `line` within `outer`.
+    fn add_inner(
+        &mut self,
+        line: usize,
+        inner: Self,
+        outer: Option<u8>,
+        bracket: u8,
+        boards: &mut Boards,
+    ) -> Result<()> {
+        if !inner.has_lists() && inner.has_words {
+            // An aside, such as `(12 ms)`.
+            let is_aside = outer.is_none() && inner.line.is_none();
+            self.has_words = true;
+            return if is_aside { Ok(()) } else { Err(at(line)(NO_BOARD)) };
+        }
+        let is_short = !inner.has_lists() && words(&inner.items).nth(2).is_none();
+        let items = if is_short { Items::parse(&inner.items).unwrap_or(None) } else { None };
+        let is_item = inner.items == " " || items.as_ref().is_some_and(|items| items.width() == 1);
+        if outer.is_none() && !is_item {
+            self.drop_number();
+        }
+        if is_item {
+            self.line.get_or_insert(line);
+            let item = words(&inner.items).next().unwrap_or(".");
+            self.items.extend([" ", item, " "]);
+        } else if let Some(&[row, column]) = items.as_ref().and_then(Items::numbers).as_deref() {
+            self.line.get_or_insert(line);
+            self.pairs.push([row, column]);
+            self.is_pair_in_doubt = bracket == b'[';
+        } else {
+            self.lists += 1;
+            match items {
+                Some(Items::Blank) if outer == Some(b'[') && bracket == b'[' => boards.push_empty_board(line)?,
+                Some(Items::Blank) => boards.push_nothing(line)?,
+                _ => inner.hand_on(line, boards)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands on what is left of the list that opened on `first_line`.
+    fn hand_on(mut self, first_line: usize, boards: &mut Boards) -> Result<()> {
+        let mut line = self.line.unwrap_or(first_line);
+        if self.lists > 0 && !self.pairs.is_empty() {
+            return Err(at(line)("a list of two numbers stands among longer lists"));
+        }
+        self.hand_on_pairs(boards)?;
+        let mut handed_on = self.lists;
+        for part in parts(self.items.trim_start_matches(GAP)) {
+            let own_line = line + blank_lines_before(part);
+            line += line_ends(part.as_bytes());
+            match Items::parse(part).map_err(at(own_line))? {
+                Some(Items::Blank) => continue,
+                Some(items) if self.lists == 0 => boards.push(own_line, items)?,
+                Some(_) if words(part).next().is_none() => continue,
+                Some(_) => {
+                    return Err(at(own_line)(format!("{:?} stands among lists, but is none", part.trim_matches(GAP))));
+                }
+                None => return Err(refusal(own_line, part)),
+            }
+            handed_on += 1;
+        }
+        // Rows that share a bracket are one grid.
+        if handed_on > 1 { boards.end_grid() } else { Ok(()) }
+    }
+
+    fn hand_on_pairs(&mut self, boards: &mut Boards) -> Result<()> {
+        let (Some(line), pairs @ [_, ..]) = (self.line, &self.pairs[..]) else { return Ok(()) };
+        let list = match pairs {
+            [pair] if self.is_pair_in_doubt && !boards.has_stated_size() => List::Columns(pair.map(Some).to_vec()),
+            _ => List::Pairs(pairs.to_vec()),
+        };
+        self.pairs.clear();
+        self.lists += 1;
+        boards.push(line, Items::List(list))
+    }
+}
+
+fn blank_lines_before(text: &str) -> usize {
+    line_ends(&text.as_bytes()[..text.len() - text.trim_start_matches(GAP).len()])
+}
+
+/// The rows of `".Q", "Q."` or of `0 1; 1 0`. Any other text is one part.
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    let split = |is_wanted: bool| {
+        let mut is_quoted = false;
+        text.split(move |c| {
+            is_quoted ^= c == '"';
+            is_wanted && !is_quoted && (c == ',' || c == ';')
+        })
+    };
+    let first = split(true).next().and_then(|first| Items::parse(first).ok()?);
+    split(first.is_some_and(|first| first.width() > 1))
+}
