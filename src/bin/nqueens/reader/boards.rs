@@ -27,7 +27,7 @@ pub struct Boards<'a> {
     grid: Grid,
     pub dividers: Dividers,
     heading: Option<Heading>,
-    labels: Labels,
+    pub labels: Labels,
 }
 
 /// `a b c d` or `1 2 3 4`. It heads a board that is so wide, if one comes next. Otherwise it may be a board itself.
@@ -180,8 +180,13 @@ impl<'a> Boards<'a> {
         }
         self.end_grid_and_table()?;
         self.skipped_lines += 1;
-        self.labels.add_remark(line, text);
+        self.labels.add_remark(line, text)?;
         size::in_text(text).map_or(Ok(()), |statement| self.state(line, statement)).map(|()| true)
+    }
+
+    pub fn skip_comment(&mut self, line: usize, text: &str) {
+        self.skipped_lines += 1;
+        self.labels.add_comment(line, text);
     }
 
     pub fn state_size(&mut self, line: usize, size: usize) -> Result<()> {
@@ -270,8 +275,8 @@ impl<'a> Boards<'a> {
             self.labels.check()?;
         }
         self.sizes.admit(grid.width).map_err(at(grid.line))?;
-        let board = grid.board(self.purpose).map_err(at(grid.line))?;
-        self.hand_on(grid.line, board)
+        let line = grid.line;
+        self.hand_on(line, grid.into_board(self.purpose).map_err(at(line))?)
     }
 
     /// A whole grid waits for the next line, which may show that it was misread.

@@ -21,6 +21,8 @@ pub const MAX_DEPTH: usize = 32;
 /// What has been found between a bracket and its partner.
 #[derive(Default)]
 struct Contents {
+    /// The bracket that it is in. A line has none.
+    opening: Option<u8>,
     /// The line of its first item or pair.
     line: Option<usize>,
     /// The items that stand in it by themselves.
@@ -31,6 +33,8 @@ struct Contents {
     /// The lists in it, which have been handed on.
     lists: usize,
     has_words: bool,
+    /// Whether an item had brackets of its own, as a board that is cut down to one would.
+    has_bracketed_item: bool,
 }
 
 /// Whether the line is a list or the start of one, however much it looks like a remark.
@@ -40,10 +44,10 @@ pub fn opens_a_list(text: &str) -> bool {
         text.matches(opening).count() > text.matches(closing).count() || text.rfind(opening) > text.rfind(closing);
     let is_prose = pattern!(r"\(\pL+ \pL[^()]*$").is_match(text);
     let (label, rest) = label::split(text);
-    let items = Items::parse(&pattern!(r"\pL{2}[\w.]*\(|[\[({})\]]").replace_all(rest, " "));
+    let items = Items::parse(&rest.replace(BRACKETS, " "));
     let has_items = matches!(items, Ok(Some(items)) if label.is_empty() || items.width() > 0 && rest.contains(opening));
     let has_calls = pattern!(r"\pL{2}\(\d+\)").find_iter(text).count() > 1;
-    is_open && !is_prose || has_items || has_calls || text.contains("{\"")
+    is_open && !is_prose || has_items || has_calls || text.contains("{\"") || text.contains("([]")
 }
 
 pub fn read_line(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<()> {
@@ -63,7 +67,7 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
     if depth > MAX_DEPTH {
         return Err(at(first_line)("these brackets are too deep"));
     }
-    let mut contents = Contents::default();
+    let mut contents = Contents { opening, ..Contents::default() };
     loop {
         let is_end = |byte| b"[({])}".contains(&byte) || byte == b'\n' && opening.is_none();
         let line = input.line;
@@ -77,7 +81,7 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
         }
         let is_before_list = matches!(end, Some(b'[' | b'(' | b'{'));
         let is_call = end == Some(b'(') && text.ends_with(char::is_alphanumeric);
-        contents.add_text(line, text, Place { opening, is_before_list, is_call }, boards)?;
+        contents.add_text(line, text, Place { is_before_list, is_call }, boards)?;
         input.take_bytes(length);
 
         match end {
@@ -89,7 +93,7 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
                 let line = input.line;
                 input.take_bytes(1);
                 let inner = read_contents(input, boards, Some(bracket), depth + 1)?;
-                contents.add_inner(line, inner, opening, bracket, boards)?;
+                contents.add_inner(line, inner, boards)?;
             }
             None if opening.is_some() => return Err(at(first_line)("a bracket opens here, and never closes")),
             None => {
@@ -119,8 +123,6 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
 /// Where a stretch of text stands.
 #[derive(Clone, Copy)]
 struct Place {
-    /// The bracket that it is in.
-    opening: Option<u8>,
     is_before_list: bool,
     /// Whether it ends in the name of what follows, as in `at(1,2)` or `np.int64(3)`.
     is_call: bool,
@@ -137,6 +139,7 @@ impl Contents {
         if is_number {
             self.items.clear();
             self.line = None;
+            self.has_bracketed_item = false;
         }
         is_number
     }
@@ -160,72 +163,73 @@ impl Contents {
         }
         let is_label = place.is_before_list && text.trim_end().ends_with([':', '=', '>']);
         let has_letters = text.bytes().any(|byte| byte.is_ascii_alphabetic() && byte != b'Q' || !byte.is_ascii());
-        if !is_label && (!has_letters || parts(text).all(|part| !matches!(Items::parse(part), Ok(None)))) {
-            self.items += text;
-            if words(text).next().is_some() {
-                self.line.get_or_insert(line);
-            }
-            return Ok(());
+        if is_label || has_letters && parts(text).any(|part| matches!(Items::parse(part), Ok(None))) {
+            return self.add_words(line, text, place.is_before_list, boards);
         }
-        // In a list, only a named figure such as `dtype=int64` may stand beside the boards.
-        let may_be_words = place.opening != Some(b'[') || text.contains([':', '=']);
-        if !may_be_words || !remark::is_small(text) {
+        self.items += text;
+        if words(text).next().is_some() {
+            self.line.get_or_insert(line);
+        }
+        Ok(())
+    }
+
+    /// Takes a label before a list, or what is said after one.
+    fn add_words(&mut self, line: usize, text: &str, is_before_list: bool, boards: &mut Boards) -> Result<()> {
+        // Among the boards of a list, only a comment or a named figure such as `dtype=int64` may stand.
+        let is_among_boards = self.opening == Some(b'[') && (is_before_list || self.has_lists());
+        if is_among_boards && !text.contains([':', '=', '#', '/']) || !remark::is_small(text) {
             return Err(refusal(line, text));
         }
-        let is_after_board = !place.is_before_list && self.has_lists();
         // Among items, words could be items that are lost. Only the line's label is none.
-        let is_line_label = place.opening.is_none() && place.is_before_list && self.line.is_none() && self.lists == 0;
+        let is_line_label = self.opening.is_none() && is_before_list && self.line.is_none() && self.lists == 0;
         self.has_words |= !is_line_label;
         if label::says_there_is_nothing(text) {
-            boards.push_label(line, text)?;
             self.lists += 1;
-            boards.push_nothing(line)
-        } else if is_after_board {
-            self.hand_on_pairs(boards)?;
-            boards.push_afterword(line, text)
+            boards.push_label(line, text).and_then(|()| boards.push_nothing(line))
+        } else if self.has_lists() && !is_before_list {
+            self.hand_on_pairs(boards).and_then(|()| boards.push_afterword(line, text))
         } else {
             boards.push_label(line, text)
         }
     }
 
-    /// Takes what stood in an inner `bracket`, which opened on `line` within `outer`.
-    fn add_inner(
-        &mut self,
-        line: usize,
-        inner: Self,
-        outer: Option<u8>,
-        bracket: u8,
-        boards: &mut Boards,
-    ) -> Result<()> {
+    /// Takes what stood in an inner bracket, which opened on `line`.
+    fn add_inner(&mut self, line: usize, inner: Self, boards: &mut Boards) -> Result<()> {
         if !inner.has_lists() && inner.has_words {
-            // An aside, such as `(12 ms)`.
-            let is_aside = outer.is_none() && inner.line.is_none();
+            // An aside, such as `(12 ms)` or `[INFO]`.
+            let is_aside = self.opening.is_none() && inner.line.is_none();
             self.has_words = true;
             return if is_aside { Ok(()) } else { Err(at(line)(NO_BOARD)) };
         }
         let is_short = !inner.has_lists() && words(&inner.items).nth(2).is_none();
         let items = if is_short { Items::parse(&inner.items).unwrap_or(None) } else { None };
-        let is_item = inner.items == " " || items.as_ref().is_some_and(|items| items.width() == 1);
-        if outer.is_none() && !is_item {
+        // `[ ]` is an empty square.
+        if inner.items == " " || items.as_ref().is_some_and(|items| items.width() == 1) {
+            self.line.get_or_insert(line);
+            self.items.extend([" ", words(&inner.items).next().unwrap_or("."), " "]);
+            self.has_bracketed_item = true;
+            return Ok(());
+        }
+        if self.opening.is_none() {
             self.drop_number();
         }
-        if is_item {
-            self.line.get_or_insert(line);
-            let item = words(&inner.items).next().unwrap_or(".");
-            self.items.extend([" ", item, " "]);
-        } else if let Some(&[row, column]) = items.as_ref().and_then(Items::numbers).as_deref() {
+        if let Some(&[row, column]) = items.as_ref().and_then(Items::numbers).as_deref() {
             self.line.get_or_insert(line);
             self.pairs.push([row, column]);
-            self.is_pair_in_doubt = bracket == b'[';
-        } else {
-            self.lists += 1;
-            match items {
-                Some(Items::Blank) if outer == Some(b'[') && bracket == b'[' => boards.push_empty_board(line)?,
-                Some(Items::Blank) => boards.push_nothing(line)?,
-                _ => inner.hand_on(line, boards)?,
-            }
+            self.is_pair_in_doubt = inner.opening == Some(b'[');
+            return Ok(());
         }
-        Ok(())
+        self.lists += 1;
+        match items {
+            Some(Items::Blank) if [self.opening, inner.opening] == [Some(b'['); 2] => boards.push_empty_board(line),
+            Some(Items::Blank) => boards.push_nothing(line),
+            _ => inner.hand_on(line, boards),
+        }
+    }
+
+    /// Whether its loose items only stand beside its lists, as a bullet or a time does, and are no board.
+    fn has_only_trimmings(&self) -> bool {
+        self.lists > 0 && self.opening != Some(b'[') && !self.has_bracketed_item && remark::is_small(&self.items)
     }
 
     /// Hands on what is left of the list that opened on `first_line`.
@@ -235,11 +239,15 @@ impl Contents {
             return Err(at(line)("a list of two numbers stands among longer lists"));
         }
         self.hand_on_pairs(boards)?;
+        if self.line.is_some() && self.has_only_trimmings() {
+            self.items.clear();
+        }
         let mut handed_on = self.lists;
         for part in parts(self.items.trim_start_matches(GAP)) {
             let own_line = line + blank_lines_before(part);
             line += line_ends(part.as_bytes());
             match Items::parse(part).map_err(at(own_line))? {
+                Some(Items::Blank) if part.contains(['"', '\'']) => return Err(at(own_line)("this string is empty")),
                 Some(Items::Blank) => continue,
                 Some(items) if self.lists == 0 => boards.push(own_line, items)?,
                 Some(_) if words(part).next().is_none() => continue,
@@ -257,7 +265,9 @@ impl Contents {
     fn hand_on_pairs(&mut self, boards: &mut Boards) -> Result<()> {
         let (Some(line), pairs @ [_, ..]) = (self.line, &self.pairs[..]) else { return Ok(()) };
         let list = match pairs {
-            [pair] if self.is_pair_in_doubt && !boards.has_stated_size() => List::Columns(pair.map(Some).to_vec()),
+            [pair] if self.is_pair_in_doubt && (self.opening.is_none() || !boards.has_stated_size()) => {
+                List::Columns(pair.map(Some).to_vec())
+            }
             _ => List::Pairs(pairs.to_vec()),
         };
         self.pairs.clear();

@@ -63,7 +63,7 @@ fn may_divide(row: &Row) -> bool {
     let is_lone = |&mark: &char| !is_frame(mark) && cells.iter().filter(|&&other| other == mark).count() == 1;
     let has_queen = || (4..=Board::MAX_SIZE).contains(&cells.len()) && cells[0] != '#' && cells.iter().any(is_lone);
     let is_boxed = || cells.len() > 1 && cells.contains(&' ');
-    !cells.iter().any(|mark| ".QoO".contains(*mark))
+    !cells.iter().any(|mark| ".QoO■".contains(*mark))
         && !cells.iter().all(|&mark| is_x(mark))
         && !is_boxed()
         && !has_queen()

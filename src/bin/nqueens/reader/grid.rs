@@ -2,7 +2,7 @@
 
 use nqueens::{Board, Error, Square};
 
-use super::items::{List, Row};
+use super::items::{DARK, List, Row};
 use super::{Notation, Purpose, ReadError, Result, at};
 
 /// Rows that make a board once there are as many as each has cells.
@@ -62,7 +62,10 @@ impl Grid {
         at(self.line)(format!("the grid that starts here is not square: its rows have {} squares{flat}", self.width))
     }
 
-    pub fn board(&self, purpose: Purpose) -> Result<(Board, Notation), String> {
+    pub fn into_board(mut self, purpose: Purpose) -> Result<(Board, Notation), String> {
+        if self.is_chequered() {
+            self.cells.iter_mut().filter(|mark| **mark == DARK).for_each(|mark| *mark = '.');
+        }
         let queen = self.queen(purpose)?;
         let mut board = Board::new(self.width).map_err(|error| error.to_string())?;
         let empty = self.cells.iter().find(|&&mark| mark != queen && !is_x(mark));
@@ -80,6 +83,13 @@ impl Grid {
             marked.map_err(|error| error.to_string())?;
         }
         Ok((board, Notation::Grid { queen }))
+    }
+
+    /// Whether black and white squares alternate, so that both are empty.
+    fn is_chequered(&self) -> bool {
+        let colours = self.cells.iter().enumerate().filter(|&(_, &mark)| mark == DARK || mark == '.');
+        let mut phases = colours.map(|(i, &mark)| (i / self.width + i % self.width + usize::from(mark == DARK)) % 2);
+        phases.next().is_some_and(|first| phases.all(|phase| phase == first))
     }
 
     /// With no `Q` and two marks, the rarer may be a queen or a blocked square.

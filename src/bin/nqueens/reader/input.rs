@@ -1,6 +1,6 @@
 //! The text, with one kind of line end and none of a terminal's codes. It is read in chunks, and its lines are counted.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 use super::{Result, at};
 
@@ -10,7 +10,7 @@ const CHUNK: usize = 64 << 10;
 const MAX_BOARD_BYTES: usize = 1 << 20;
 
 pub struct Input<'a> {
-    source: &'a mut dyn Read,
+    source: &'a mut dyn BufRead,
     text: String,
     /// How much of `text` has been taken.
     taken: usize,
@@ -22,7 +22,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: &'a mut dyn Read, line: usize) -> Self {
+    pub fn new(source: &'a mut dyn BufRead, line: usize) -> Self {
         Self { source, text: String::new(), taken: 0, line, boards: 0, bytes_since_board: 0 }
     }
 
@@ -67,11 +67,15 @@ impl<'a> Input<'a> {
 
     /// Says whether there was any more.
     fn read_chunk(&mut self) -> io::Result<bool> {
-        let mut bytes = Vec::new();
-        let mut is_full = self.source.take(CHUNK as u64).read_to_end(&mut bytes)? == CHUNK;
+        // It takes what has arrived, so that the boards of a slow program are checked as they come.
+        let arrived = self.source.fill_buf()?;
+        let mut bytes = arrived[..arrived.len().min(CHUNK)].to_vec();
+        self.source.consume(bytes.len());
         // None of these bytes is part of a longer character, line end or code.
-        while is_full && bytes.len() < 2 * CHUNK && !matches!(bytes.last(), Some(b'\n' | b',' | b' ' | b'.')) {
-            is_full = self.source.take(1).read_to_end(&mut bytes)? == 1;
+        while (1..2 * CHUNK).contains(&bytes.len()) && !matches!(bytes.last(), Some(b'\n' | b',' | b' ' | b'.')) {
+            if self.source.take(1).read_to_end(&mut bytes)? == 0 {
+                break;
+            }
         }
         if bytes.is_empty() {
             return Ok(false);

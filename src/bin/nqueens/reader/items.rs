@@ -11,7 +11,7 @@ pub enum Items {
 /// A row of a grid, or a divider that looks like one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Row {
-    /// Every sign for a queen has become `Q`, and a 0 or a coloured square has become `.`.
+    /// Every sign for a queen has become `Q`, and a 0 or a white square has become `.`.
     pub cells: Vec<char>,
     pub is_spaced: bool,
     /// Whether the cells were the numbers 0 and 1.
@@ -30,6 +30,9 @@ pub enum List {
     /// Such as `b4`.
     Squares(Vec<String>),
 }
+
+/// A black square.
+pub const DARK: char = '■';
 
 const BARS: [char; 3] = ['|', '│', '║'];
 
@@ -139,10 +142,8 @@ fn columns(words: &[&str]) -> Option<Vec<Option<usize>>> {
         "-1" | "-1." | "-1.0" | "none" | "null" if words.len() > 1 => Some(None),
         "false" => Some(Some(0)),
         "true" => Some(Some(1)),
-        word if (1..=2).contains(&word.split('.').next()?.len()) => {
-            word.parse().ok().filter(|x: &f64| *x >= 0.0 && x.fract() == 0.0).map(|x| Some(x as usize))
-        }
-        _ => None,
+        word if word.starts_with('.') || word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_digit()) => None,
+        word => word.parse().ok().filter(|x: &f64| *x >= 0.0 && x.fract() == 0.0).map(|x| Some(x as usize)),
     };
     words.iter().map(column).collect()
 }
@@ -164,7 +165,8 @@ fn are_marks(words: &[&str]) -> bool {
 fn cell(mark: char) -> char {
     match mark {
         'q' | '1' | '♛' | '♕' | '👑' => 'Q',
-        '0' | '·' | '⬜' | '⬛' | '□' | '■' => '.',
+        '0' | '·' | '⬜' | '□' => '.',
+        '⬛' => DARK,
         other => other,
     }
 }

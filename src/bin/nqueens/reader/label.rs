@@ -22,9 +22,22 @@ impl Labels {
         }
     }
 
-    /// A title that ends in a colon is a label for the next line. In a puzzle, so is one that speaks of blocks.
-    pub fn add_remark(&mut self, line: usize, text: &str) {
-        if text.trim_end().ends_with(':') || self.purpose != Purpose::Check && says_blocked(text) {
+    /// A title that ends in a colon is a label for the next line. A puzzle must not lose `Blocked: center`.
+    pub fn add_remark(&mut self, line: usize, text: &str) -> Result<()> {
+        let (label, rest) = split(text);
+        let has_square = pattern!(r"(?i)^\s*(?:none)?[\d\s]*$").find(rest).is_none();
+        if self.purpose != Purpose::Check && has_square && (says_blocked(label) || says_queens(label)) {
+            return Err(at(line)(format!("{:?} is not read here: give it with --queen or --block", rest.trim())));
+        } else if text.trim_end().ends_with(':') {
+            self.add_label(line, text);
+        }
+        self.add_comment(line, text);
+        Ok(())
+    }
+
+    /// In a puzzle, any text that speaks of blocked squares casts doubt on the next list.
+    pub fn add_comment(&mut self, line: usize, text: &str) {
+        if self.purpose != Purpose::Check && says_blocked(text) {
             self.add_label(line, text);
         }
     }
@@ -54,14 +67,19 @@ fn allows_queens(label: &str, purpose: Purpose) -> bool {
     let harmless = pattern!(
         r"(?xi)^(?: queens? | boards? | solutions? | answer | positions? | columns? | cols | rows? | grid | matrix | puzzle
         | placed | placements? | preplaced | pre | fixed | given | init | initial | start | partial | best
-        | q | at | on | the | of | n | x | size | none | null | array | np | int )$"
+        | q | at | on | the | of | n | size | none | null | array | np | int )$"
     );
+    let label = &pattern!(r"\d ?x ?\d").replace(label, "");
     let mut words = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     if purpose == Purpose::Check { !says_blocked(label) } else { words.all(|word| harmless.is_match(word)) }
 }
 
 pub fn says_blocked(text: &str) -> bool {
-    pattern!(r"(?i)block|forbid|exclud|obstacle|(?:^|\PL)(?:holes?|walls?)(?:\PL|$)").is_match(text)
+    pattern!(r"(?i)block|forbid|exclud|obstacle|avoid|no queens? on|(?:^|\PL)(?:holes?|walls?)(?:\PL|$)").is_match(text)
+}
+
+fn says_queens(label: &str) -> bool {
+    pattern!(r"(?i)queens?\PL*$").is_match(label)
 }
 
 /// The error for squares under a label that does not allow queens.
@@ -75,10 +93,11 @@ pub fn names_boards(text: &str) -> bool {
     pattern!(r"(?i)(?:^|\PL)(?:queens?|boards?|solutions?|positions?|columns|n ?= ?\d+)\PL*$").is_match(text)
 }
 
-/// Whether it has such a label with nothing under it, as in `Solution: None`.
+/// Whether it has such a label with nothing under it, as in `Solution: None`, or is only `null`.
 pub fn says_there_is_nothing(text: &str) -> bool {
     let mut nothings = pattern!(r"(?i)[:=]\s*(?:none|null|nil|\[\s*\])\s*(?:[,;]|$)").find_iter(text);
-    nothings.any(|nothing| names_boards(&text[..nothing.start()]))
+    pattern!(r"^[\s,]*(?:None|null|nil)[\s,]*$").is_match(text)
+        || nothings.any(|nothing| names_boards(&text[..nothing.start()]))
 }
 
 /// How many columns it names, if it is `a b c d` or `Column 1, Column 2, ...`.

@@ -42,14 +42,19 @@ fn read_plain(line: usize, whole: &str, boards: &mut Boards) -> Result<()> {
     match Items::parse(rest).map_err(at(line))? {
         Some(Items::Blank) if is_numbered => Err(refusal(line, text)),
         Some(Items::Blank) => {
-            boards.skipped_lines += usize::from(text.len() < whole.len());
+            if text.len() < whole.len() {
+                boards.skip_comment(line, whole);
+            }
             boards.push_line(line, Items::Blank)
         }
         Some(Items::Row(mut row)) => {
             row.is_numbered = is_numbered;
             boards.push_line(line, Items::Row(row))
         }
-        Some(list) if is_numbered => boards.push(line, list),
+        Some(list) if is_numbered => {
+            boards.push_label(line, text.split_inclusive([':', ')', ' ']).next().unwrap_or_default())?;
+            boards.push(line, list)
+        }
         Some(list) => boards.push_line(line, list),
         None => read_words(line, text, boards),
     }

@@ -29,7 +29,9 @@ pub fn without_number(text: &str, table_width: Option<usize>) -> (bool, &str) {
         |rest: &&str| matches!(Items::parse(rest), Ok(Some(Items::Row(row))) if Some(row.cells.len()) == table_width);
     let in_table = table_width.and_then(|_| rest(pattern!(r"^[\s|]*\d+[\s,;](.*)"))).filter(is_row);
     let set_off = pattern!(
-        r"^\s*\d+\s(\D{3,}?)(?:\s\d+)?\s*$|^\s*[\[(]?\d+(?:[)\]]|[.:]\s| -\s)([^\[\]]*\S)\s*$|^\s*\d+\s+(\|.*)$"
+        r"(?x) ^\s* \d+ \s (\D{3,}?) (?:\s\d+)? \s*$                          # a rank, on one side or both
+        | ^\s* [\[(]? \d+ (?: [)\]] | [.:]\s | \ -\s ) ([^\[\]]*\S) \s*$   # 1), [1], 1. or 1 -
+        | ^\s* \d+ \s+ (\|.*)$                                             # a number before a bar"
     );
     // These items only look so: `1. 3. 0. 2.`, `2 | 4 | 1 | 3` and `1 None None None`.
     let alike = pattern!(r"(?i)^\W*\d+[.)]\W+\d+[.)]|^\s*\d+\s+\|\s*\d+\s*\||^\s*\d+\s+(?:none|null)");

@@ -39,7 +39,7 @@ mod size;
 #[cfg(test)]
 mod tests;
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 
 use boards::Boards;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -95,7 +95,7 @@ pub fn read_boards(
     purpose: Purpose,
     mut sink: impl FnMut(Found) -> Result<(), String>,
 ) -> Result<usize> {
-    let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(source);
+    let mut decoded = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(source));
     let mut boards = Boards::new(purpose, &mut sink);
     line::read_all(&mut Input::new(&mut decoded, 1), &mut boards, 0)?;
     boards.finish()

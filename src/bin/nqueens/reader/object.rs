@@ -83,10 +83,13 @@ fn read_field(name: &str, value: &str, line: usize, boards: &mut Boards, depth: 
     let before = boards.answers();
     if is_nothing {
         return if needs_board { boards.push_nothing(line) } else { Ok(()) };
-    } else if value.starts_with(['[', '{', '"']) && label::says_blocked(name) {
+    } else if (is_puzzle || value.starts_with(['[', '{', '"'])) && label::says_blocked(name) {
         return Err(at(line)(label::not_queens(name)));
+    } else if let Some(kind) = string.as_deref().filter(|text| is_puzzle && label::says_blocked(text)) {
+        return Err(at(line)(label::not_queens(kind)));
     } else if value.starts_with('{') {
-        return read_fields(value, line, needs_board, boards, depth + 1);
+        boards.labels.add_label(line, name);
+        return read_fields(value, line, needs_board, boards, depth + 1).and_then(|()| boards.end_field());
     } else if value.starts_with('[') && (needs_board || !remark::is_small(value))
         || string.as_deref().is_some_and(|text| needs_board || is_board(text))
     {

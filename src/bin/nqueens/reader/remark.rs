@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::brackets::BRACKETS;
 use super::items::words;
 use super::{Result, at, label};
 
@@ -47,7 +48,7 @@ fn holds_no_board(text: &str) -> bool {
     !part_of_a_board.is_match(text)
         && columns(text) <= MOST_COLUMNS
         && !text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(spells_a_board)
-        && !is_row(words(text.rsplit(':').next().unwrap_or_default()).collect())
+        && !is_row(words(&text.rsplit(':').next().unwrap_or_default().replace(BRACKETS, " ")).collect())
 }
 
 /// How many numbers and lone letters it has.
@@ -77,9 +78,13 @@ fn without_figures(text: &str) -> String {
     plain.replace_all(&named.replace_all(text, " figure "), "0$colon").into_owned()
 }
 
-/// Whether it promises a board, as `Solution 2` and `2:` do.
-fn is_numbered_title(text: &str) -> bool {
-    pattern!(r"(?i)(?:^|solution|board|answer)[\s#:]*\d+(?: ?(?:of|/) ?\d+)?\W*$").is_match(text)
+/// Whether it promises a board, as `Solution 2`, `Solution:` and `2:` do.
+fn is_title(text: &str) -> bool {
+    pattern!(
+        r"(?xi) (?:solution|board|answer|case) [\s\#:]* \d+ (?: \s*$ | \s*[^\sx×\d] )
+        | ^\W* (?:solution|board|answer) \s*:\s*$ | ^[\s\#]* \d+ \W*$"
+    )
+    .is_match(text)
 }
 
 /// What stays the same from one board's label or title to the next one's.
@@ -115,12 +120,12 @@ impl Remarks {
             return Ok(false);
         }
         // Under a label such as `Solution 2:`, whatever follows stands in a board's place.
-        let label = Some(label::split(text).0).filter(|label| is_numbered_title(label));
+        let label = Some(label::split(text).0).filter(|label| is_title(label) && label.contains(char::is_numeric));
         let outline = outline(text);
         if self.labels.contains(&outline) || label.is_some_and(|label| self.was_label(label)) {
             return Err(at(line)(MISSING));
         }
-        if is_numbered_title(text) {
+        if is_title(text) {
             self.add_title(line, outline.clone())?;
         }
         self.lines.insert(outline, line);

@@ -33,6 +33,7 @@ impl Sizes {
         let least = std::mem::replace(&mut self.least, size);
         match (self.stated, self.last.replace(size)) {
             (Some(stated), _) if stated != size => Err(differs(stated, size)),
+            // A board of 0 stands alone, and one of 1 comes once.
             (_, Some(last)) if last * size <= 1 => {
                 Err("one cell to a line is no board, nor is an empty list: write . or 0 for the empty squares".into())
             }
@@ -65,6 +66,6 @@ pub fn in_text(text: &str) -> Option<Statement> {
 
 /// The size in a field of JSON.
 pub fn in_field(name: &str, value: &str) -> Option<usize> {
-    let size = value.trim_matches('"').parse().ok()?;
+    let size = value.trim_matches('"').trim_end_matches(".0").parse().ok()?;
     pattern!(r"(?i)^(?:n|(?:board.?)?size)$").is_match(name).then_some(size)
 }

@@ -43,7 +43,7 @@ fn solved() -> Board {
     board(4, &[(0, 1), (1, 3), (2, 0), (3, 2)], &[])
 }
 
-const FORMS: [&str; 42] = [
+const FORMS: [&str; 44] = [
     ".Q..\n...Q\nQ...\n..Q.\n",
     ". Q . .\n. . . Q\nQ . . .\n. . Q .\n",
     "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n",
@@ -52,6 +52,8 @@ const FORMS: [&str; 42] = [
     "+---------+\n|. Q . .|\n|. . . Q|\n|Q . . .|\n|. . Q .|\n+---------+\n",
     "2 4 1 3\n",
     "4\n2 4 1 3\n",
+    "⬜♛⬜⬛\n⬛⬜⬛♛\n♛⬛⬜⬛\n⬛⬜♛⬜\n",
+    "2E+00 4.000e+00 1e0 3\n",
     "4 4\n.Q..\n...Q\nQ...\n..Q.\n",
     "1 3 0 2 # from zero\n",
     "[2,4,1,3]\n",
@@ -152,6 +154,13 @@ fn a_puzzle_takes_only_labels_and_marks_that_mean_queens() {
         "Pits:\nb4 d5",
         "These squares are forbidden\n\nb4 d5",
         "pit(5,2) pit(4,4)",
+        "Q(5,2) X(4,4)",
+        "# Blocked:\nb4 d5",
+        "Queens: b4\nBlocked: center",
+        "Queens: b4\nQueen: center",
+        r#"{"queens": ["b4"], "blocked_row": 3}"#,
+        r#"{"type": "blocked", "positions": ["b4", "d5"]}"#,
+        r#"{"pits": {"positions": ["b4", "d5"]}}"#,
         "pits = [queen(5,2), queen(4,4)]",
         "[b4, d5] are out",
         r#"{"pits": [[5,2],[4,4]]}"#,
@@ -162,10 +171,51 @@ fn a_puzzle_takes_only_labels_and_marks_that_mean_queens() {
     ] {
         assert!(puzzle(&format!("N = 8\n{text}")).is_err_and(|error| error.cause.contains("--block")), "{text}");
     }
-    for text in ["...\n.*.\n...", "...\n.X.\n...", "---\n-o-\n---"] {
+    for text in ["...\n.*.\n...", "...\n.⬛.\n...", "...\n.X.\n...", "---\n-o-\n---"] {
         assert!(puzzle(text).is_err_and(|error| error.cause.contains("write Q for a queen, or x")), "{text}");
     }
+    assert!(puzzle("N = 8\ncols = [0,2]").is_err());
     assert_eq!(puzzle("XX\nX."), Ok(board(2, &[], &[(0, 0), (0, 1), (1, 0)])));
+}
+
+#[test]
+fn what_stands_beside_a_list_is_passed_over() {
+    for text in [
+        "Qs = [2, 4, 1, 3] .",
+        "solutions:\n- [1, 3, 0, 2]",
+        "| 1 | **[1,3,0,2]** |",
+        "n,solution\n4,\"[1, 3, 0, 2]\"",
+        "(True, [1,3,0,2])",
+        "[1,3,0,2],0.003",
+        "[INFO] Solution: [1,3,0,2]",
+        "#1 [1,3,0,2]",
+        ">>> solve(4)\n[1, 3, 0, 2]",
+        "In [1]: solve(4)\nOut[1]: [1, 3, 0, 2]",
+        "[[1,3,0,2], // the first\n]",
+    ] {
+        assert_eq!(read_board(text.as_bytes()), Ok(Some(solved())), "{text}");
+    }
+}
+
+#[test]
+fn what_stands_in_the_place_of_a_board_is_not() {
+    for text in [
+        "[1. 3. 0. 2.]\n[nan nan nan nan]",
+        "Answer: 1 (Time: 0.001s)\nq(1,2) q(2,4) q(3,1) q(4,3)\nAnswer: 2 (Time: 0.002s)\n",
+        "Case #1:\n2 4 1 3\nCase #2:",
+        "Solution:\n2 4 1 3\nSolution:",
+        "1: 2 4 1 3\n2:",
+        "[1, 3, 0, 2]\nnull",
+        "Some([1, 3, 0, 2])\nNone",
+        "array([1, 3, 0, 2])\narray([], dtype=float64)",
+        "[\"2 4 1 3\",\"\"]",
+        "((1, 3, 0, 2), (1,))",
+        "((1, 3, 0, 2), None)",
+        "[[1, 3, 0, 2], failed]",
+        "{\"board\": [1,3,0,2], \"n\": 8.0}",
+    ] {
+        assert!(!all(text).is_ok_and(|boards| boards.iter().all(|(_, board)| board.check().is_ok())), "{text}");
+    }
 }
 
 #[test]

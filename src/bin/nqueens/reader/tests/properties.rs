@@ -11,8 +11,9 @@ proptest! {
 
     #[test]
     fn a_slip_anywhere_gives_boards_or_an_error_on_a_real_line(form in 0..FORMS.len(), at in 0..80usize, slip in "[\\]\\[{}\",;#Qx.0-9\r\n é-]{0,3}") {
-        let at = at % FORMS[form].len();
-        let text = format!("{}{slip}{}", &FORMS[form][..at], &FORMS[form][at + 1..]);
+        let mut text = FORMS[form].to_owned();
+        let (at, lost) = text.char_indices().cycle().nth(at).unwrap();
+        text.replace_range(at..at + lost.len_utf8(), &slip);
         if let Err(error) = all(&text) {
             prop_assert!((1..=text.split(['\r', '\n']).count()).contains(&error.line), "{:?}: {}", text, error);
         }
