@@ -57,7 +57,7 @@ pub use board::published::{Agreement, Source};
 pub use board::{Board, Fault, Solution, Square};
 pub use count::{
     Audit, Auditor, Checkpoint, Conflict, Counter, Doubt, Each, Estimate, Evidence, Gap, Interval, Job, Merged, Method,
-    Outcome, RunTime, SetAside, Setup, Squares, Total, count,
+    Outcome, Reservation, RunTime, SetAside, Setup, Squares, Total, count,
 };
 pub use error::Error;
 pub use gpu::Device;

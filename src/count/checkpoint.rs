@@ -7,14 +7,19 @@ use std::time::Duration;
 
 use super::work::Work;
 use crate::Error;
-use crate::run::Control;
-use crate::run::journal::{Contents, Header, is_checkpoint, is_in_use, starts_with_header};
+use crate::run::journal::{Contents, Header, Lock, is_checkpoint, starts_with_header};
+use crate::run::{Control, Pass};
 
 /// What a checkpoint held when it was read. [`Counter::merge`](crate::Counter::merge) has an example.
 #[derive(Debug)]
 pub struct Checkpoint {
     pub(super) name: PathBuf,
     pub(super) contents: Contents,
+}
+
+/// A checkpoint is [reserved](Checkpoint::reserve) until this is dropped.
+pub struct Reservation {
+    _lock: Option<Lock>,
 }
 
 impl Checkpoint {
@@ -48,9 +53,20 @@ impl Checkpoint {
         starts_with_header(source)
     }
 
-    /// Whether a run is writing to this file. Where the file system has no locks, it seems that none is.
-    pub fn is_in_use(path: impl AsRef<Path>) -> bool {
-        is_in_use(path.as_ref())
+    /// Keeps every run off this file, unless one is using it already. Where the file system has no locks, it does nothing.
+    pub fn reserve(path: impl AsRef<Path>) -> Option<Reservation> {
+        Lock::take(path.as_ref()).ok().map(|_lock| Reservation { _lock })
+    }
+
+    /// Whether both have been begun, for one board by one method, so that their tasks can be compared.
+    pub fn has_same_work(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|file| Self::first_work([file]).ok().flatten());
+        own.is_some() && own == other
+    }
+
+    /// Whether it has any task of a double check.
+    pub fn has_second_pass(&self) -> bool {
+        self.contents.records.iter().any(|record| record.name.pass == Pass::Second)
     }
 
     /// The lines that record a finished task.

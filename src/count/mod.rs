@@ -40,7 +40,7 @@ mod total;
 mod work;
 
 pub use audit::{Audit, Auditor, Each};
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, Reservation};
 pub use counter::{Counter, count, tuned};
 pub use estimate::{Estimate, Interval};
 pub use evidence::{Doubt, Evidence, SetAside};

@@ -161,3 +161,77 @@ fn a_run_that_ends_early_replaces_no_file_and_marks_what_it_writes() {
     desk.run("8 -o new.json").ok();
     assert_eq!(saved(&desk, "new.json")["complete"], true);
 }
+
+fn faulty_count() -> String {
+    std::fs::read_to_string(crate::fixture("checkpoint-2/faulty-count.txt")).unwrap()
+}
+
+#[test]
+fn a_count_in_a_folder_heeds_the_audits_and_mends_beside_it() {
+    let desk = Desk::new();
+    let count = "12 --block 1,2 --checkpoint d/";
+    desk.run(count).ok();
+    let name = format!("d/{}", desk.path("d").read_dir().unwrap().next().unwrap().unwrap().file_name().display());
+    desk.write(&name, &faulty_count());
+    desk.run("11 --checkpoint d").ok();
+    desk.run(&format!("merge {name} --task 1.2.0 --checkpoint d/audit")).ends(1, "");
+    assert_eq!(desk.run(count).ends(1, "--mend").out, "");
+    desk.run(&format!("merge {name} d/audit --task 1.2.0 --mend --checkpoint d/mend")).ends(3, "");
+    assert_eq!(desk.run(count).ok(), "13394\n");
+}
+
+#[test]
+fn waiting_files_that_disagree_give_no_total_and_stay() {
+    let desk = Desk::new();
+    let count = "12 --block 1,2 --method join";
+    desk.run(&format!("{count} --checkpoint d/")).ok();
+    let sound = desk.path("d").read_dir().unwrap().next().unwrap().unwrap().path();
+    let folder = desk.1.path().join("nqueens");
+    std::fs::create_dir(&folder).unwrap();
+    let named = |number: &str| folder.join(sound.with_extension(format!("{number}.txt")).file_name().unwrap());
+    std::fs::copy(&sound, named("1")).unwrap();
+    std::fs::write(named("2"), faulty_count()).unwrap();
+    assert_eq!(desk.run(&format!("{count} --resume")).ends(1, "--mend").out, "");
+    assert_eq!(kept(&desk).len(), 2);
+}
+
+#[test]
+fn resuming_finishes_a_double_check_that_was_begun() {
+    let desk = Desk::new();
+    desk.run("14 --double-check --checkpoint c").ok();
+    let whole = desk.read("c");
+    let folder = desk.1.path().join("nqueens");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("q14.1.txt"), &whole[..=whole.rfind("\ntask 2.").unwrap()]).unwrap();
+    let tasks = whole.matches("\ntask ").count();
+    assert_eq!(desk.run("14 --resume").ends(0, &format!(" of {tasks} tasks done")).out, "365596\n");
+}
+
+#[test]
+fn the_finished_sizes_of_a_running_command_are_not_taken() {
+    let desk = Desk::new();
+    let mut child = desk.spawn(&format!("13,22 -j 1 {AT_ONCE}"));
+    assert!(eventually(|| kept(&desk).len() == 2));
+    let other = desk.run("13 --resume");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    other.ends(0, "starts from the beginning");
+    assert_eq!(kept(&desk).len(), 2);
+}
+
+#[test]
+fn a_merge_with_tasks_missing_replaces_only_its_like() {
+    let desk = Desk::new();
+    desk.run("13 --shard 1/2 --checkpoint a").ok();
+    desk.run("13 --shard 2/2 --checkpoint b").ok();
+    for extension in ["json", "csv"] {
+        let beside = desk.path(&format!("t.partial.{extension}"));
+        for _ in 0..2 {
+            desk.run(&format!("merge a -o t.{extension}")).ends(3, "");
+        }
+        assert!(!beside.exists());
+        desk.run(&format!("merge a b -o t.{extension}")).ok();
+        desk.run(&format!("merge a -o t.{extension}")).ends(3, "is left as it was");
+        assert!(desk.read(&format!("t.{extension}")).contains("73712") && beside.exists());
+    }
+}

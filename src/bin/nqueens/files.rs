@@ -56,6 +56,12 @@ pub fn checkpoints_in(folder: &Path) -> Result<Checkpoints> {
     Ok(found)
 }
 
+/// As much of a checkpoint as tells its work.
+pub fn start_of_checkpoint(path: &Path) -> Option<Checkpoint> {
+    let file = Some(path).filter(|path| path.is_file() && !is_lock(path)).and_then(|path| File::open(path).ok())?;
+    Checkpoint::read(path, file.take(LONGEST_HEADER)).ok()
+}
+
 /// Whether it is a checkpoint, and an error if it may be one but has a bad header, or cannot be read to its end.
 fn is_whole_checkpoint(path: &Path) -> io::Result<bool> {
     if !path.metadata()?.is_file() || is_lock(path) {

@@ -66,11 +66,6 @@ impl Drop for Lock {
     }
 }
 
-/// Whether a run has the lock of this journal.
-pub fn is_in_use(journal: &Path) -> bool {
-    Lock::take(journal).is_err()
-}
-
 /// Links are followed, so that every name of a journal leads to one lock.
 fn path_beside(journal: &Path) -> Option<PathBuf> {
     let journal = journal.canonicalize().ok()?;

@@ -160,16 +160,16 @@ impl Series<'_> {
     fn count(&mut self, board: &Board) -> Result<(), Exit> {
         let args = self.args;
         let can_resume = |file: &_| self.counter.can_resume(board, file);
-        let (counter, checkpoint) =
+        let (counter, checkpoints) =
             self.keeper.prepare(&self.counter, &args.title(board.size()), &args.stem(board), can_resume);
-        let ending = match self.run_job(&counter, board, checkpoint.as_deref()) {
+        let ending = match self.run_job(&counter, board, checkpoints.first().map(PathBuf::as_path)) {
             Ok(()) => Ok(()),
             Err(Error::Cancelled) => Err(Exit::Incomplete),
             Err(error) => Err(exit::of_error(&error.into())),
         };
         if ending == Err(Exit::Wrong) || ending.is_ok() && self.finished.last().is_some_and(is_mismatch) {
-            let own = checkpoint.filter(|path| path.exists());
-            merge::advise(&Vec::from_iter(own.into_iter().chain(args.skip.iter().cloned())));
+            let own = checkpoints.into_iter().filter(|path| path.exists());
+            merge::advise(&Vec::from_iter(own.chain(args.skip.iter().cloned())));
         }
         ending
     }

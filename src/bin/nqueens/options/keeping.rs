@@ -4,6 +4,7 @@
 //! The second is random, so that two runs at once never meet. None is taken up without `--resume`, because people time
 //! this program.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
-use nqueens::{Board, Checkpoint, Counter, Error};
+use nqueens::{Board, Checkpoint, Counter, Error, Reservation};
 
 use super::values;
 use crate::files;
@@ -44,6 +45,8 @@ pub struct Keeper<'a> {
     has_several: bool,
     /// The files in the state folder that the command's result will make needless. Some may never have been begun.
     own_files: Vec<PathBuf>,
+    /// Those of finished sizes. Another command must not take them for work that is waiting.
+    reserved: HashMap<PathBuf, Reservation>,
     /// Says that the state folder cannot be written.
     complaint: Arc<Once>,
 }
@@ -82,7 +85,14 @@ impl<'a> Keeper<'a> {
             );
             is_folder = has_several || path.is_dir() || path.to_string_lossy().ends_with(path::is_separator);
         }
-        Ok(Self { options, is_folder, has_several, own_files: Vec::new(), complaint: Arc::new(Once::new()) })
+        Ok(Self {
+            options,
+            is_folder,
+            has_several,
+            own_files: Vec::new(),
+            reserved: HashMap::new(),
+            complaint: Arc::new(Once::new()),
+        })
     }
 
     /// The checkpoint that the user has named, for the count with this stem.
@@ -97,27 +107,33 @@ impl<'a> Keeper<'a> {
         fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
     }
 
-    /// Gives a count its checkpoint, and says where that is or would be. `can_resume` tells the files of its work from
-    /// others with the same stem.
+    /// Gives a count its checkpoint and the other files that it must agree with, and says where they are or would be.
+    /// `can_resume` tells the files of its work from others with the same stem.
     pub fn prepare(
         &mut self,
         counter: &Counter,
         title: &str,
         stem: &str,
         can_resume: impl Fn(&Checkpoint) -> bool,
-    ) -> (Counter, Option<PathBuf>) {
+    ) -> (Counter, Vec<PathBuf>) {
         let counter = counter.clone();
         if let Some(path) = self.named(stem) {
-            return (counter.checkpoint(&path), Some(path));
+            let others = if self.is_folder { of_same_work_beside(&path) } else { Vec::new() };
+            return with_files(counter, path, others);
         }
-        let Some(folder) = state_folder().filter(|_| !self.options.no_checkpoint) else { return (counter, None) };
+        self.reserve_own_files();
+        let Some(folder) = state_folder().filter(|_| !self.options.no_checkpoint) else { return (counter, Vec::new()) };
         let mut waiting = waiting_in(&folder, stem);
         waiting.retain(|own| can_resume(&own.file));
         match waiting.iter().max_by_key(|own| own.file.records()) {
             Some(furthest) if self.options.resume => {
-                let path = furthest.path.clone();
-                self.own_files.extend(waiting.into_iter().map(|own| own.path));
-                return (counter.checkpoint(&path), Some(path));
+                let alike = || waiting.iter().filter(|own| own.file.has_same_work(&furthest.file));
+                self.own_files.extend(alike().map(|own| own.path.clone()));
+                // A double check that was begun is finished, or its tasks would be lost.
+                let counter =
+                    if alike().any(|own| own.file.has_second_pass()) { counter.double_check(true) } else { counter };
+                let others = alike().map(|own| own.path.clone()).filter(|path| *path != furthest.path);
+                return with_files(counter, furthest.path.clone(), others.collect());
             }
             Some(Waiting { path, file }) if file.records() > 0 => note!(
                 "note: {title}: an earlier run did {} in {}, which --resume would take up; they are waiting in {}",
@@ -138,7 +154,15 @@ impl<'a> Keeper<'a> {
             let cause = one_line(&error.to_string());
             complaint.call_once(|| progress::interject(&format!("note: a stop would lose this work: {cause}")));
         };
-        (counter.checkpoint_after(self.options.checkpoint_after, &path, complain), Some(path))
+        (counter.checkpoint_after(self.options.checkpoint_after, &path, complain), vec![path])
+    }
+
+    fn reserve_own_files(&mut self) {
+        for path in self.own_files.iter().filter(|path| path.exists()) {
+            if !self.reserved.contains_key(path) {
+                self.reserved.extend(Checkpoint::reserve(path).map(|reservation| (path.clone(), reservation)));
+            }
+        }
     }
 
     /// Whether the state folder has work of this command.
@@ -164,11 +188,26 @@ impl<'a> Keeper<'a> {
     }
 
     /// Removes the program's own files. Call it only once the results have been delivered.
-    pub fn clean_up(self) {
-        for path in self.own_files.iter().filter(|path| !Checkpoint::is_in_use(path)) {
+    pub fn clean_up(mut self) {
+        self.reserve_own_files();
+        for path in self.reserved.keys() {
             fs::remove_file(path).ok();
         }
     }
+}
+
+fn with_files(counter: Counter, own: PathBuf, mut others: Vec<PathBuf>) -> (Counter, Vec<PathBuf>) {
+    let counter = others.iter().fold(counter.checkpoint(&own), Counter::skip);
+    others.insert(0, own);
+    (counter, others)
+}
+
+/// The other checkpoints of its folder that have the same work. An audit or a mend there may speak against its tasks.
+fn of_same_work_beside(own: &Path) -> Vec<PathBuf> {
+    let Some((start, folder)) = files::start_of_checkpoint(own).zip(own.parent()) else { return Vec::new() };
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_alike = |path: &PathBuf| files::start_of_checkpoint(path).is_some_and(|other| other.has_same_work(&start));
+    paths.filter(|path| !files::is_same(path, own)).filter(is_alike).collect()
 }
 
 fn waiting_in(folder: &Path, stem: &str) -> Vec<Waiting> {
@@ -176,6 +215,6 @@ fn waiting_in(folder: &Path, stem: &str) -> Vec<Waiting> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let paths =
         entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)).map(|entry| entry.path());
-    let unused = paths.filter(|path| path.is_file() && !Checkpoint::is_in_use(path));
+    let unused = paths.filter(|path| path.is_file() && Checkpoint::reserve(path).is_some());
     unused.filter_map(|path| Some(Waiting { file: Checkpoint::open(&path).ok()?, path })).collect()
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -48,6 +50,19 @@ pub fn render_partial<T: Serialize>(
     let last = tables.pop().map(|last| last.with_notes([incomplete(cause)]));
     tables.extend(last);
     render(format, &tables, || Document { complete: false, ..document() })
+}
+
+/// Whether the file is JSON or CSV of ours that says it is incomplete.
+pub fn is_incomplete(path: &Path) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Ending {
+        complete: bool,
+    }
+    let Some(text) = Some(path).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok()) else {
+        return false;
+    };
+    let in_csv = || csv::Reader::from_reader(&text[..]).deserialize().next()?.ok();
+    serde_json::from_slice(&text).ok().or_else(in_csv).is_some_and(|ending: Ending| !ending.complete)
 }
 
 pub fn joined(tables: &[Table], form: fn(&Table) -> String) -> String {

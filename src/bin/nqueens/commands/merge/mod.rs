@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let Checkpoints { readable: mut paths, unreadable } = files::checkpoints(&args.files)?;
     warn_of_unreadable(&unreadable);
     ensure!(!paths.is_empty(), "{} holds no checkpoint", args.files[0].display());
-    let destination = args.results.open(paths.iter().chain(own).chain(unreadable.iter().map(|(path, _)| path)))?;
+    let mut destination = args.results.open(paths.iter().chain(own).chain(unreadable.iter().map(|(path, _)| path)))?;
     paths.retain(|path| own.is_none_or(|own| !files::is_same(own, path)));
     let mut inputs = Inputs::read(paths)?;
 
@@ -104,6 +104,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     if stop.was_signalled() || args.results.format() == Format::Markdown && stop.control.is_cancelled() {
         note!("stopped by {}: nothing was written", stop.cause());
         return Ok(if exit == Exit::Wrong { exit } else { Exit::Incomplete });
+    }
+    // One report of progress may replace another.
+    if exit == Exit::Incomplete && !args.results.to.output.as_deref().is_some_and(export::is_incomplete) {
+        destination.spare_existing();
     }
     destination.write_text(&text)?;
     Ok(exit)
