@@ -12,7 +12,7 @@ use cpu_time::ThreadTime;
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Record, Schedule, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::textbook::bitmask;
 
 /// A split that meets more placements than this, those of its upper rows included, is refused.
@@ -110,14 +110,9 @@ impl Plan for Classic {
         &self.tasks
     }
 
-    /// [`TaskResults`] has a counter for each thread, so the threads never wait for each other.
     fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
-        crew.deal(chosen.len(), self.schedule, |i| {
-            let Task { name, cost, .. } = self.tasks[chosen[i]];
-            let count = count_subtree(&self.rows(name.pass, &self.placements[chosen[i]]), crew.halt())?;
-            results.finish(Record { name, count });
-            results.advance(cost);
-            Ok(())
+        results.count_subtrees(&self.tasks, chosen, self.schedule, crew, |task| {
+            count_subtree(&self.rows(self.tasks[task].name.pass, &self.placements[task]), crew.halt())
         })
     }
 

@@ -1,9 +1,9 @@
 //! Sharing out the work of one count.
 //!
-//! Workers draw numbered pieces from one atomic cursor. That balances the load as finely as
-//! splitting ranges would, and it also finishes pieces nearly in order. So all threads work on the
-//! same few tasks: they share those tasks' lists in the cache, and a kill loses little. Only the
-//! classic search has its pieces dealt in advance, by a [`Schedule`].
+//! The join's workers draw numbered pieces from one atomic cursor. That balances the load as finely as
+//! stealing would, and it also finishes pieces nearly in order. So all threads work on the
+//! same few tasks: they share those tasks' lists in the cache, and a kill loses little. The subtrees of
+//! a search share nothing, and are counted by a [`Schedule`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -12,9 +12,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use super::pools::{Pools, current_worker};
-use super::schedule::Queues;
 use super::timeline::Recorder;
-use super::{Control, Halt, Helpers, Schedule, Timeline};
+use super::{Control, Halt, Helpers, Record, Schedule, Tally, Timeline};
 use crate::Error;
 
 /// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
@@ -89,58 +88,59 @@ impl Crew {
         let first_error = OnceLock::new();
         let draw = || Some(cursor.fetch_add(1, Relaxed)).filter(|&piece| piece < pieces);
         self.pools.deploy(
-            at_once.clamp(1, self.threads()).min(pieces),
+            0..at_once.clamp(1, self.threads()).min(pieces),
             &self.halt,
             &|| cursor.load(Relaxed) < pieces && first_error.get().is_none(),
-            &|| self.work_through(draw, &work, &first_error),
+            &|| {
+                let mut scratch = None;
+                std::iter::from_fn(draw).try_for_each(|piece| {
+                    self.attempt(&first_error, || work(scratch.get_or_insert_with(Scratch::default), piece))
+                });
+            },
         )?;
         first_error.into_inner().map_or(Ok(()), Err)
     }
 
-    /// Does pieces `0..pieces`, which are dealt to the workers in advance.
-    pub fn deal(
+    /// Counts these tasks by a schedule, and adds them to the tally. After a stop, that has those which were finished.
+    pub(super) fn schedule(
         &self,
-        pieces: usize,
+        tasks: &[usize],
         schedule: Schedule,
-        work: impl Fn(usize) -> Result<(), Error> + Sync,
+        tally: &mut Tally,
+        count: impl Fn(usize) -> Result<Record, Error> + Sync,
     ) -> Result<(), Error> {
-        let work = |(): &mut (), piece| work(piece);
         #[cfg(feature = "simulator")]
         if let Some(trace) = &self.trace {
-            return trace.record(pieces, self.threads(), work);
+            let tally = std::sync::Mutex::new(tally);
+            let add = |record| tally.lock().expect("no worker panics").add(record);
+            return trace.record(tasks.len(), self.threads(), |(): &mut (), i| count(tasks[i]).map(add));
         }
-        let queues = Queues::new(pieces, self.threads(), schedule);
+        if tasks.is_empty() {
+            return Ok(());
+        }
         let first_error = OnceLock::new();
-        let draw = || queues.next(current_worker());
-        self.pools.broadcast(&self.halt, &|| self.work_through(draw, work, &first_error))?;
+        let counted = schedule.tally(self.pools.whole()?, tasks, |task| self.attempt(&first_error, || count(task)));
+        *tally = std::mem::take(tally).plus(counted);
         first_error.into_inner().map_or(Ok(()), Err)
     }
 
-    /// One worker's part: the pieces that it draws, until there are none or something fails.
-    fn work_through<Scratch: Default>(
-        &self,
-        draw: impl Fn() -> Option<usize>,
-        work: impl Fn(&mut Scratch, usize) -> Result<(), Error>,
-        first_error: &OnceLock<Error>,
-    ) {
+    /// Does one piece, unless the run has stopped. An error or a panic stops it.
+    fn attempt<T>(&self, first_error: &OnceLock<Error>, piece: impl FnOnce() -> Result<T, Error>) -> Option<T> {
         let began = Instant::now();
-        let ended = catch_panic(|| {
-            let mut scratch = None;
-            std::iter::from_fn(draw).try_for_each(|piece| {
-                self.halt.check()?;
-                let mut work = || work(scratch.get_or_insert_with(Scratch::default), piece);
-                match self.recorder.get() {
-                    Some(recorder) => recorder.record(current_worker(), work),
-                    None => work(),
-                }
-            })
+        let result = catch_panic(|| {
+            self.halt.check()?;
+            match self.recorder.get() {
+                Some(recorder) => recorder.record(current_worker(), piece),
+                None => piece(),
+            }
         });
         self.worked_nanos.fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
-        if let Err(error) = ended {
+        let fail = |error| {
             // Before the halt, so that the cause wins over the stops that follow from it.
             first_error.get_or_init(|| error);
             self.halt.fail();
-        }
+        };
+        result.map_err(fail).ok()
     }
 
     /// The results of pieces `0..pieces`, in order, at most `at_once` at a time.
@@ -163,6 +163,7 @@ impl Crew {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::{Pass, TaskName};
 
     #[test]
     fn every_piece_is_done_once_whatever_the_threads() {
@@ -182,23 +183,17 @@ mod tests {
     }
 
     #[test]
-    fn dealt_pieces_are_done_once_and_static_ones_by_their_own_thread() {
-        for (threads, pieces) in [(1, 0), (3, 1000), (70, 5), (70, 7000)] {
-            for schedule in [Schedule::Static, Schedule::Stealing] {
-                let crew = Crew::new(threads, &[], Control::new()).unwrap();
-                let done = std::sync::Mutex::new(vec![]);
-                let enter = |piece| {
-                    done.lock().unwrap().push((piece, current_worker()));
-                    Ok(())
-                };
-                crew.deal(pieces, schedule, enter).unwrap();
-                let mut done = done.into_inner().unwrap();
-                done.sort_unstable();
-                assert!(done.iter().map(|done| done.0).eq(0..pieces));
-                let is_own = |&(piece, worker): &(usize, usize)| worker == piece * threads / pieces;
-                assert!(schedule == Schedule::Stealing || done.iter().all(is_own));
-            }
-        }
+    fn a_schedule_has_every_thread_in_one_pool_and_ends_at_a_panic() {
+        let crew = Crew::new(70, &[], Control::new()).unwrap();
+        let count = |task: usize| {
+            assert!(task != 100, "injected");
+            let name = TaskName { pass: Pass::First, level: 0, index: task as u32 };
+            Ok(Record { name, count: rayon::current_num_threads() as u128 })
+        };
+        let mut tally = Tally::default();
+        crew.schedule(&Vec::from_iter(0..100), Schedule::Stealing, &mut tally, count).unwrap();
+        assert_eq!(tally.total(&[]).unwrap(), 7000);
+        assert!(matches!(crew.schedule(&[99, 100], Schedule::Stealing, &mut tally, count), Err(Error::Panicked)));
     }
 
     #[test]

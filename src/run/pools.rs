@@ -1,8 +1,8 @@
 //! Starting threads, and setting them to work.
 //!
-//! Many threads are several rayon pools, each started when there is work left for it. One pool would
-//! keep every worker waiting while its threads start, and its idle workers poll each other at a cost
-//! that grows as the square of their number.
+//! For a shared cursor, many threads are several rayon pools, each started when there is work left for it. One pool
+//! keeps every worker waiting while its threads start, and its idle workers poll each other at a cost that grows as the
+//! square of their number. Stealing needs one all the same, since nothing is stolen across pools.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use core_affinity::CoreId;
 use rayon::prelude::*;
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Halt;
 use super::limits::{MAX_THREADS, address_space};
@@ -39,6 +39,8 @@ fn pin(cpu: usize) -> bool {
 pub struct Pools {
     pub threads: usize,
     pools: Vec<OnceLock<ThreadPool>>,
+    /// All the threads together, if they are more than one of those has.
+    whole: OnceLock<ThreadPool>,
     pins: Vec<usize>,
 }
 
@@ -48,56 +50,46 @@ impl Pools {
             return Err(Error::BadThreadCount(threads));
         }
         let pools = (0..threads.div_ceil(POOL_THREADS)).map(|_| OnceLock::new()).collect();
-        Ok(Self { threads, pools, pins: pins.to_vec() })
+        Ok(Self { threads, pools, whole: OnceLock::new(), pins: pins.to_vec() })
     }
 
     /// Starts it if it is not running yet.
     pub fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
-        if let Some(pool) = self.pools[index].get() {
+        let first = index * POOL_THREADS;
+        self.start(&self.pools[index], first..self.threads.min(first + POOL_THREADS))
+    }
+
+    /// One pool with every worker.
+    pub fn whole(&self) -> Result<&ThreadPool, Error> {
+        if self.pools.len() == 1 { self.pool(0) } else { self.start(&self.whole, 0..self.threads) }
+    }
+
+    fn start<'a>(&self, place: &'a OnceLock<ThreadPool>, workers: Range<usize>) -> Result<&'a ThreadPool, Error> {
+        if let Some(pool) = place.get() {
             return Ok(pool);
         }
-        let first = index * POOL_THREADS;
         // A thread that gets its stack and then nothing more aborts the process.
         if address_space().is_some_and(|limit| (self.threads * STACK_BYTES) as u64 > limit / 3) {
             return Err(Error::Threads(format!("the limit on address space is too low for {}", self.threads)));
         }
-        let builder =
-            ThreadPoolBuilder::new().num_threads(POOL_THREADS.min(self.threads - first)).stack_size(STACK_BYTES);
-        let pool = builder.start_handler(move |own| WORKER.set(first + own)).build();
+        let builder = ThreadPoolBuilder::new().num_threads(workers.len()).stack_size(STACK_BYTES);
+        let pool = builder.start_handler(move |own| WORKER.set(workers.start + own)).build();
         let pool = pool.map_err(|cause| Error::Threads(cause.to_string()))?;
         let pin = || pin(self.pins[current_worker() % self.pins.len()]);
         if !self.pins.is_empty() && pool.broadcast(|_| pin()).contains(&false) {
             return Err(Error::Threads("the system refused to pin them".to_owned()));
         }
-        Ok(self.pools[index].get_or_init(|| pool))
+        Ok(place.get_or_init(|| pool))
     }
 
-    /// Runs `work` on so many workers, or on as many as are reached while it is still `wanted`. It
+    /// Runs `work` on these workers, or on as many as are reached while it is still `wanted`. It
     /// waits for no thread that is slow to wake: another does that one's turn.
     pub fn deploy(
-        &self,
-        workers: usize,
-        halt: &Halt,
-        wanted: &dyn Fn() -> bool,
-        work: &(dyn Fn() + Sync),
-    ) -> Result<(), Error> {
-        self.in_each_pool(0..workers, halt, wanted, &|scope, workers| {
-            scope.spawn(move |_| workers.into_par_iter().with_max_len(1).for_each(|_| work()));
-        })
-    }
-
-    /// Runs `work` once on every thread.
-    pub fn broadcast(&self, halt: &Halt, work: &(dyn Fn() + Sync)) -> Result<(), Error> {
-        self.in_each_pool(0..self.threads, halt, &|| true, &|scope, _| scope.spawn_broadcast(move |_, _| work()))
-    }
-
-    /// Has `start` set each pool's part of these workers going, and waits for them all.
-    fn in_each_pool<'work>(
         &self,
         workers: Range<usize>,
         halt: &Halt,
         wanted: &dyn Fn() -> bool,
-        start: &dyn Fn(&Scope<'work>, Range<usize>),
+        work: &(dyn Fn() + Sync),
     ) -> Result<(), Error> {
         if workers.is_empty() || !wanted() {
             return Ok(());
@@ -105,8 +97,8 @@ impl Pools {
         let pool = self.pool(workers.start / POOL_THREADS).inspect_err(|_| halt.fail())?;
         let next = workers.end.min(workers.start + POOL_THREADS);
         pool.in_place_scope(|scope| {
-            start(scope, workers.start..next);
-            self.in_each_pool(next..workers.end, halt, wanted, start)
+            scope.spawn(|_| (workers.start..next).into_par_iter().with_max_len(1).for_each(|_| work()));
+            self.deploy(next..workers.end, halt, wanted, work)
         })
     }
 }

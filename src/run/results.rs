@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::Sender;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use super::pools::current_worker;
-use super::{Control, Crew, Pass, Plan, Record, Task};
+use super::{Control, Crew, Pass, Plan, Record, Schedule, Stopped, Task};
 use crate::Error;
 
 /// Solutions by level and pass.
@@ -29,7 +29,12 @@ impl Tally {
         *sum = sum.saturating_add(record.count);
     }
 
-    fn absorb(&mut self, other: Self) {
+    pub(super) fn with(mut self, record: Record) -> Self {
+        self.add(record);
+        self
+    }
+
+    pub(super) fn plus(mut self, other: Self) -> Self {
         for (level, other) in other.0 {
             let level = self.0.entry(level).or_default();
             level.tasks += other.tasks;
@@ -37,6 +42,7 @@ impl Tally {
                 *own = own.saturating_add(sum);
             }
         }
+        self
     }
 
     /// The first pass's solutions in each level.
@@ -140,8 +146,35 @@ impl TaskResults {
 
     /// Enters a finished task.
     pub fn finish(&self, record: Record) {
-        let worker = current_worker() % self.tallies.len();
-        self.tallies[worker].lock().expect("no worker panics").add(record);
+        self.own_tally().add(record);
+        self.report(record);
+    }
+
+    /// Counts the `chosen` of these tasks, each of which is a subtree or a few that one thread can `count` by itself.
+    pub fn count_subtrees(
+        &self,
+        tasks: &[Task],
+        chosen: &[usize],
+        schedule: Schedule,
+        crew: &Crew,
+        count: impl Fn(usize) -> Result<u128, Stopped> + Sync,
+    ) -> Result<(), Error> {
+        let count = |task: usize| {
+            let record = Record { name: tasks[task].name, count: count(task)? };
+            self.report(record);
+            self.advance(tasks[task].cost);
+            Ok(record)
+        };
+        let mut own = self.own_tally();
+        crew.schedule(chosen, schedule, &mut own, count)
+    }
+
+    fn own_tally(&self) -> MutexGuard<'_, Tally> {
+        self.tallies[current_worker() % self.tallies.len()].lock().expect("no worker panics")
+    }
+
+    /// Compares a finished task with its audits, and sends it to the journal.
+    fn report(&self, record: Record) {
         let later = &self.audits[self.audits.partition_point(|audit| audit.name < record.name)..];
         if let Some(&audit) = later.iter().take_while(|audit| audit.name == record.name).find(|&&own| own != record) {
             self.contradiction.get_or_init(|| [record, audit]);
@@ -163,11 +196,8 @@ impl TaskResults {
     }
 
     /// Adds the workers' counters to `tally`.
-    pub fn close(self, mut tally: Tally) -> Tally {
-        for own in self.tallies {
-            tally.absorb(own.into_inner().expect("no worker panics"));
-        }
-        tally
+    pub fn close(self, tally: Tally) -> Tally {
+        self.tallies.into_iter().map(|own| own.into_inner().expect("no worker panics")).fold(tally, Tally::plus)
     }
 }
 

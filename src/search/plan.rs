@@ -2,6 +2,7 @@
 //!
 //! Checkpoints depend on the order and contents of these tasks, as `docs/row-search.md` gives them.
 
+use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 
 use cpu_time::ThreadTime;
@@ -13,7 +14,7 @@ use super::rows::{Row, Rows, State};
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Record, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// Splitting ends once there are more subtrees than this, so that any depth fits in memory.
@@ -268,11 +269,12 @@ impl Plan for RowSearch {
     }
 
     fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
-        crew.share(chosen.len(), crew.threads(), |buffers, i| {
-            let Task { name, cost, .. } = self.tasks[chosen[i]];
-            results.finish(Record { name, count: self.count_task(chosen[i], buffers, crew.halt())? });
-            results.advance(cost);
-            Ok(())
+        thread_local! {
+            /// They last as long as the pool.
+            static BUFFERS: RefCell<Buffers> = RefCell::default();
+        }
+        results.count_subtrees(&self.tasks, chosen, Schedule::Stealing, crew, |task| {
+            BUFFERS.with_borrow_mut(|buffers| self.count_task(task, buffers, crew.halt()))
         })
     }
 

@@ -8,7 +8,7 @@ use crate::Desk;
 fn a_split_has_one_task_for_each_placement_of_its_rows() {
     let desk = Desk::new();
     for (depth, tasks) in [(0, 1), (1, 12), (2, 110), (3, 756), (4, 4080), (12, 14_200), (99, 14_200)] {
-        for schedule in ["static", "stealing"] {
+        for schedule in ["static", "dynamic", "stealing"] {
             let line = format!("12 --method classic --split-depth {depth} --schedule {schedule} -j 3 --format json");
             let result = &desk.run(&line).results()[0];
             let found = ["solutions", "tasks", "split_depth", "schedule", "kernel"].map(|field| &result[field]);

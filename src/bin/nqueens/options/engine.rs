@@ -14,7 +14,7 @@ pub struct Engine {
     /// Rows that `search` and `classic` place before they hand out subtrees [default: set by N]
     #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = values::whole(0..=usize::MAX))]
     pub split_depth: Option<usize>,
-    /// Whether a thread of `classic` that has done its share takes tasks from others [default: stealing]
+    /// How `classic` shares out its tasks [default: stealing]
     #[arg(long, value_parser = values::name::<Schedule>(), ignore_case = true)]
     pub schedule: Option<Schedule>,
     #[command(flatten)]
