@@ -8,15 +8,15 @@ use crate::{BINARY, Desk, Ran, fixture};
 /// How a command ended, and the most memory that it was seen to hold.
 fn peak(desk: &Desk, line: &str) -> (Ran, u64) {
     let mut child = desk.spawn(line);
-    let mut peak = 0;
+    let mut peak = None;
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let kibibytes =
             status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-        peak = kibibytes.map_or(peak, |kibibytes: u64| kibibytes << 10);
+        peak = kibibytes.map(|kibibytes: u64| kibibytes << 10).or(peak);
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-    (child.wait_with_output().unwrap().into(), peak)
+    (child.wait_with_output().unwrap().into(), peak.expect("the memory was never read"))
 }
 
 #[test]

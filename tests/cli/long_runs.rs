@@ -19,13 +19,18 @@ fn runs_killed_at_random_moments_end_with_the_exact_count() {
     for (line, expected) in
         [("19 --method join --checkpoint j", "4968057848\n"), ("17 --method search --checkpoint s", "95815104\n")]
     {
-        for _ in 0..6 {
-            let mut child = desk.spawn(line);
-            std::thread::sleep(Duration::from_millis(rng.u64(..700)));
+        let file = desk.path(line.rsplit(' ').next().unwrap());
+        let tasks = || std::fs::read_to_string(&file).unwrap_or_default().matches("\ntask ").count();
+        for _ in 0..4 {
+            let before = tasks();
+            // Slowed, so that it cannot finish first.
+            let mut child = desk.spawn(&format!("{line} -j 1 --kernel portable"));
+            assert!(crate::eventually(|| tasks() > before));
+            std::thread::sleep(Duration::from_millis(rng.u64(..150)));
             child.kill().unwrap();
-            let out = Ran::from(child.wait_with_output().unwrap()).out;
-            assert!(out.is_empty() || out == expected, "{out}");
+            assert_eq!(Ran::from(child.wait_with_output().unwrap()).out, "");
         }
+        desk.run(&format!("merge {}", line.rsplit(' ').next().unwrap())).ends(3, "missing");
         assert_eq!(desk.run(line).ok(), expected);
     }
 }
