@@ -5,7 +5,7 @@
 
 use std::error::Error;
 
-use nqueens::internal::{Tuning, tuned};
+use nqueens::internal::{Scheme, Tuning, tuned};
 use nqueens::{Counter, Kernel, Method};
 
 const ROUNDS: usize = 3;
@@ -16,12 +16,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let without_sparse = Tuning { sparse_from: usize::MAX, widens_slots: false, ..unfolded };
     let treeless = Tuning { slots_from: f64::INFINITY, ..without_sparse };
     let steps = [
-        ("blocks, with the portable kernel", treeless, 1, Kernel::Portable),
-        ("the best kernel", treeless, 1, Kernel::Auto),
-        ("trees and slot counters", without_sparse, 1, Kernel::Auto),
-        ("the sparse join of wide trees", unfolded, 1, Kernel::Auto),
-        ("sliding rows", unfolded, 2, Kernel::Auto),
-        ("folded columns", Tuning::USUAL, 2, Kernel::Auto),
+        ("blocks, with the portable kernel", treeless, Scheme::Fixed, Kernel::Portable),
+        ("the best kernel", treeless, Scheme::Fixed, Kernel::Auto),
+        ("trees and slot counters", without_sparse, Scheme::Fixed, Kernel::Auto),
+        ("the sparse join of wide trees", unfolded, Scheme::Fixed, Kernel::Auto),
+        ("sliding rows", unfolded, Scheme::Sliding, Kernel::Auto),
+        ("folded columns", Tuning::USUAL, Scheme::Sliding, Kernel::Auto),
     ];
 
     let mut hours = steps.map(|_| Vec::new());
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for turn in 0..steps.len() {
             let step = if round % 2 == 0 { turn } else { steps.len() - 1 - turn };
             let (_, tuning, scheme, kernel) = steps[step];
-            let counter = tuned(Counter::new().method(Method::Join).scheme(scheme).kernel(kernel), tuning);
+            let counter = tuned(Counter::new().method(Method::Join).kernel(kernel), tuning, scheme);
             let estimate = counter.estimate(size, round as u64)?;
             hours[step].push(estimate.seconds().estimate() * estimate.setup().threads() as f64 / 3600.0);
         }

@@ -27,7 +27,7 @@
 //! | --- | --- |
 //! | Read the progress, or cancel | [`Control`] |
 //! | Stop and carry on later | [`Counter::checkpoint`], and `examples/resumable.rs` |
-//! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::audit`] |
+//! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::examine`] |
 //! | Check a count by other code, or mend it | [`Audit`], [`Counter::examine`] |
 //! | Count the solutions on each square | [`Counter::squares`] |
 //! | See what each thread did | [`Counter::timeline`] |
@@ -79,6 +79,7 @@ pub mod internal {
     #[cfg(feature = "cuda")]
     pub use crate::gpu::{KernelSet, measure as gpu};
     pub use crate::join::tuning::Tuning;
+    pub use crate::run::Scheme;
 }
 
 /// Runs the Rust example in the README.

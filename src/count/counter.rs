@@ -11,7 +11,7 @@ use crate::board::Board;
 use crate::gpu::Device;
 use crate::join::tuning::Tuning;
 use crate::run::shard::Shard;
-use crate::run::{Control, MAX_THREADS, Schedule};
+use crate::run::{Control, MAX_THREADS, Schedule, Scheme};
 use crate::search::Branching;
 use crate::simd::Kernel;
 
@@ -49,7 +49,6 @@ pub struct Counter {
     pub(super) branching: Option<Branching>,
     pub(super) schedule: Option<Schedule>,
     pub(super) timeline: bool,
-    pub(super) scheme: Option<u32>,
     pub(super) double_check: bool,
     pub(super) classes: bool,
     pub(super) memory: Option<u64>,
@@ -58,16 +57,15 @@ pub struct Counter {
     pub(super) skip: Vec<PathBuf>,
     pub(super) shard: Option<Shard>,
     pub(super) label: Option<String>,
-    pub(super) audit: usize,
-    pub(super) seed: Option<u64>,
     pub(super) pins: Vec<usize>,
     pub(super) control: Control,
-    pub(super) tuning: Option<Tuning>,
+    /// Only a benchmark sets it.
+    pub(super) tuning: Option<(Tuning, Scheme)>,
 }
 
-/// A counter whose join has other thresholds on the CPU, for timing it without one of its techniques.
-pub fn tuned(counter: Counter, tuning: Tuning) -> Counter {
-    Counter { tuning: Some(tuning), ..counter }
+/// A counter whose join has other thresholds on the CPU, and this scheme, for timing it without one of its techniques.
+pub fn tuned(counter: Counter, tuning: Tuning, scheme: Scheme) -> Counter {
+    Counter { tuning: Some((tuning, scheme)), ..counter }
 }
 
 impl Counter {
@@ -148,12 +146,6 @@ impl Counter {
         Self { branching: Some(branching), ..self }
     }
 
-    /// The way of cutting the count into tasks, 1 or 2. They differ only for the join on even boards,
-    /// where 2 is faster and the default. New shards need 1 to join a count that release 0.1.0 began.
-    pub fn scheme(self, scheme: u32) -> Self {
-        Self { scheme: Some(scheme), ..self }
-    }
-
     /// Whether a job or a merge also counts an empty board's solutions up to symmetry.
     ///
     /// ```
@@ -200,17 +192,6 @@ impl Counter {
     /// A name for this run in its checkpoint, of up to 256 bytes.
     pub fn label(self, label: impl Into<String>) -> Self {
         Self { label: Some(label.into()), ..self }
-    }
-
-    /// Has [`merge`](Self::merge) count so many recorded tasks again, chosen at random.
-    pub fn audit(self, tasks: usize) -> Self {
-        Self { audit: tasks, ..self }
-    }
-
-    /// Makes the [audit](Self::audit) repeatable. It takes the tasks whose `SEED NAME`, such as `7 1.4.0`, has
-    /// the lowest SHA-256.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed: Some(seed), ..self }
     }
 
     /// Binds the workers to these CPUs in order, going round again if there are more workers. A count

@@ -50,9 +50,7 @@ impl Sums {
 
 impl Counter {
     /// Adds up the checkpoints of one count, which may overlap. They decide the board and the method;
-    /// this counter only asks for an [audit](Self::audit) or the [classes](Self::classes), and says what they run on.
-    ///
-    /// If an audit is cancelled or fails once something is known to be wrong, the error is that finding.
+    /// this counter only asks for the [classes](Self::classes).
     ///
     /// ```
     /// use nqueens::{Board, Checkpoint, Counter, Shard};
@@ -66,26 +64,24 @@ impl Counter {
     ///     files.push(Checkpoint::open(path)?);
     /// }
     /// assert_eq!(Counter::new().merge(&files[1..])?.gaps()[0].shard(), Some(Shard::new(1, 3)?));
-    /// let merged = Counter::new().audit(5).merge(&files)?;
+    /// let merged = Counter::new().merge(&files)?;
     /// assert_eq!(merged.total().expect("no gap and no conflict").solutions()?, 365_596);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn merge(&self, files: &[Checkpoint]) -> Result<Merged, Error> {
-        self.merge_reporting(files, |_| ())
-    }
-
-    /// The same, but it hands each conflict to `report` when it is found, since an audit can take hours.
-    pub fn merge_reporting(&self, files: &[Checkpoint], report: impl FnMut(&Conflict) + Send) -> Result<Merged, Error> {
-        let audit = self.seed.into_iter().fold(Audit::new().sample(self.audit), Audit::seed);
-        let merged = self.examine(files, &audit, report)?;
+        let merged = self.examine(files, &Audit::new(), |_| ())?;
         match merged.disagreements[..] {
             [(level, [first, second]), ..] => Err(Error::PassesDisagree { level, first, second }),
             [] => Ok(merged),
         }
     }
 
-    /// The same, with any [`Audit`] in place of this counter's. Passes that disagree are no error here, but one of the
-    /// [findings](Merged::disagreements). The audit's checkpoint need not be among the files: it is merged as the last.
+    /// The same, with an [`Audit`] that runs on this counter's threads or GPUs. Passes that disagree are no error here,
+    /// but one of the [findings](Merged::disagreements). The audit's checkpoint need not be among the files: it is merged
+    /// as the last.
+    ///
+    /// Each conflict is handed to `report` when it is found, since an audit can take hours. If one is cancelled or fails
+    /// once something is known to be wrong, the error is that finding.
     ///
     /// ```
     /// use nqueens::{Audit, Auditor, Checkpoint, Counter};

@@ -131,12 +131,6 @@ impl Merged {
         self.audited.iter().map(TaskName::to_string)
     }
 
-    /// The least share of wrong tasks, among those recorded, that the audit catches 19 times in 20.
-    /// `None` without an audit.
-    pub fn audit_detects(&self) -> Option<f64> {
-        self.evidence.detects()
-    }
-
     /// The audit's seed.
     pub fn seed(&self) -> u64 {
         self.seed

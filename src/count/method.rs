@@ -15,7 +15,7 @@ use crate::textbook::{self, Visitor};
 #[non_exhaustive]
 pub enum Method {
     /// The fastest for the board, unless an option is set that only another method has: a schedule picks `Classic`,
-    /// a branching or a split depth `Search`, and a scheme `Join`.
+    /// and a branching or a split depth `Search`.
     #[default]
     Auto,
     /// The colour join: parallel, on vectors.

@@ -24,7 +24,7 @@ impl Counter {
         let size = work.board.size();
         let isa = Isa::new(self.kernel)?;
         let budget = Budget::new(size, self.memory);
-        let tuning = self.tuning.unwrap_or(Tuning::USUAL);
+        let tuning = self.tuning.map_or(Tuning::USUAL, |(tuning, _)| tuning);
         let levels = || Level::of_board(&work.board, passes, work.scheme);
         Ok(match (work.approach, &self.device) {
             (Approach::Join, Device::Cpu) => Box::new(CpuJoin::new(levels(), tuning, isa, budget, crew)?),

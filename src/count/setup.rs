@@ -134,7 +134,6 @@ impl Counter {
             Method::Auto if on_gpu => Method::Join,
             Method::Auto if self.schedule.is_some() => Method::Classic,
             Method::Auto if self.branching.is_some() || self.split_depth.is_some() => Method::Search,
-            Method::Auto if self.scheme.is_some() => Method::Join,
             Method::Auto if board.size() <= LARGEST_FOR_BITMASK && !needs_tasks && !wants_pool => Method::Bitmask,
             Method::Auto if board.size() <= LARGEST_FOR_SEARCH => Method::Search,
             Method::Auto if board.is_constrained() && !self.prefers_join(board) => Method::Search,
@@ -149,8 +148,6 @@ impl Counter {
             "symmetry classes are for empty boards: fixed queens and blocked squares break the symmetry".to_owned()
         } else if self.shard.is_some() && (self.classes || self.checkpoint.is_none()) {
             "a shard needs a checkpoint, and has no symmetry classes".to_owned()
-        } else if let Some(scheme) = self.scheme.filter(|&scheme| Scheme::numbered(scheme).is_none()) {
-            format!("there is no scheme {scheme}: there are 1 and 2")
         } else {
             return self.refuse_long_label().map(|()| method);
         };

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Checkpoint, Counter, Method};
+use super::{Audit, Checkpoint, Counter, Method, tuned};
 use crate::Error;
 use crate::board::{Board, Square, published};
+use crate::join::tuning::Tuning;
+use crate::run::Scheme;
 use crate::run::clock::Stopwatch;
 use crate::run::journal::{Contents, Header, Journal, Provenance};
 use crate::run::shard::{MAX_SHARDS, Shard, deal};
@@ -238,7 +240,7 @@ fn an_estimate_brackets_the_published_count() {
 
 /// A checksum of the owner of every task, among the most shards that there can be.
 fn checksum_of_shards(scheme: u32, size: usize, double_check: bool) -> u32 {
-    let counter = Counter::new().scheme(scheme).memory(u64::MAX);
+    let counter = tuned(Counter::new().memory(u64::MAX), Tuning::USUAL, Scheme::numbered(scheme).unwrap());
     let work = counter.work(&Board::new(size).unwrap(), Method::Join, None);
     let plan = counter.plan(&work, Pass::all(double_check), &counter.crew().unwrap()).unwrap();
     crc32fast::hash(bytemuck::cast_slice(&deal(&*plan, MAX_SHARDS)))
@@ -283,7 +285,8 @@ fn slow_large_boards_are_dealt_as_they_were_released() {
 /// Counts every task of a fixture again, and says how many there were.
 fn recount_fixture(counter: Counter, name: &str) -> usize {
     let file = Checkpoint::open(format!("tests/fixtures/{name}.txt")).unwrap();
-    let merged = counter.audit(usize::MAX).merge(&[file]).unwrap();
+    let merged = counter.examine(&[file], &Audit::new().sample(usize::MAX), |_| ()).unwrap();
+    assert_eq!(merged.disagreements(), []);
     assert!(merged.conflicts().is_empty(), "{name}: {:?}", merged.conflicts());
     merged.audited()
 }

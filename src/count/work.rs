@@ -64,7 +64,7 @@ impl Counter {
             }
             _ => Approach::Join,
         };
-        let scheme = match self.scheme.and_then(Scheme::numbered).or(under_way.map(|work| work.scheme)) {
+        let scheme = match under_way.map(|work| work.scheme).or(self.tuning.map(|(_, scheme)| scheme)) {
             // Their tasks are the same in both.
             _ if method != Method::Join || board.size() % 2 == 1 || board.is_constrained() => Scheme::Fixed,
             scheme => scheme.unwrap_or(Scheme::Sliding),

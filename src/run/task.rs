@@ -29,11 +29,11 @@ pub enum Scheme {
 }
 
 impl Scheme {
-    pub fn numbered(number: u32) -> Option<Self> {
+    pub(crate) fn numbered(number: u32) -> Option<Self> {
         [Self::Fixed, Self::Sliding].into_iter().find(|scheme| scheme.number() == number)
     }
 
-    pub fn number(self) -> u32 {
+    pub(crate) fn number(self) -> u32 {
         self as u32
     }
 }

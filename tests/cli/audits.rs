@@ -35,7 +35,11 @@ fn the_plain_auditor_confirms_every_task_of_both_passes_and_schemes() {
     let desk = Desk::new();
     for (size, scheme) in (0..=15).flat_map(|size| (1..=2 - size % 2).map(move |scheme| (size, scheme))) {
         let file = format!("{size}-{scheme}");
-        desk.run(&format!("{size} --method join --scheme {scheme} --double-check --checkpoint {file}")).ok();
+        if scheme == 1 {
+            desk.write(&file, &crate::begun_in_scheme_1(size));
+        }
+        desk.run(&format!("{size} --method join --double-check --checkpoint {file}")).ok();
+        assert!(desk.read(&file).contains(&format!("scheme={scheme}")));
         let result = merged(&desk, &format!("{file} --audit all --auditor plain"));
         assert!(result["published"] == "match" && result["confirmed"]["plain"]["tasks"] == result["tasks"], "{result}");
         assert_eq!(result["confirmed"]["same"]["tasks"], 0);

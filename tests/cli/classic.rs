@@ -52,7 +52,6 @@ fn each_option_that_a_method_ignores_gets_a_note_and_no_other_does() {
         ("--split-depth 1", "--split-depth", "search classic"),
         ("--schedule static", "--schedule", "classic"),
         ("--branching rows", "--branching", "search"),
-        ("--scheme 1", "--scheme", "join"),
         ("--memory 1GiB", "--memory", "join search classic"),
     ];
     for (given, name, users) in options {
@@ -75,12 +74,9 @@ fn each_option_that_a_method_ignores_gets_a_note_and_no_other_does() {
 #[test]
 fn under_auto_an_option_of_one_method_chooses_that_method_in_every_command() {
     let desk = Desk::new();
-    for (option, method) in [
-        ("--schedule static", "classic"),
-        ("--branching rows", "search"),
-        ("--split-depth 1", "search"),
-        ("--scheme 1", "join"),
-    ] {
+    for (option, method) in
+        [("--schedule static", "classic"), ("--branching rows", "search"), ("--split-depth 1", "search")]
+    {
         for command in ["8", "14", "estimate 8", "scaling 14 --runs 1", "bench 14 --runs 1", "verify 8 --method auto"] {
             let ran = desk.run(&format!("{command} {option} --format json"));
             let results = ran.results();

@@ -175,7 +175,7 @@ fn new_shards_of_scheme_1_fit_those_of_release_0_1_0() {
         let desk = Desk::new();
         desk.write("old", &saved(&format!("checkpoint-1/shard-{size}.txt")));
         for shard in [1, 3] {
-            desk.run(&format!("{size} --scheme 1 --shard {shard}/3 --checkpoint new-{shard}")).ok();
+            desk.run(&format!("{size} --shard {shard}/3 --skip old --checkpoint new-{shard}")).ok();
         }
         assert_eq!(desk.run("merge old new-1 new-3").ok(), expected);
     }
@@ -184,13 +184,16 @@ fn new_shards_of_scheme_1_fit_those_of_release_0_1_0() {
 #[test]
 fn a_new_count_takes_scheme_2_and_a_resumed_one_keeps_its_own() {
     let desk = Desk::new();
-    for (name, options) in [("new", "14"), ("old", "14 --scheme 1 --shard 1/2"), ("odd", "15 --scheme 2")] {
+    desk.write("old", &crate::begun_in_scheme_1(14));
+    for (name, options) in [("new", "14"), ("old", "14 --shard 1/2"), ("odd", "15")] {
         desk.run(&format!("{options} --checkpoint {name}")).ok();
     }
     assert!(desk.read("new").contains("scheme=2") && desk.read("odd").contains("scheme=1"));
-    desk.run("merge old").ends(3, "--scheme 1 --shard 2/2");
+    let gap = desk.run("merge old").ends(3, "--shard 2/2 --skip old").err;
+    desk.paste(gap.lines().find(|line| line.contains("nqueens count")).unwrap().trim()).ok();
+    assert_eq!(desk.run("merge old q14-shard-2-of-2.txt").ok(), "365596\n");
     desk.run("merge new old").refused("of scheme 1, and cannot be added to those of scheme 2");
-    desk.run("14 --scheme 2 --checkpoint old").refused("scheme 1");
+    desk.run("14 --checkpoint new --skip old").refused("scheme 1");
     assert_eq!(desk.run("14 --checkpoint old").ends(0, "resuming").out, "365596\n");
     assert!(!desk.read("old").contains("scheme=2"));
 }

@@ -226,7 +226,8 @@ fn cpu_and_gpu_shards_merge_and_audit_each_other() {
 #[ignore = "needs the emulator"]
 fn a_run_of_scheme_1_goes_on_on_a_gpu() {
     let desk = Desk::new();
-    desk.run("12 --method join --scheme 1 --shard 1/2 --checkpoint c").ok();
+    desk.write("c", &crate::begun_in_scheme_1(12));
+    desk.run("12 --method join --shard 1/2 --checkpoint c").ok();
     assert_eq!(desk.run("12 --device gpu --checkpoint c").ends(0, "resuming").out, "14200\n");
 }
 

@@ -183,3 +183,8 @@ fn the_examples_in_the_docs_are_true() {
     }
     trycmd::TestCases::new().case(desk.path("*.md"));
 }
+
+/// A checkpoint of the join as release 0.1.0 began one, so that a run on it keeps to scheme 1.
+fn begun_in_scheme_1(size: usize) -> String {
+    sealed("", &format!("nqueens checkpoint 1 n={size} method=join passes=1"))
+}

@@ -17,15 +17,14 @@ fn a_running_checkpoint_can_be_merged_but_not_run_twice() {
 /// As on CIFS, where nobody could read a locked file.
 #[test]
 #[cfg(unix)]
-fn a_running_checkpoint_is_not_itself_locked_but_one_that_an_earlier_release_holds_is_refused() {
+fn a_running_checkpoint_is_not_itself_locked() {
     let desk = Desk::new();
     let job = nqueens::Counter::new().checkpoint(desk.path("c")).job(&nqueens::Board::new(8).unwrap()).unwrap();
     let held = std::fs::File::open(desk.path("c")).unwrap();
     // A process that another test is starting has a copy of every open file, for a moment.
     assert!(crate::eventually(|| held.try_lock().is_ok()));
-    drop(job);
     desk.run("8 --checkpoint c").refused("another run");
-    held.unlock().unwrap();
+    drop((job, held));
     assert_eq!(desk.run("8 --checkpoint c").ok(), "92\n");
     assert_eq!(std::fs::read_dir(&desk.0).unwrap().count(), 1);
 }

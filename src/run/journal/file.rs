@@ -40,11 +40,6 @@ impl JournalFile {
     pub fn open(path: &Path, control: &Control) -> Result<(Self, Contents), String> {
         let handle = open(path).map_err(refusal)?;
         let lock = Lock::take(path).map_err(|Taken| refusal(TryLockError::WouldBlock))?;
-        // Releases up to 0.2.0 lock the journal itself.
-        if matches!(handle.as_file().try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(refusal(TryLockError::WouldBlock));
-        }
-        handle.as_file().unlock().ok();
         let (contents, text) = read(handle.as_file(), control)?;
         let path = path.to_owned();
         Ok((Self { path, handle: Some(handle), lock, len: 0, text, is_behind: false, was_restored: false }, contents))

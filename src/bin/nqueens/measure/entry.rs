@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// One count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "SavedEntry")]
 pub struct Entry {
     /// The board's size.
     pub n: usize,
@@ -36,50 +35,6 @@ pub struct Entry {
     /// From `scaling`.
     #[serde(flatten)]
     pub scaling: Option<Scaling>,
-}
-
-/// An [`Entry`] as it is read. Flattened fields would each be buffered, at 16 times their size.
-#[derive(Deserialize)]
-struct SavedEntry {
-    n: usize,
-    solutions: Option<String>,
-    published: Agreement,
-    method: String,
-    kernel: String,
-    threads: usize,
-    seconds: f64,
-    cpu_seconds: Option<f64>,
-    split_depth: Option<usize>,
-    schedule: Option<String>,
-    constraints: Option<String>,
-    samples: Vec<f64>,
-    minimum: f64,
-    spread: f64,
-    solutions_per_second: f64,
-    past_physical_cores: bool,
-    doubts: Vec<String>,
-    speedup: Option<f64>,
-    efficiency: Option<f64>,
-    serial_fraction: Option<f64>,
-    baseline_threads: Option<usize>,
-}
-
-impl From<SavedEntry> for Entry {
-    fn from(saved: SavedEntry) -> Self {
-        let SavedEntry { n, solutions, published, method, kernel, threads, seconds, serial_fraction, .. } = saved;
-        let SavedEntry { samples, minimum, spread, solutions_per_second, past_physical_cores, doubts, .. } = saved;
-        let timing = Some(Timing { samples, minimum, spread, solutions_per_second, past_physical_cores, doubts });
-        let scaling = saved.speedup.zip(saved.efficiency).zip(saved.baseline_threads);
-        let scaling = scaling.map(|((speedup, efficiency), baseline_threads)| Scaling {
-            speedup,
-            efficiency,
-            serial_fraction,
-            baseline_threads,
-        });
-        let SavedEntry { cpu_seconds, split_depth, schedule, constraints, .. } = saved;
-        let counted = Self { n, solutions, published, method, kernel, threads, seconds, ..Self::default() };
-        Self { cpu_seconds, split_depth, schedule, constraints, timing, scaling, ..counted }
-    }
 }
 
 impl Entry {
@@ -124,7 +79,7 @@ impl Entry {
 }
 
 /// Repeated runs of one count.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Timing {
     /// Every timed run, in seconds and in order.
     pub samples: Vec<f64>,
@@ -141,7 +96,7 @@ pub struct Timing {
 }
 
 /// A time against that with the fewest threads.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scaling {
     /// The baseline's median over this one.
     pub speedup: f64,

@@ -49,9 +49,6 @@ pub struct Common {
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
-    /// How the join on an empty even board is cut into tasks; 1 fits files of release 0.1.0 [default: the checkpoint's, else 2]
-    #[arg(long, value_name = "S")]
-    pub scheme: Option<u32>,
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     pub memory: Option<u64>,
@@ -65,7 +62,7 @@ impl Common {
 
 impl Engine {
     pub fn counter(&self, method: Method, threads: Option<usize>, control: &Control) -> Counter {
-        let Common { device, trial_kernels, branching, scheme, memory } = self.common.clone();
+        let Common { device, trial_kernels, branching, memory } = self.common.clone();
         let budget = memory.unwrap_or_else(host::default_memory);
         allocator::fit_budget(budget, threads.unwrap_or_else(host::default_threads));
         let counter = Counter::new().method(method).kernel(self.kernel).device(device).control(control);
@@ -74,7 +71,6 @@ impl Engine {
         let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
         let counter = self.schedule.into_iter().fold(counter, Counter::schedule);
         let counter = branching.into_iter().fold(counter, Counter::branching);
-        let counter = scheme.into_iter().fold(counter, Counter::scheme);
         memory.into_iter().fold(counter, Counter::memory)
     }
 }
@@ -83,11 +79,7 @@ impl Engines {
     /// Whether they have an option that leaves `auto` no choice.
     pub fn choose_a_method(&self) -> bool {
         let Self { split_depth, schedule, common, .. } = self;
-        common.on_gpu()
-            || !schedule.is_empty()
-            || split_depth.is_some()
-            || common.branching.is_some()
-            || common.scheme.is_some()
+        common.on_gpu() || !schedule.is_empty() || split_depth.is_some() || common.branching.is_some()
     }
 
     pub fn each(&self) -> Vec<Engine> {

@@ -24,7 +24,6 @@ impl Ignored {
             ("--split-depth", engine.split_depth.is_some() && setup.split_depth().is_none()),
             ("--schedule", engine.schedule.is_some() && setup.schedule().is_none()),
             ("--branching", common.branching.is_some() && setup.branching().is_none()),
-            ("--scheme", common.scheme.is_some() && method != Method::Join),
             ("--trial-kernels", common.trial_kernels && !common.on_gpu()),
             ("--memory", common.memory.is_some() && method.is_textbook()),
         ];

@@ -99,7 +99,7 @@ impl Findings<'_> {
             core_hours_left: self.core_hours_left(),
             audited_tasks: merged.audited_tasks().collect(),
             audit_seed: (merged.evidence().confirmed() > 0).then_some(merged.seed()),
-            audit_detects: merged.audit_detects(),
+            audit_detects: merged.evidence().detects(),
             audit_seed_from_files: merged.is_seed_from_files(),
             confirmed: confirmed.collect(),
             audits: merged.audits().map(share).collect(),

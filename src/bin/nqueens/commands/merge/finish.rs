@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use nqueens::{Merged, Method, Shard};
+use nqueens::{Counter, Merged, Shard};
 
 use crate::files::{self, argument};
 use crate::show::{note, shell};
@@ -22,7 +22,10 @@ pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
     let folder = lasting.find(|path| files::can_write_beside(path)).and_then(|path| path.parent());
     let mut resumed = HashSet::new();
     let mut lost = None;
-    let mut print = |shard: Option<Shard>, begun_in: Option<usize>, holders: Vec<usize>| {
+    let mut print = |shard: Option<Shard>, begun_in: Option<usize>, mut holders: Vec<usize>| {
+        if holders.is_empty() && has_older_scheme(merged) {
+            holders.push(is_lasting.iter().position(|&lasting| lasting).unwrap_or(0));
+        }
         let mut words: Vec<OsString> = ["nqueens", "count"].map(OsString::from).into();
         words.extend(arguments(merged).into_iter().map(OsString::from));
         words.extend(shard.iter().flat_map(|shard| ["--shard".into(), shard.to_string().into()]));
@@ -66,6 +69,12 @@ fn by_folder<'a>(skipped: BTreeSet<&'a Path>, inputs: &[PathBuf]) -> BTreeSet<&'
     skipped.into_iter().map(|path| if whole.contains(folder(path)) { folder(path) } else { path }).collect()
 }
 
+/// Whether a new count would be cut into other tasks. A run then needs one of the files to follow.
+fn has_older_scheme(merged: &Merged) -> bool {
+    let fresh = Counter::new().method(merged.setup().method()).setup(merged.board());
+    fresh.is_ok_and(|fresh| fresh.scheme() != merged.setup().scheme())
+}
+
 /// The arguments that make `nqueens count` do the same work.
 fn arguments(merged: &Merged) -> Vec<String> {
     let board = merged.board();
@@ -73,9 +82,6 @@ fn arguments(merged: &Merged) -> Vec<String> {
     let mut words = vec![board.size().to_string()];
     let mut option = |name: &str, value: &dyn ToString| words.extend([name.to_owned(), value.to_string()]);
     option("--method", &setup.method());
-    // Only the join on even boards has more than one.
-    let has_schemes = setup.method() == Method::Join && board.size().is_multiple_of(2);
-    setup.scheme().filter(|_| has_schemes).inspect(|scheme| option("--scheme", scheme));
     setup.branching().inspect(|branching| option("--branching", branching));
     setup.split_depth().inspect(|depth| option("--split-depth", depth));
     board.queens().for_each(|square| option("--queen", &square));

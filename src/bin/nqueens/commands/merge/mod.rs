@@ -167,9 +167,9 @@ impl Args {
 
     fn note_ignored(&self, merged: &Merged) {
         let mut engine = self.engine.clone();
-        let decided = (engine.split_depth.take(), engine.common.branching.take(), engine.common.scheme.take());
-        if decided != (None, None, None) {
-            summary!("note: merge ignores --split-depth, --branching and --scheme; the checkpoints decide those");
+        let decided = (engine.split_depth.take(), engine.common.branching.take());
+        if decided != (None, None) {
+            summary!("note: merge ignores --split-depth and --branching; the checkpoints decide those");
         }
         Ignored::default().compare(&engine, self.threads.threads, merged.setup()).tell();
     }

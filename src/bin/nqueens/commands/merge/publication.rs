@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use nqueens::{Agreement, Auditor, Control, Counter, Error, Merged, Method, SetAside, Source, Total};
+use nqueens::{Agreement, Auditor, Control, Error, Merged, Method, SetAside, Source, Total};
 
 use super::status::{Contribution, contributions, describe_audit, uncredited};
 use super::{Args, Findings};
@@ -129,7 +129,7 @@ fn faulty_runs(merged: &Merged) -> impl Iterator<Item = (&'static str, (&'static
 fn against_estimate(args: &Args, findings: &Findings, total: &Total, control: &Control) -> (&'static str, String) {
     let board = findings.merged.board();
     let setup = findings.merged.setup();
-    let counter = setup.scheme().into_iter().fold(args.counter(control).method(setup.method()), Counter::scheme);
+    let counter = args.counter(control).method(setup.method());
     let progress = Progress::new("sampling".to_owned(), args.results.to.quiet);
     let estimate = match progress.follow(control, || counter.estimate_board(board, findings.merged.seed())) {
         Ok(estimate) => estimate,
