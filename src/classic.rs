@@ -12,7 +12,7 @@ use cpu_time::ThreadTime;
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Schedule, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::textbook::bitmask;
 
 /// A split that meets more placements than this, those of its upper rows included, is refused.
@@ -75,6 +75,24 @@ impl Classic {
         rows.iter_mut().zip(placement).for_each(|(row, column)| *row = 1 << column);
         rows
     }
+
+    /// Knuth's estimate: follow one random branch, and scale by the branches passed over.
+    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+        /// A subtree of this many rows takes some milliseconds.
+        const PROBED_ROWS: usize = 13;
+        let pass = self.tasks[task].name.pass;
+        let mut placement = self.placements[task].clone();
+        let mut scale = 1.0;
+        while self.allowed.len() - placement.len() > PROBED_ROWS {
+            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], crew.halt())?;
+            scale *= longer.len() as f64;
+            let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
+            placement = chosen;
+        }
+        let began = ThreadTime::now();
+        let count = count_subtree(&self.rows(pass, &placement), crew.halt())?;
+        Ok(Probe::new(count as f64 * scale, began.elapsed().as_secs_f64() * scale))
+    }
 }
 
 fn list_placements(rows: &[u32], halt: &Halt) -> Result<Vec<Vec<u8>>, Stopped> {
@@ -116,27 +134,10 @@ impl Plan for Classic {
         })
     }
 
-    /// Knuth's estimate: follow one random branch, and scale by the branches passed over.
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        /// A subtree of this many rows takes some milliseconds.
-        const PROBED_ROWS: usize = 13;
-        let pass = self.tasks[task].name.pass;
-        let mut placement = self.placements[task].clone();
-        let mut scale = 1.0;
-        while self.allowed.len() - placement.len() > PROBED_ROWS {
-            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], crew.halt())?;
-            scale *= longer.len() as f64;
-            let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
-            placement = chosen;
-        }
-        let began = ThreadTime::now();
-        let count = count_subtree(&self.rows(pass, &placement), crew.halt())?;
-        Ok(Probe::new(count as f64 * scale, began.elapsed().as_secs_f64() * scale))
-    }
-
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
         let bytes = Budget::needed(self.tasks.len() as u64 * TASK_BYTES, crew.threads());
-        Ok(Needs { workers: crew.threads().min(self.tasks.len()).max(1), probes: crew.threads(), bytes })
+        let needs = Needs { workers: crew.threads().min(self.tasks.len()).max(1), probes: crew.threads(), bytes };
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, crew)) })
     }
 
     fn rewards_locality(&self) -> bool {

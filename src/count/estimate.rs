@@ -13,7 +13,7 @@ use crate::board::{Board, published};
 use crate::gpu::Device;
 use crate::run::clock::Stopwatch;
 use crate::run::limits::usable_cpus;
-use crate::run::{Pass, Probe, Sides};
+use crate::run::{Pass, Probe, Sampler, Sides};
 
 /// Sampling goes on this long, or until it has this many, whichever is sooner.
 const USUAL_TIME: Duration = Duration::from_secs(15);
@@ -161,7 +161,7 @@ impl Counter {
         let plan = self.plan(&work, passes, &crew)?;
         self.prove_kernel(&work, &crew)?;
         let planning = began.cpu_time(1).as_secs_f64();
-        let needs = plan.needs(&crew)?;
+        let Sampler { needs, probe } = plan.sampler(&crew)?;
         let tasks = plan.tasks();
         let longest_time =
             if self.device == Device::Cpu { LONGEST_TIME } else { LONGEST_ON_GPUS[usize::from(size > 28)] };
@@ -180,8 +180,7 @@ impl Counter {
             if let Some(&total) = ends.last() {
                 let point = (start + draw as f64 * STEP).fract() * total;
                 let task = ends.partition_point(|&end| end <= point).min(tasks.len() - 1);
-                let probe =
-                    plan.probe(task, &mut fastrand::Rng::with_seed(seed.wrapping_add(draw as u64 + 1)), &crew)?;
+                let probe = probe(task, &mut fastrand::Rng::with_seed(seed.wrapping_add(draw as u64 + 1)))?;
                 let scale = total / tasks[task].cost;
                 let sides = probe.sides.map(|Sides { gpus, host }| Sides { gpus: gpus * scale, host: host * scale });
                 sample = Probe { count: probe.count * scale, seconds: probe.seconds * scale, sides };

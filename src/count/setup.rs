@@ -30,6 +30,7 @@ pub(super) const NO_KERNEL: &str = "none";
 pub struct Setup {
     method: Method,
     kernel: String,
+    is_on_gpu: bool,
     threads: usize,
     branching: Option<Branching>,
     split_depth: Option<usize>,
@@ -46,6 +47,11 @@ impl Setup {
     /// A [`Kernel`]'s name, `cuda`, or `none` for [`Method::Classic`] and the textbook solvers.
     pub fn kernel(&self) -> &str {
         &self.kernel
+    }
+
+    /// Whether GPUs do the counting.
+    pub fn is_on_gpu(&self) -> bool {
+        self.is_on_gpu
     }
 
     /// The CPU threads.
@@ -89,6 +95,7 @@ impl Counter {
             method if method.is_textbook() => Ok(Setup {
                 method,
                 kernel: NO_KERNEL.to_owned(),
+                is_on_gpu: false,
                 threads: 1,
                 branching: None,
                 split_depth: None,
@@ -110,6 +117,7 @@ impl Counter {
         Ok(Setup {
             method: work.method(),
             kernel,
+            is_on_gpu: self.device != Device::Cpu,
             threads: self.thread_count(),
             branching: work.approach.branching(),
             split_depth: work.approach.depth(),

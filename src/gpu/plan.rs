@@ -5,7 +5,7 @@
 //! that both tiles need is copied within the GPUs.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::batch::{Batch, RouteBand};
@@ -28,7 +28,7 @@ use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
 use crate::run::clock::without_pause;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Sides, Tally, Task, TaskResults, catch_panic};
+use crate::run::{Crew, Needs, Plan, Probe, Sampler, Sides, Tally, Task, TaskResults, catch_panic};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
@@ -41,8 +41,6 @@ pub struct GpuJoin {
     pub(super) times_kernels: bool,
     /// If so, the time of all that have run.
     kernel_time: Mutex<Duration>,
-    /// Worked out with the [needs](Plan::needs), for the probes.
-    building_costs: OnceLock<BuildingCosts>,
 }
 
 /// Some time, and the cost of the lists that it went to.
@@ -100,14 +98,7 @@ impl GpuJoin {
     ) -> Result<Self, Error> {
         let cards: Vec<_> = gpus.iter().map(|gpu| gpu.limits).collect();
         let fit = Fit::new(&cards, kernels, levels, tuning, budget, crew)?;
-        Ok(Self {
-            fit,
-            gpus,
-            kernels: kernels.clone(),
-            times_kernels: false,
-            kernel_time: Mutex::default(),
-            building_costs: OnceLock::new(),
-        })
+        Ok(Self { fit, gpus, kernels: kernels.clone(), times_kernels: false, kernel_time: Mutex::default() })
     }
 
     /// A tile's bands, in order.
@@ -300,6 +291,25 @@ impl GpuJoin {
         let spent = self.count_tasks(&[task], crew, Sink { add: &add, watch: None })?;
         Ok((sum.into_inner().expect("no worker panics"), spent))
     }
+
+    /// Counts the whole task: less would not fill a GPU.
+    fn probe(&self, task: usize, costs: &BuildingCosts, crew: &Crew) -> Result<Probe, Error> {
+        let plan = &self.fit.plan;
+        let (sum, spent) = without_pause(|| self.sum_bands(task, crew))?;
+        let count = sum as f64 / plan.layout.level(task).window_count() as f64;
+
+        let building = costs.of_task(plan, task);
+        let sides = Sides {
+            gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
+            host: f64::max(
+                spent.building.seconds_for(building) / crew.threads() as f64,
+                spent.copying.seconds_for(building),
+            ),
+        };
+        // The host loads lists while the GPUs count, if they have the room, so the slower of the two sets the pace.
+        let seconds = if self.fit.holds_two_tiles { sides.gpus.max(sides.host) } else { sides.gpus + sides.host };
+        Ok(Probe { count, seconds: seconds * self.gpus.len() as f64, sides: Some(sides) })
+    }
 }
 
 impl Plan for GpuJoin {
@@ -325,26 +335,7 @@ impl Plan for GpuJoin {
         watch.conclude(results).and(counted)
     }
 
-    /// Counts the whole task: less would not fill a GPU.
-    fn probe(&self, task: usize, _: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let plan = &self.fit.plan;
-        let (sum, spent) = without_pause(|| self.sum_bands(task, crew))?;
-        let count = sum as f64 / plan.layout.level(task).window_count() as f64;
-
-        let building = self.building_costs.get().expect("the needs come first").of_task(plan, task);
-        let sides = Sides {
-            gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
-            host: f64::max(
-                spent.building.seconds_for(building) / crew.threads() as f64,
-                spent.copying.seconds_for(building),
-            ),
-        };
-        // The host loads lists while the GPUs count, if they have the room, so the slower of the two sets the pace.
-        let seconds = if self.fit.holds_two_tiles { sides.gpus.max(sides.host) } else { sides.gpus + sides.host };
-        Ok(Probe { count, seconds: seconds * self.gpus.len() as f64, sides: Some(sides) })
-    }
-
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
         let Fit { plan, room, task_bytes, card_bytes_on_host, .. } = &self.fit;
         let mut costs = BuildingCosts::default();
         let mut peak = 0;
@@ -355,12 +346,12 @@ impl Plan for GpuJoin {
                 peak = peak.max(round.footprint.peak(*room, crew.threads()) + round.beside.unwrap_or(0)).min(*room);
             }
         }
-        self.building_costs.get_or_init(|| costs);
-        Ok(Needs {
+        let needs = Needs {
             workers: self.gpus.len(),
             probes: 1,
             bytes: Budget::needed(task_bytes + card_bytes_on_host + peak, crew.threads()),
-        })
+        };
+        Ok(Sampler { needs, probe: Box::new(move |task, _| self.probe(task, &costs, crew)) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -28,5 +28,5 @@ pub use helpers::Helpers;
 pub use limits::MAX_THREADS;
 pub use results::{Distrust, Tally, TaskResults};
 pub use schedule::Schedule;
-pub use task::{Needs, Pass, Plan, Probe, Record, Scheme, Sides, Task, TaskName};
+pub use task::{Needs, Pass, Plan, Probe, Record, Sampler, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};

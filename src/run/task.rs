@@ -126,6 +126,15 @@ pub struct Needs {
     pub bytes: u64,
 }
 
+/// Times a random part of a task.
+type Prober<'a> = dyn Fn(usize, &mut fastrand::Rng) -> Result<Probe, Error> + Sync + 'a;
+
+/// What an estimate asks of a plan.
+pub struct Sampler<'a> {
+    pub needs: Needs,
+    pub probe: Box<Prober<'a>>,
+}
+
 /// A method, laid out for one board. Tasks are referred to by their position in [`Plan::tasks`].
 pub trait Plan: Send + Sync {
     /// Every task, in order of name. Neighbours are the cheapest to count together.
@@ -144,11 +153,8 @@ pub trait Plan: Send + Sync {
     /// Counts the chosen tasks, given in ascending order, and enters each in the results.
     fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error>;
 
-    /// Times a random part of a task, once the [needs](Self::needs) have been worked out.
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error>;
-
-    /// What counting every task with this crew would take.
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error>;
+    /// Works out what counting every task with this crew would take, and gets ready to time parts of them.
+    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error>;
 
     /// Whether neighbouring tasks share work, so that a shard should get them together.
     fn rewards_locality(&self) -> bool;

@@ -14,7 +14,7 @@ use super::rows::{Row, Rows, State};
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Schedule, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// Splitting ends once there are more subtrees than this, so that any depth fits in memory.
@@ -208,6 +208,30 @@ impl RowSearch {
         }
         Ok(solutions * u128::from(root.weight))
     }
+
+    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+        /// A subtree of this many rows takes some milliseconds.
+        const PROBED_ROWS: usize = 16;
+        let (root, rows, states) = self.open(task);
+        if self.branching == Branching::Fewest {
+            return Ok(root.position.probe(rng));
+        }
+        let mut rows = &rows[..];
+        let mut states = states.to_vec();
+        let mut scale = 1.0;
+        // Knuth's estimate: follow one random branch, and scale by the branches passed over.
+        while rows.len() > PROBED_ROWS && !states.is_empty() {
+            let children: Vec<State> = states.iter().flat_map(|state| state.children(rows[0])).collect();
+            scale *= children.len() as f64;
+            rows = &rows[1..];
+            states = rng.choice(children).into_iter().collect();
+        }
+        let buffers = &mut Buffers::default();
+        let began = ThreadTime::now();
+        let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: crew.halt() })?;
+        let took = began.elapsed();
+        Ok(Probe::new(count as f64 * f64::from(root.weight) * scale, took.as_secs_f64() * scale))
+    }
 }
 
 /// The borders of an empty board; any other board is its own root. The second pass transposes them.
@@ -278,32 +302,13 @@ impl Plan for RowSearch {
         })
     }
 
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        /// A subtree of this many rows takes some milliseconds.
-        const PROBED_ROWS: usize = 16;
-        let (root, rows, states) = self.open(task);
-        if self.branching == Branching::Fewest {
-            return Ok(root.position.probe(rng));
-        }
-        let mut rows = &rows[..];
-        let mut states = states.to_vec();
-        let mut scale = 1.0;
-        // Knuth's estimate: follow one random branch, and scale by the branches passed over.
-        while rows.len() > PROBED_ROWS && !states.is_empty() {
-            let children: Vec<State> = states.iter().flat_map(|state| state.children(rows[0])).collect();
-            scale *= children.len() as f64;
-            rows = &rows[1..];
-            states = rng.choice(children).into_iter().collect();
-        }
-        let buffers = &mut Buffers::default();
-        let began = ThreadTime::now();
-        let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: crew.halt() })?;
-        let took = began.elapsed();
-        Ok(Probe::new(count as f64 * f64::from(root.weight) * scale, took.as_secs_f64() * scale))
-    }
-
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
-        Ok(Needs { workers: crew.threads(), probes: crew.threads(), bytes: Budget::needed(self.bytes, crew.threads()) })
+    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
+        let needs = Needs {
+            workers: crew.threads(),
+            probes: crew.threads(),
+            bytes: Budget::needed(self.bytes, crew.threads()),
+        };
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, crew)) })
     }
 
     fn rewards_locality(&self) -> bool {

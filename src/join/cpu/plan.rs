@@ -1,7 +1,7 @@
 //! The colour join on the CPU: for each tile, build its lists in parallel, then count its bands.
 
 use std::cmp::Reverse;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use super::band_counter::{BandCounter, Sums};
 use super::fit::CpuFit;
@@ -18,7 +18,7 @@ use crate::join::schedule::tile::Tile;
 use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Task, TaskResults};
+use crate::run::{Crew, Needs, Plan, Probe, Sampler, Task, TaskResults};
 use crate::simd::Isa;
 
 /// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
@@ -27,13 +27,11 @@ const BANDS_PER_WORKER: f64 = 64.0;
 pub struct CpuJoin {
     pub(super) fit: CpuFit,
     isa: Isa,
-    /// Worked out with the [needs](Plan::needs), for the probes.
-    building_costs: OnceLock<BuildingCosts>,
 }
 
 impl CpuJoin {
     pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, crew: &Crew) -> Result<Self, Error> {
-        Ok(Self { fit: CpuFit::new(levels, tuning, budget, crew)?, isa, building_costs: OnceLock::new() })
+        Ok(Self { fit: CpuFit::new(levels, tuning, budget, crew)?, isa })
     }
 
     /// Cuts a tile's work finely enough for so many workers.
@@ -116,6 +114,16 @@ impl CpuJoin {
             halt: crew.halt(),
         })?)
     }
+
+    fn probe(&self, task: usize, costs: &BuildingCosts, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(task);
+        let bundles = plan.bundles_in(&[task], None);
+        let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
+        let sample = take_sample(route, level, strategy, rng, self.isa, crew.halt())?;
+        let building = sample.building_pace * costs.of_task(plan, task);
+        Ok(Probe::new(sample.count * bundles.len() as f64, building + sample.seconds * bundles.len() as f64))
+    }
 }
 
 impl Plan for CpuJoin {
@@ -130,18 +138,7 @@ impl Plan for CpuJoin {
         })
     }
 
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
-        let plan = &self.fit.plan;
-        let (level, strategy) = plan.level(task);
-        let bundles = plan.bundles_in(&[task], None);
-        let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
-        let sample = take_sample(route, level, strategy, rng, self.isa, crew.halt())?;
-        let costs = self.building_costs.get().expect("the needs come first");
-        let building = sample.building_pace * costs.of_task(plan, task);
-        Ok(Probe::new(sample.count * bundles.len() as f64, building + sample.seconds * bundles.len() as f64))
-    }
-
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
+    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
         let CpuFit { plan, limits, room, task_bytes, .. } = &self.fit;
         let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), crew).peekable();
         let mut costs = BuildingCosts::default();
@@ -154,12 +151,12 @@ impl Plan for CpuJoin {
             fewest_workers = fewest_workers.min(workers.count);
             peak = peak.max(tile.footprint.peak(*room, crew.threads())).max(self.fit.head_start(&workers, next).bytes);
         }
-        self.building_costs.get_or_init(|| costs);
-        Ok(Needs {
+        let needs = Needs {
             workers: fewest_workers,
             probes: self.fit.lone_routes(),
             bytes: Budget::needed(task_bytes + peak, crew.threads()),
-        })
+        };
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, &costs, rng, crew)) })
     }
 
     fn rewards_locality(&self) -> bool {

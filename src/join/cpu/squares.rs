@@ -12,7 +12,7 @@ use crate::join::geometry::level::{Level, RowSquares};
 use crate::join::tasks::open::{Fraction, OpenTasks};
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Task, TaskName, TaskResults};
+use crate::run::{Crew, Plan, Sampler, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// The rows and columns of the largest board's top left quarter.
@@ -112,12 +112,8 @@ impl Plan for SquaresJoin {
         })
     }
 
-    fn probe(&self, _: usize, _: &mut fastrand::Rng, _: &Crew) -> Result<Probe, Error> {
+    fn sampler<'a>(&'a self, _: &'a Crew) -> Result<Sampler<'a>, Error> {
         Err(Error::Unsupported("a count by square cannot be sampled".to_owned()))
-    }
-
-    fn needs(&self, crew: &Crew) -> Result<Needs, Error> {
-        self.join.needs(crew)
     }
 
     fn rewards_locality(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Control, Counter, Error, Job, Method, Outcome, Shard, Timeline};
+use nqueens::{Agreement, Board, Control, Counter, Error, Job, Method, Outcome, Setup, Shard, Timeline};
 
 use super::counted::{Counted, sequence, table, verdict};
 use super::merge;
@@ -190,7 +190,7 @@ impl Series<'_> {
             note!("warning: the checkpoint was replaced, moved or cut short during the run; its records were put back");
         }
         let is_stopped = outcome.is_stopped();
-        self.timeline = outcome.timeline().map(|timeline| draw(&Entry::new(board, &setup, 0.0), timeline, is_stopped));
+        self.timeline = outcome.timeline().map(|timeline| draw(board, &setup, timeline, is_stopped));
         if is_stopped {
             return Err(Error::Cancelled);
         }
@@ -284,12 +284,13 @@ fn write_partial(args: &Args, counted: &[Counted], destination: &mut Destination
     destination.write_text(&text)
 }
 
-fn draw(entry: &Entry, timeline: &Timeline, is_stopped: bool) -> Result<String> {
-    let piece = match (&*entry.method, &*entry.kernel) {
-        (_, kernel) if kernel.starts_with("cuda") => "a list that the CPU built for the GPUs",
-        ("join", _) => "a list, or a band of a task",
+fn draw(board: &Board, setup: &Setup, timeline: &Timeline, is_stopped: bool) -> Result<String> {
+    let piece = match setup.method() {
+        _ if setup.is_on_gpu() => "a list that the CPU built for the GPUs",
+        Method::Join => "a list, or a band of a task",
         _ => "a task",
     };
+    let entry = &Entry::new(board, setup, 0.0);
     let what = format!("{}, {}", describe_board(entry), describe_entry(entry));
     let mut panels = plot::timeline(&what, piece, timeline);
     panels.extend(is_stopped.then(|| Panel::key(&incomplete("the count was stopped"))));

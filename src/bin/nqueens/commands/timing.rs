@@ -170,7 +170,7 @@ impl<'a> Sitting<'a> {
             let setup = job.setup().clone();
             let outcome = job.run()?;
             // Some thread is always at work, unless it is waiting for a GPU.
-            let least = if setup.kernel().starts_with("cuda") { Duration::ZERO } else { outcome.elapsed() };
+            let least = if setup.is_on_gpu() { Duration::ZERO } else { outcome.elapsed() };
             let used = Usage::new(cpu.elapsed(), outcome.time_at_work().max(least), setup.threads(), machine);
             Ok((setup, outcome.total().ok_or(Error::Cancelled)?.clone(), used))
         };

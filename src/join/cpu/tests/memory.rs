@@ -36,7 +36,7 @@ fn the_least_budget_gives_the_same_counts_and_a_byte_less_is_refused() {
 #[test]
 fn large_boards_fit_their_budgets_on_few_threads_or_many() {
     for (size, budget, threads) in [(24, 1 << 30, 2), (24, 1 << 30, 64), (28, 8 << 30, 2)] {
-        let needs = usual(size, Some(budget), &crew(threads)).unwrap().needs(&crew(threads)).unwrap();
+        let needs = usual(size, Some(budget), &crew(threads)).unwrap().sampler(&crew(threads)).unwrap().needs;
         assert!(needs.bytes <= budget && needs.workers >= 2, "N = {size}: {needs:?}");
     }
 }
