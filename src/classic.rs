@@ -12,7 +12,7 @@ use cpu_time::ThreadTime;
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Halt, Needs, Pass, Plan, Pool, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::textbook::bitmask;
 
 /// A split that meets more placements than this, those of its upper rows included, is refused.
@@ -42,7 +42,7 @@ impl Classic {
         passes: &[Pass],
         schedule: Schedule,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let mut classic = Self { allowed: board.allowed(), tasks: Vec::new(), placements: Vec::new(), schedule };
         for &pass in passes {
@@ -50,10 +50,10 @@ impl Classic {
             let other = if depth < 2 { depth + 1 } else { depth - 1 };
             let rows = classic.rows(pass, &[]);
             let first_rows = &rows[..rows.len().min(if pass == Pass::First { depth } else { other })];
-            let tasks = classic.tasks.len() + count_placements(first_rows, crew.halt())?;
-            budget.room(tasks as u64 * TASK_BYTES, crew.threads())?;
-            for (index, placement) in (0..).zip(list_placements(first_rows, crew.halt())?) {
-                crew.halt().check()?;
+            let tasks = classic.tasks.len() + count_placements(first_rows, pool.halt())?;
+            budget.room(tasks as u64 * TASK_BYTES, pool.threads())?;
+            for (index, placement) in (0..).zip(list_placements(first_rows, pool.halt())?) {
+                pool.halt().check()?;
                 classic.tasks.push(Task {
                     name: TaskName { pass, level: 0, index },
                     parts: 1,
@@ -77,20 +77,20 @@ impl Classic {
     }
 
     /// Knuth's estimate: follow one random branch, and scale by the branches passed over.
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+    fn probe(&self, task: usize, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Probe, Error> {
         /// A subtree of this many rows takes some milliseconds.
         const PROBED_ROWS: usize = 13;
         let pass = self.tasks[task].name.pass;
         let mut placement = self.placements[task].clone();
         let mut scale = 1.0;
         while self.allowed.len() - placement.len() > PROBED_ROWS {
-            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], crew.halt())?;
+            let longer = list_placements(&self.rows(pass, &placement)[..=placement.len()], pool.halt())?;
             scale *= longer.len() as f64;
             let Some(chosen) = rng.choice(longer) else { return Ok(Probe::new(0.0, 0.0)) };
             placement = chosen;
         }
         let began = ThreadTime::now();
-        let count = count_subtree(&self.rows(pass, &placement), crew.halt())?;
+        let count = count_subtree(&self.rows(pass, &placement), pool.halt())?;
         Ok(Probe::new(count as f64 * scale, began.elapsed().as_secs_f64() * scale))
     }
 }
@@ -128,16 +128,16 @@ impl Plan for Classic {
         &self.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
-        results.count_subtrees(&self.tasks, chosen, self.schedule, crew, |task| {
-            count_subtree(&self.rows(self.tasks[task].name.pass, &self.placements[task]), crew.halt())
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
+        results.count_subtrees(&self.tasks, chosen, self.schedule, pool, |task| {
+            count_subtree(&self.rows(self.tasks[task].name.pass, &self.placements[task]), pool.halt())
         })
     }
 
-    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
-        let bytes = Budget::needed(self.tasks.len() as u64 * TASK_BYTES, crew.threads());
-        let needs = Needs { workers: crew.threads().min(self.tasks.len()).max(1), probes: crew.threads(), bytes };
-        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, crew)) })
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
+        let bytes = Budget::needed(self.tasks.len() as u64 * TASK_BYTES, pool.threads());
+        let needs = Needs { workers: pool.threads().min(self.tasks.len()).max(1), probes: pool.threads(), bytes };
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, pool)) })
     }
 
     fn rewards_locality(&self) -> bool {

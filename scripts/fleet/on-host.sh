@@ -11,7 +11,7 @@ copy() {
 }
 
 # count MARKER LENGTH BOARD OPTION...: prints the marker on a line, and then the checkpoint as it grows. Standard input
-# starts with so many bytes of checkpoints to skip, and its end stops the count.
+# starts with the given number of bytes of checkpoints to skip, and its end stops the count.
 count() {
   printf '\n%s\n' "$1"
   work=$(mktemp -d "$home/shard.XXXXXX") && cd "$work" || exit 2

@@ -68,7 +68,7 @@ impl Audit {
         Self::default()
     }
 
-    /// Takes so many tasks at random; `usize::MAX` takes them all.
+    /// Takes this number of `tasks` at random; `usize::MAX` takes them all.
     pub fn sample(self, tasks: usize) -> Self {
         Self { sample: Some(tasks), ..self }
     }

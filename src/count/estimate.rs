@@ -155,13 +155,13 @@ impl Counter {
         let size = board.size();
         let method = Some(self.method_for(board)?).filter(|method| !method.is_textbook()).unwrap_or(Method::Search);
         let began = Stopwatch::start();
-        let crew = self.crew()?;
+        let pool = self.pool()?;
         let passes = Pass::all(self.double_check);
         let work = self.work(board, method, None);
-        let plan = self.plan(&work, passes, &crew)?;
-        self.prove_kernel(&work, &crew)?;
+        let plan = self.plan(&work, passes, &pool)?;
+        self.prove_kernel(&work, &pool)?;
         let planning = began.cpu_time(1).as_secs_f64();
-        let Sampler { needs, probe } = plan.sampler(&crew)?;
+        let Sampler { needs, probe } = plan.sampler(&pool)?;
         let tasks = plan.tasks();
         let longest_time =
             if self.device == Device::Cpu { LONGEST_TIME } else { LONGEST_ON_GPUS[usize::from(size > 28)] };
@@ -194,10 +194,10 @@ impl Counter {
             Ok(())
         };
         let sampled = if self.device == Device::Cpu {
-            crew.share(PLENTY, needs.probes, |(): &mut (), draw| take_sample(draw))
+            pool.share(PLENTY, needs.probes, |(): &mut (), draw| take_sample(draw))
         } else {
             // A probe on GPUs needs every worker for its lists, so none of them may be the one that waits for it.
-            (0..PLENTY).try_for_each(|draw| crew.halt().check().map_err(Error::from).and_then(|()| take_sample(draw)))
+            (0..PLENTY).try_for_each(|draw| pool.halt().check().map_err(Error::from).and_then(|()| take_sample(draw)))
         };
         let samples = samples.into_inner().expect("no worker panics");
         if !matches!(sampled, Err(Error::Cancelled)) || samples.len() < 2 {
@@ -208,7 +208,7 @@ impl Counter {
         let mean = |side: fn(Sides) -> f64| interval(&|sample| sample.sides.map_or(0.0, side)).estimate;
         let sides = Sides { gpus: mean(|sides| sides.gpus), host: mean(|sides| sides.host) };
         // Threads beyond the CPUs only take turns.
-        let cores = if self.device == Device::Cpu { needs.workers } else { crew.threads() }.min(usable_cpus());
+        let cores = if self.device == Device::Cpu { needs.workers } else { pool.threads() }.min(usable_cpus());
         let workers = if self.device == Device::Cpu { cores } else { needs.workers };
         let seconds = |sample: &Probe| planning + sample.seconds / workers as f64;
         Ok(Estimate {

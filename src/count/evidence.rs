@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Auditor;
 use super::recorded::Recorded;
 use super::selection::lot;
-use crate::run::journal::{Aside, Provenance, run_id};
+use crate::run::journal::{Provenance, RejectedCount, run_id};
 
 /// The chance with which an audit is said to catch a fault.
 const CONFIDENCE: f64 = 0.95;
@@ -75,7 +75,7 @@ pub(super) fn audits(recorded: &Recorded) -> Vec<(Provenance, usize)> {
 
 /// One run's count of one task, which is still in its file but no longer stands.
 #[derive(Clone, Debug)]
-pub struct SetAside(Aside);
+pub struct SetAside(RejectedCount);
 
 impl SetAside {
     /// Those of some files, each once, in order of task.

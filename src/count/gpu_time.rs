@@ -25,8 +25,8 @@ impl Counter {
     #[cfg(feature = "cuda")]
     fn count_timing_kernels(&self, board: &Board) -> Result<(u128, Duration), Error> {
         let work = self.work(board, self.method_for(board)?, None);
-        let crew = self.crew()?;
-        self.gpu_join(&work, crate::run::Pass::all(false), &crew)?.count_timing_kernels(&crew)
+        let pool = self.pool()?;
+        self.gpu_join(&work, crate::run::Pass::all(false), &pool)?.count_timing_kernels(&pool)
     }
 
     #[cfg(not(feature = "cuda"))]

@@ -11,7 +11,7 @@ use crate::gpu::Device;
 use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
-use crate::run::{Crew, Halt, Pass, Plan, Record, Tally, TaskResults, Timeline};
+use crate::run::{Halt, Pass, Plan, Pool, Record, Tally, TaskResults, Timeline};
 use crate::{Error, host};
 
 /// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
@@ -32,7 +32,7 @@ pub struct Job {
 /// The tasks that fall to a job.
 struct Share {
     work: Work,
-    crew: Crew,
+    pool: Pool,
     plan: Box<dyn Plan>,
     journal: Option<(Journal, Header)>,
     len: usize,
@@ -160,14 +160,14 @@ impl Counter {
         Checkpoint::all_fit(files, &work.header(None))?;
         // A second pass that others began is compared as far as it goes, but counted only on request.
         let has_second = self.double_check || files.iter().any(|file| file.contents.has_double_check());
-        let crew = self.crew()?;
-        let plan = self.plan(&work, Pass::all(has_second), &crew)?;
-        let fingerprint = (!files.is_empty()).then(|| plan.fingerprint(crew.halt())).transpose()?;
+        let pool = self.pool()?;
+        let plan = self.plan(&work, Pass::all(has_second), &pool)?;
+        let fingerprint = (!files.is_empty()).then(|| plan.fingerprint(pool.halt())).transpose()?;
         let header = fingerprint.map(|fingerprint| work.header(Some(fingerprint)));
         header.iter().try_for_each(|header| Checkpoint::all_fit(files, header))?;
-        self.prove_kernel(&work, &crew)?;
+        self.prove_kernel(&work, &pool)?;
 
-        let recorded = Recorded::new(&work.board, &*plan, files.iter().collect(), crew.halt())?;
+        let recorded = Recorded::new(&work.board, &*plan, files.iter().collect(), pool.halt())?;
         let tasks = plan.tasks();
         if let Some(conflict) = recorded.conflicts.first() {
             return Err(Error::WrongCount(conflict.to_string()));
@@ -189,7 +189,7 @@ impl Counter {
         let journal = journal.zip(header);
         Ok(Share {
             work,
-            crew,
+            pool,
             plan,
             journal,
             len,
@@ -277,7 +277,7 @@ impl Job {
             is_stopped,
             elapsed,
             run_times,
-            time_at_work: self.share.as_ref().map_or(Duration::ZERO, |share| share.crew.time_at_work()),
+            time_at_work: self.share.as_ref().map_or(Duration::ZERO, |share| share.pool.time_at_work()),
             timeline: self.share.and_then(|share| share.timeline),
             restored_checkpoint,
         })
@@ -315,8 +315,8 @@ impl Job {
         let total = Total::new(board, found, None, twice, &blamed);
         Ok(Some(match share {
             _ if !counter.classes => total,
-            Some(share) => total.with_classes(board, &blamed, &share.crew)?,
-            None => total.with_classes(board, &blamed, &Crew::new(1, &[], counter.control.clone())?)?,
+            Some(share) => total.with_classes(board, &blamed, &share.pool)?,
+            None => total.with_classes(board, &blamed, &Pool::new(1, &[], counter.control.clone())?)?,
         }))
     }
 }
@@ -324,20 +324,20 @@ impl Job {
 impl Share {
     /// The sums, and whether the second pass confirms all of the first.
     fn count(&mut self, counter: &Counter, setup: &Setup, began: Stopwatch) -> Result<(Tally, bool), Error> {
-        let Self { work, crew, plan, journal, left, cost, recorded, audits, has_second, timeline, .. } = self;
+        let Self { work, pool, plan, journal, left, cost, recorded, audits, has_second, timeline, .. } = self;
         let mut count = |records| {
-            let results = TaskResults::new(crew, *cost, records).compared_with(audits.clone());
-            let count = || plan.count(left, crew, &results);
+            let results = TaskResults::new(pool, *cost, records).compared_with(audits.clone());
+            let count = || plan.count(left, pool, &results);
             let counted;
-            (counted, *timeline) = if counter.timeline { crew.with_timeline(count) } else { (count(), None) };
-            (results.agrees_with_audits().and(counted), results.take_distrust(), results.close(recorded.clone()))
+            (counted, *timeline) = if counter.timeline { pool.with_timeline(count) } else { (count(), None) };
+            (results.agrees_with_audits().and(counted), results.take_fault(), results.close(recorded.clone()))
         };
-        let (counted, distrust, tally) = match (&mut *journal, &counter.late_checkpoint) {
+        let (counted, fault, tally) = match (&mut *journal, &counter.late_checkpoint) {
             (Some((journal, header)), _) => {
                 let run = counter.provenance(setup)?;
                 // Reading a finished checkpoint adds nothing to its time.
                 let began = if left.is_empty() { Stopwatch::start() } else { began };
-                journal.record(header, run, counter.shard, began, crew.halt(), |records| Ok(count(Some(records))))?
+                journal.record(header, run, counter.shard, began, pool.halt(), |records| Ok(count(Some(records))))?
             }
             (None, Some(late)) => {
                 let describe =
@@ -348,10 +348,10 @@ impl Share {
             }
             (None, None) => count(None),
         };
-        if let Some((distrust, (journal, header))) = distrust.zip(journal.as_mut()) {
+        if let Some((fault, (journal, header))) = fault.zip(journal.as_mut()) {
             // What went wrong with the count matters more than a failure to note it.
-            journal.distrust(header, distrust).ok();
-            return Err(counted.expect_err("a count that is distrusted has failed"));
+            journal.record_fault(header, fault).ok();
+            return Err(counted.expect_err("a count whose machine is at fault has failed"));
         }
         let open_levels = tally.open_levels(plan.tasks());
         // Before a stop is reported, since that must not hide what the finished levels show.

@@ -9,7 +9,7 @@ use super::recorded::Recorded;
 use super::recount::Recounter;
 use super::{Audit, Auditor};
 use crate::Error;
-use crate::run::journal::{Aside, Entry, Journal, JournalLine, Times, run_id};
+use crate::run::journal::{Entry, Journal, JournalLine, RejectedCount, Times, run_id};
 use crate::run::{Record, TaskName};
 
 /// The counts of one task that stand.
@@ -74,7 +74,7 @@ impl Dispute<'_> {
         let mut seen = HashSet::new();
         for entry in counts().filter(|entry| entry.record != fresh && seen.insert((entry.record, run_id(entry.run)))) {
             let run = run_id(entry.run).to_owned();
-            lines.push(JournalLine::Aside(Aside { record: entry.record, run, reason: reason.clone() }));
+            lines.push(JournalLine::Aside(RejectedCount { record: entry.record, run, reason: reason.clone() }));
         }
         lines
     }

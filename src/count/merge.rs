@@ -110,13 +110,13 @@ impl Counter {
         // Unless the method itself counts, a small machine can merge any size.
         let needs_memory = audit.counts() && audit.auditor == Auditor::Same;
         let counter = &if needs_memory { self.clone() } else { self.clone().memory(u64::MAX) };
-        let crew = &counter.crew()?;
-        let plan = &*counter.plan(&work, Pass::all(has_double_check), crew)?;
-        let header = &work.header(Some(plan.fingerprint(crew.halt())?));
+        let pool = &counter.pool()?;
+        let plan = &*counter.plan(&work, Pass::all(has_double_check), pool)?;
+        let header = &work.header(Some(plan.fingerprint(pool.halt())?));
         Checkpoint::all_fit(files.iter().chain(&own), header)?;
-        let recounter = Recounter { counter, work: &work, header, plan, crew, has_double_check };
+        let recounter = Recounter { counter, work: &work, header, plan, pool, has_double_check };
 
-        let mut recorded = Recorded::new(&work.board, plan, files.iter().chain(&own).collect(), crew.halt())?;
+        let mut recorded = Recorded::new(&work.board, plan, files.iter().chain(&own).collect(), pool.halt())?;
         recorded.conflicts.iter().for_each(&mut report);
         let mut audited = recounter.audit(audit, &mut recorded, own.as_ref(), journal.as_mut(), report)?;
         let Some(path) = audit.checkpoint.as_deref().filter(|_| audited.tasks.is_ok()) else {
@@ -174,7 +174,7 @@ impl Recounter<'_> {
             Seed::Number(seed) => seed,
             Seed::FromFiles => seed_of_files(recorded),
         };
-        let chosen = match audit.choose(recorded, seed, self.crew.halt()) {
+        let chosen = match audit.choose(recorded, seed, self.pool.halt()) {
             Err(Error::Cancelled) => return Ok(Audited { tasks: Err(Error::Cancelled), seed }),
             chosen => chosen?,
         };
@@ -220,7 +220,7 @@ impl Recounter<'_> {
     }
 
     fn sum_up(&self, recorded: Recorded, audited: Audited) -> Result<Merged, Error> {
-        let Self { counter, work, plan, crew, has_double_check, .. } = *self;
+        let Self { counter, work, plan, pool, has_double_check, .. } = *self;
         let tasks = plan.tasks();
         let Sums { tally, disagreements, mut total } = self.sums(&recorded)?;
         let (done, missing): (Vec<usize>, Vec<usize>) = (0..tasks.len()).partition(|&task| recorded.is_done(task));
@@ -231,10 +231,10 @@ impl Recounter<'_> {
         let audited =
             audited.map_err(|cause| finding_or(cause, &recorded.conflicts, &disagreements, total.as_ref()))?;
         if counter.classes && !work.board.is_constrained() {
-            total = total.map(|total| total.with_classes(&work.board, BLAMED, crew)).transpose()?;
+            total = total.map(|total| total.with_classes(&work.board, BLAMED, pool)).transpose()?;
         }
         let unstoppable = Halt::default();
-        let gaps = gaps(plan, &missing, &recorded, if is_sound { crew.halt() } else { &unstoppable })?;
+        let gaps = gaps(plan, &missing, &recorded, if is_sound { pool.halt() } else { &unstoppable })?;
 
         let evidence = Evidence::new(&recorded, Auditor::VARIANTS, seed);
         let evidence_of = |&auditor: &Auditor| (auditor, Evidence::new(&recorded, &[auditor], seed));

@@ -9,7 +9,7 @@ use std::fmt;
 use super::{Auditor, Checkpoint};
 use crate::Error;
 use crate::board::Board;
-use crate::run::journal::{Aside, Entry, Provenance, run_id};
+use crate::run::journal::{Entry, Provenance, RejectedCount, run_id};
 use crate::run::{Halt, Plan, Record, Tally, Task, TaskName};
 
 /// The conflicts among the files that are kept. One is enough to spoil a count.
@@ -47,7 +47,7 @@ pub(super) struct Recorded<'a> {
     pub tasks: &'a [Task],
     pub files: Vec<&'a Checkpoint>,
     /// The counts that the files set aside, and those that the board could not have.
-    pub asides: Vec<Aside>,
+    pub asides: Vec<RejectedCount>,
     /// The same, each with the id of its run.
     aside: HashSet<(Record, &'a str)>,
     /// The ids of the faulty runs.
@@ -105,7 +105,7 @@ impl<'a> Recorded<'a> {
         let mut set_aside = |record: Record, run: &'a str, reason: &str| {
             self.faulty_runs.insert(run);
             if self.aside.insert((record, run)) {
-                self.asides.push(Aside { record, run: run.to_owned(), reason: reason.to_owned() });
+                self.asides.push(RejectedCount { record, run: run.to_owned(), reason: reason.to_owned() });
             }
         };
         contents.asides.iter().for_each(|aside| set_aside(aside.record, &aside.run, &aside.reason));

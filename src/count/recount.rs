@@ -8,7 +8,7 @@ use super::work::Work;
 use super::{Audit, Auditor, Counter};
 use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
-use crate::run::{Crew, Distrust, Plan, Record, Task, TaskResults};
+use crate::run::{MachineFault, Plan, Pool, Record, Task, TaskResults};
 use crate::{Error, host, plain};
 
 /// A count, laid out so that its tasks can be counted again.
@@ -17,7 +17,7 @@ pub(super) struct Recounter<'a> {
     pub work: &'a Work,
     pub header: &'a Header,
     pub plan: &'a dyn Plan,
-    pub crew: &'a Crew,
+    pub pool: &'a Pool,
     /// Whether the plan has a second pass.
     pub has_double_check: bool,
 }
@@ -25,7 +25,7 @@ pub(super) struct Recounter<'a> {
 /// How a recount ended.
 struct Ending {
     counted: Result<(), Error>,
-    distrust: Option<Distrust>,
+    fault: Option<MachineFault>,
 }
 
 impl Recounter<'_> {
@@ -42,16 +42,16 @@ impl Recounter<'_> {
         }
         let auditor = audit.auditor;
         if auditor == Auditor::Same {
-            self.counter.prove_kernel(self.work, self.crew)?;
+            self.counter.prove_kernel(self.work, self.pool)?;
         }
         let Some(journal) = journal else { return self.count(tasks, auditor, None, found)?.counted };
         let run = Provenance { mends: audit.mends, ..self.provenance(auditor)? };
         let count = |lines| self.count(tasks, auditor, Some(lines), found);
-        let Ending { counted, distrust } =
-            journal.record(self.header, run, None, Stopwatch::start(), self.crew.halt(), count)?;
-        if let Some(distrust) = distrust {
+        let Ending { counted, fault } =
+            journal.record(self.header, run, None, Stopwatch::start(), self.pool.halt(), count)?;
+        if let Some(fault) = fault {
             // What went wrong with the count matters more than a failure to note it.
-            journal.distrust(self.header, distrust).ok();
+            journal.record_fault(self.header, fault).ok();
         }
         counted
     }
@@ -63,7 +63,7 @@ impl Recounter<'_> {
         lines: Option<Sender<Record>>,
         mut found: impl FnMut(Record) + Send,
     ) -> Result<Ending, Error> {
-        let Self { work, plan, crew, .. } = *self;
+        let Self { work, plan, pool, .. } = *self;
         let (sender, records) = mpsc::channel();
         let pass_on = move || {
             for record in records {
@@ -77,13 +77,13 @@ impl Recounter<'_> {
         thread::scope(|scope| {
             thread::Builder::new().spawn_scoped(scope, pass_on).map_err(|cause| Error::Threads(cause.to_string()))?;
             let chosen: Vec<Task> = tasks.iter().map(|&task| plan.tasks()[task]).collect();
-            crew.halt().control().set_progress(0.0);
-            let results = TaskResults::new(crew, chosen.iter().map(|task| task.cost).sum(), Some(sender));
+            pool.halt().control().set_progress(0.0);
+            let results = TaskResults::new(pool, chosen.iter().map(|task| task.cost).sum(), Some(sender));
             let counted = match auditor {
-                Auditor::Same => plan.count(tasks, crew, &results),
-                Auditor::Plain => plain::recount(&work.board, work.scheme, &chosen, crew, &results),
+                Auditor::Same => plan.count(tasks, pool, &results),
+                Auditor::Plain => plain::recount(&work.board, work.scheme, &chosen, pool, &results),
             };
-            Ok(Ending { counted, distrust: results.take_distrust() })
+            Ok(Ending { counted, fault: results.take_fault() })
         })
     }
 

@@ -14,10 +14,10 @@ use crate::run::journal::run_id;
 use crate::run::shard::Shard;
 use crate::run::{Halt, Record, Stopped, TaskName};
 
-/// A seed from the files has so many bytes, which every reader of JSON keeps exactly.
+/// The bytes of a seed from the files. Every reader of JSON keeps such a number exactly.
 const SEED_BYTES: usize = 6;
 
-/// An audit's shards get runs of neighbouring tasks, which share their lists. Each gets at least so many runs, which
+/// An audit's shards get runs of neighbouring tasks, which share their lists. Each gets at least this many runs, which
 /// evens out their costs.
 const RUNS_PER_SHARD: usize = 16;
 

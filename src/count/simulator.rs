@@ -23,18 +23,18 @@ pub struct TracedCount {
 /// Counts an empty board, and fails if the count is not the published one.
 pub fn trace(counter: &Counter, size: usize) -> Result<TracedCount, Error> {
     let board = Board::new(size)?;
-    let mut crew = counter.crew()?;
-    let pool_starts = crew.start_pools()?;
-    crew.trace = Some(Trace::default());
+    let mut pool = counter.pool()?;
+    let pool_starts = pool.start_pools()?;
+    pool.trace = Some(Trace::default());
 
     let began = Instant::now();
     let work = counter.work(&board, counter.method_for(&board)?, None);
     let passes = Pass::all(false);
-    let plan = counter.plan(&work, passes, &crew)?;
-    counter.prove_kernel(&work, &crew)?;
-    let found = TaskResults::count_all(&*plan, &crew)?.total(passes)?;
+    let plan = counter.plan(&work, passes, &pool)?;
+    counter.prove_kernel(&work, &pool)?;
+    let found = TaskResults::count_all(&*plan, &pool)?.total(passes)?;
     let elapsed = began.elapsed();
 
     Total::new(&board, found, None, false, "the simulator").solutions()?;
-    Ok(TracedCount { elapsed, stages: crew.trace.map(Trace::into_stages).unwrap_or_default(), pool_starts })
+    Ok(TracedCount { elapsed, stages: pool.trace.map(Trace::into_stages).unwrap_or_default(), pool_starts })
 }

@@ -93,18 +93,18 @@ fn a_kernel_that_miscounts_fails_its_self_test_before_any_task() {
 #[test]
 fn a_panic_keeps_the_finished_tasks_and_gives_no_count() {
     let folder = scratch();
-    let crew = Counter::new().threads(1).crew().unwrap();
+    let pool = Counter::new().threads(1).pool().unwrap();
     let path = folder.path().join("q");
     let records = records(&*plan(Method::Join, 12, false));
     let header = Header { work: "work".to_owned(), scheme: 1, fingerprint: Some(0), double_check: false };
-    let result = Journal::open(&path, crew.halt().control()).unwrap().0.record(
+    let result = Journal::open(&path, pool.halt().control()).unwrap().0.record(
         &header,
         Provenance::default(),
         None,
         Stopwatch::start(),
-        crew.halt(),
+        pool.halt(),
         |journal| {
-            crew.map(records.len(), 1, |i| if i == 3 { panic!("injected") } else { Ok(journal.send(records[i])) })
+            pool.map(records.len(), 1, |i| if i == 3 { panic!("injected") } else { Ok(journal.send(records[i])) })
         },
     );
     assert!(matches!(result, Err(Error::Panicked)));
@@ -148,13 +148,13 @@ fn auto_takes_the_join_only_where_it_fits_unless_shards_must_agree() {
 fn plan(method: Method, size: usize, double_check: bool) -> Box<dyn Plan> {
     let counter = Counter::new();
     let work = counter.work(&Board::new(size).unwrap(), method, None);
-    counter.plan(&work, Pass::all(double_check), &counter.crew().unwrap()).unwrap()
+    counter.plan(&work, Pass::all(double_check), &counter.pool().unwrap()).unwrap()
 }
 
 fn records(plan: &dyn Plan) -> Vec<Record> {
-    let crew = Counter::new().crew().unwrap();
+    let pool = Counter::new().pool().unwrap();
     let (sender, records) = mpsc::channel();
-    plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), &crew, &TaskResults::new(&crew, 1.0, Some(sender)))
+    plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), &pool, &TaskResults::new(&pool, 1.0, Some(sender)))
         .unwrap();
     let mut records: Vec<Record> = records.into_iter().collect();
     records.sort_by_key(|record| record.name);
@@ -242,7 +242,7 @@ fn an_estimate_brackets_the_published_count() {
 fn checksum_of_shards(scheme: u32, size: usize, double_check: bool) -> u32 {
     let counter = tuned(Counter::new().memory(u64::MAX), Tuning::USUAL, Scheme::numbered(scheme).unwrap());
     let work = counter.work(&Board::new(size).unwrap(), Method::Join, None);
-    let plan = counter.plan(&work, Pass::all(double_check), &counter.crew().unwrap()).unwrap();
+    let plan = counter.plan(&work, Pass::all(double_check), &counter.pool().unwrap()).unwrap();
     crc32fast::hash(bytemuck::cast_slice(&deal(&*plan, MAX_SHARDS)))
 }
 

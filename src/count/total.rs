@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::board::Board;
 use crate::board::published::{self, Agreement, Source};
-use crate::run::Crew;
+use crate::run::Pool;
 use crate::search::symmetric::Classes;
 
 /// The result of a complete count.
@@ -42,11 +42,11 @@ impl Total {
 
     /// Adds the solutions by symmetry, unless it is known to be wrong. They take long, and a stop among them must not
     /// hide a mismatch.
-    pub(super) fn with_classes(self, board: &Board, counter: &str, crew: &Crew) -> Result<Self, Error> {
+    pub(super) fn with_classes(self, board: &Board, counter: &str, pool: &Pool) -> Result<Self, Error> {
         if self.mismatch.is_some() {
             return Ok(self);
         }
-        let classes = Classes::count(board.size(), self.found, crew)?;
+        let classes = Classes::count(board.size(), self.found, pool)?;
         Ok(Self::new(board, self.found, Some(classes), self.is_double_checked, counter))
     }
 

@@ -25,7 +25,7 @@ use crate::join::tuning::{QueryForm, Technique};
 /// The most orders in a launch, less those that one more band could add.
 const MOST_ORDERS: usize = 65_535 - 128;
 
-/// A batch ends once the host has written so many bytes for it. It holds two for each GPU, in the margin of its budget.
+/// A batch ends once the host has written this many bytes for it. It holds two for each GPU, in the margin of its budget.
 const ENOUGH_WRITTEN: usize = 2 << 20;
 
 /// A band of a route, with its level and that level's position.
@@ -115,7 +115,7 @@ impl<'a> Batch<'a> {
         at
     }
 
-    /// Says where so many zero bytes will be.
+    /// Reserves `bytes` zero bytes, and says where they will be.
     pub fn zeros(&mut self, bytes: usize) -> u64 {
         assert!(self.written_end() + taken_by(bytes) <= self.zeros_start, "a batch outgrew its bound");
         self.zeros_start -= taken_by(bytes);

@@ -13,20 +13,20 @@ use crate::join::schedule::sweeps::Sweeps;
 use crate::join::schedule::tile::TileLimits;
 use crate::join::tasks::layout::TaskLayout;
 use crate::join::tuning::Tuning;
-use crate::run::Crew;
+use crate::run::Pool;
 use crate::run::memory::Budget;
 
 /// A GPU is as fast as hundreds of cores, so its tiles must be larger to hide the building of their lists.
 const ENOUGH_ROW_SETS: usize = 512 * 512;
 
-/// The GPUs wait for the first tile, so its lists cost each thread only so many nanoseconds.
+/// The GPUs wait for the first tile, so its lists cost each thread only this many nanoseconds.
 const FIRST_BUILDING: f64 = 1e7;
 
 /// The most scratch space for a batch, unless one band needs more.
 const BATCH_BYTES: u64 = 1 << 30;
 
 /// The host keeps a tile's bundles and an outline of each list, in the margin of its budget. So a tile may be only
-/// so many times the room on the host.
+/// this many times the room on the host.
 const TILE_OVER_ROOM: u64 = 16;
 
 /// What a count must know of a card.
@@ -144,10 +144,10 @@ impl Fit {
         levels: Vec<Level>,
         tuning: Tuning,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let size = levels.first().map_or(0, |level| level.size);
-        let least = crew.map(levels.len(), crew.threads(), |i| {
+        let least = pool.map(levels.len(), pool.threads(), |i| {
             Ok((&levels[i], LevelStrategy::smallest(&levels[i], kernels.tuning(&levels[i], tuning))))
         })?;
         let each_least =
@@ -163,7 +163,7 @@ impl Fit {
         // Cards that share the host's memory get three quarters of what the budget has to spare.
         let sharing = cards.iter().filter(|card| card.memory == CardMemory::Hosts).count() as u64;
         let least_in_all = least_on_host + sharing * least_arena;
-        let room_in_all = budget.room(least_in_all, crew.threads())?;
+        let room_in_all = budget.room(least_in_all, pool.threads())?;
         let share = least_arena + room_in_all.saturating_sub(least_in_all) / 4 * 3 / sharing.max(1);
         let card_bytes_on_host = sharing * share;
         let room = room_in_all - card_bytes_on_host - task_bytes;
@@ -189,7 +189,7 @@ impl Fit {
             let batch_bytes = ((device_room - route_bytes) / 4).min(BATCH_BYTES).max(band_bytes);
             let bytes = (device_room - batch_bytes).min(room.saturating_mul(TILE_OVER_ROOM));
             // The rest is for the queries that stream past the trees.
-            sweeps.push(Sweeps::holding(bytes / 4 * 3, level, &own, crew)?);
+            sweeps.push(Sweeps::holding(bytes / 4 * 3, level, &own, pool)?);
             strategies.push(own);
             scratch.push(Scratch { batch_bytes, band_bytes });
             tile_bytes.push(bytes);
@@ -197,9 +197,9 @@ impl Fit {
         let limits = TileLimits {
             bytes: tile_bytes,
             enough_row_sets: ENOUGH_ROW_SETS * cards.len().pow(2),
-            first_building: FIRST_BUILDING * crew.threads() as f64,
+            first_building: FIRST_BUILDING * pool.threads() as f64,
         };
-        let plan = JoinPlan { strategies, sweeps, layout: TaskLayout::new(levels, crew)? };
+        let plan = JoinPlan { strategies, sweeps, layout: TaskLayout::new(levels, pool)? };
         Ok(Self { plan, limits, room, task_bytes, card_bytes_on_host, scratch, holds_two_tiles })
     }
 }

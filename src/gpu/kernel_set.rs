@@ -79,7 +79,7 @@ impl KernelSet {
         if program == Program::Weigh { THREADS } else { self.threads }
     }
 
-    /// The shared memory that a thread block takes, for queries of so many rows and columns.
+    /// The shared memory that a thread block takes, for queries of `rows` rows and `width` columns.
     pub(super) fn shared_bytes(&self, rows: usize, width: usize) -> usize {
         /// A row of a pair table has a bit for each slot.
         const ROW: usize = 64;

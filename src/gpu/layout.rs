@@ -16,7 +16,7 @@ pub const STRIP: usize = 32 / TEAM;
 /// The queries that a team's queue holds, in the trial kernels.
 pub const QUEUE: usize = 96;
 
-/// The trial kernels look up so many of a query's queens in pairs, and the rest alone.
+/// The trial kernels look up this many of a query's queens in pairs, and the rest alone.
 pub const PAIRED_ROWS: usize = 8;
 
 /// What the proven kernels keep in shared memory besides the pair tables: for each slot, its row.

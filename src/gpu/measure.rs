@@ -17,7 +17,7 @@ use crate::join::schedule::plan::{JoinPlan, ListId};
 use crate::join::tuning::Tuning;
 use crate::run::limits::default_threads;
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Helpers, Pass, Scheme};
+use crate::run::{Control, Helpers, Pass, Pool, Scheme};
 
 fn levels(size: usize) -> Vec<Level> {
     Level::all(size, Pass::all(false), Scheme::Sliding)
@@ -33,10 +33,10 @@ pub struct LevelSample {
     pub seconds: Vec<(String, f64)>,
 }
 
-/// Times each kernel on the first GPU, for so many tasks of each level, evenly spaced by their cost.
+/// Times each kernel on the first GPU, for `samples` tasks of each level, evenly spaced by their cost.
 pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<Vec<LevelSample>, Error> {
-    let crew = Crew::new(default_threads(), &[], Control::new())?;
-    let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::new(size, None), &crew)?;
+    let pool = Pool::new(default_threads(), &[], Control::new())?;
+    let mut join = GpuJoin::new(levels(size), &Device::Gpus(vec![0]), kernels, Budget::new(size, None), &pool)?;
     join.times_kernels = true;
     let layout = &join.fit.plan.layout;
     let sample_level = |tasks: &[usize]| {
@@ -50,7 +50,7 @@ pub fn time_kernels(size: usize, samples: usize, kernels: &KernelSet) -> Result<
                 left < 0.0
             };
             let task = *tasks.iter().find(is_reached).expect("the point is within the level");
-            let (sum, spent) = join.sum_bands(task, &crew)?;
+            let (sum, spent) = join.sum_bands(task, &pool)?;
             counts.push((layout.tasks[task].name.to_string(), sum));
             for ((_, seconds), took) in seconds.iter_mut().zip(spent.kernels) {
                 *seconds += took.as_secs_f64() * whole / layout.tasks[task].cost / samples as f64;
@@ -110,11 +110,11 @@ pub struct PlannedTile {
 
 /// The tiles of a whole count, as it would cut them on that machine.
 pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Result<Vec<PlannedTile>, Error> {
-    let crew = Crew::new(machine.cores, &[], Control::new())?;
+    let pool = Pool::new(machine.cores, &[], Control::new())?;
     let card =
         CardLimits { ordinal: 0, shared_bytes: usize::MAX, memory: CardMemory::Own { free_bytes: machine.card_bytes } };
     let budget = Budget::new(size, Some(machine.budget_bytes));
-    let fit = Fit::new(&vec![card; machine.cards], kernels, levels(size), Tuning::USUAL, budget, &crew)?;
+    let fit = Fit::new(&vec![card; machine.cards], kernels, levels(size), Tuning::USUAL, budget, &pool)?;
     if !fit.holds_two_tiles {
         return Err(Error::Unsupported("such cards hold only one tile".to_owned()));
     }
@@ -122,13 +122,13 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
 
     let mut tiles = Vec::new();
     let mut began = Instant::now();
-    for delivery in deliveries(&fit, &plan.layout.all_tasks(), &crew) {
+    for delivery in deliveries(&fit, &plan.layout.all_tasks(), &pool) {
         let mut delivery = delivery?;
         delivery.tile.bundles = Vec::new();
         tiles.push((delivery, began.elapsed()));
         began = Instant::now();
     }
-    let rates = sample_rates(plan, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &crew)?;
+    let rates = sample_rates(plan, tiles.iter().flat_map(|(own, _)| own.tile.fresh.iter().copied()), &pool)?;
 
     let list = |&id: &ListId| PlannedList {
         seconds: rates[&kind(id)].seconds_per_cost * plan.building_cost(id),
@@ -169,7 +169,7 @@ struct Rates {
 fn sample_rates(
     plan: &JoinPlan,
     ids: impl Iterator<Item = ListId>,
-    crew: &Crew,
+    pool: &Pool,
 ) -> Result<FxHashMap<Kind, Rates>, Error> {
     const LISTS: usize = 12;
     const ENOUGH: Duration = Duration::from_secs(4);
@@ -186,7 +186,7 @@ fn sample_rates(
             let id = ListId { spec: ListSpec { width: spec.width.min(2), ..spec }, ..whole };
             let level = &plan.layout.levels[position];
             bytes +=
-                bytes_of(&id.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, crew.halt())?) as f64;
+                bytes_of(&id.spec.build(level, &plan.strategies[position].tuning, Helpers::NONE, pool.halt())?) as f64;
             cost += plan.building_cost(id);
             let part_built = id.spec.lattices(level).count() as f64 / spec.lattices(level).count() as f64;
             bound += plan.footprint(whole).kept as f64 * part_built;

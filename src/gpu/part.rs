@@ -66,7 +66,7 @@ mod tests {
     use crate::join::lists::spec::ListSpec;
     use crate::join::schedule::strategy::LevelStrategy;
     use crate::join::tasks::layout::TaskLayout;
-    use crate::join::testing::{crew, random_board};
+    use crate::join::testing::{pool, random_board};
     use crate::join::tuning::Tuning;
     use crate::run::{Helpers, Pass, Scheme};
     use crate::simd::{Isa, Kernel};
@@ -74,8 +74,8 @@ mod tests {
     /// The fastest strategy has whole circles, wide trees and folded columns, and the smallest has none of those.
     #[test]
     fn every_group_of_every_kind_of_bundle_has_the_count_of_its_part() {
-        let crew = crew(1);
-        let halt = crew.halt();
+        let pool = pool(1);
+        let halt = pool.halt();
         let boards = [(12, Scheme::Sliding), (12, Scheme::Fixed), (13, Scheme::Fixed), (14, Scheme::Sliding)];
         let empty = boards.map(|(size, scheme)| (Board::new(size).unwrap(), scheme));
         let mut rng = fastrand::Rng::with_seed(25);
@@ -85,13 +85,13 @@ mod tests {
         for ((board, scheme), is_fastest) in boards.flat_map(|board| [(board, true), (board, false)]) {
             let size = board.size();
             let levels = Level::of_board(board, Pass::all(board.is_constrained()), *scheme);
-            let layout = TaskLayout::new(levels, &crew).unwrap();
+            let layout = TaskLayout::new(levels, &pool).unwrap();
             let tuning = Tuning { sparse_from: 3, ..Tuning::USUAL };
             let strategies =
                 layout.levels.iter().map(|level| LevelStrategy::new(level, tuning, |_| is_fastest)).collect();
             let plan = JoinPlan::new(layout, strategies);
             let mut solutions = 0;
-            for bundle in plan.bundles(&plan.layout.all_tasks(), &crew).map(|own| own.unwrap().bundle) {
+            for bundle in plan.bundles(&plan.layout.all_tasks(), &pool).map(|own| own.unwrap().bundle) {
                 let (level, _) = plan.level(bundle.task);
                 let route = plan.route(&bundle);
                 let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);

@@ -28,7 +28,7 @@ use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
 use crate::run::clock::without_pause;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Sampler, Sides, Tally, Task, TaskResults, catch_panic};
+use crate::run::{Needs, Plan, Pool, Probe, Sampler, Sides, Tally, Task, TaskResults, catch_panic};
 
 /// A batch ends at this cost: 10 s of a core, and so a small part of a second on a GPU. A stop waits for it.
 const BATCH_COST: f64 = 1e10;
@@ -94,10 +94,10 @@ impl GpuJoin {
         levels: Vec<Level>,
         tuning: Tuning,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let cards: Vec<_> = gpus.iter().map(|gpu| gpu.limits).collect();
-        let fit = Fit::new(&cards, kernels, levels, tuning, budget, crew)?;
+        let fit = Fit::new(&cards, kernels, levels, tuning, budget, pool)?;
         Ok(Self { fit, gpus, kernels: kernels.clone(), times_kernels: false, kernel_time: Mutex::default() })
     }
 
@@ -121,7 +121,7 @@ impl GpuJoin {
         supplied: &mut Supplied,
         current: Option<&Loaded>,
         done_with: Option<Loaded<'a>>,
-        crew: &Crew,
+        pool: &Pool,
         spent: &Mutex<Spent>,
     ) -> Result<Loaded<'a>, Error> {
         let plan = &self.fit.plan;
@@ -132,9 +132,9 @@ impl GpuJoin {
             for_all_bands += scratch.band_bytes;
         }
         let scratch_bytes = for_a_batch.min(for_all_bands);
-        let mut loaded = Loaded::new(&self.gpus, done_with, plan, tile.footprint.kept, scratch_bytes, crew.halt())?;
+        let mut loaded = Loaded::new(&self.gpus, done_with, plan, tile.footprint.kept, scratch_bytes, pool.halt())?;
         if let Some(current) = current {
-            loaded.take_over(current, &tile.lists, crew.halt())?;
+            loaded.take_over(current, &tile.lists, pool.halt())?;
         }
 
         let mut missing = tile.fresh.len();
@@ -143,7 +143,7 @@ impl GpuJoin {
             missing -= lists.len();
             let cost = lists.iter().map(|&(id, _)| plan.building_cost(id)).sum();
             let began = Instant::now();
-            loaded.add(&lists, crew.halt())?;
+            loaded.add(&lists, pool.halt())?;
             drop(lists);
             spent.lock().expect("no worker panics").copying.add(began.elapsed(), cost);
         }
@@ -201,16 +201,16 @@ impl GpuJoin {
         gpu: usize,
         queue: &BandQueue<'a>,
         loaded: &'a Loaded,
-        crew: &Crew,
+        pool: &Pool,
         sink: &Sink,
         spent: &Mutex<Spent>,
     ) -> Result<(), Error> {
-        let mut launcher = Launcher::new(&self.gpus[gpu], &loaded.arenas[gpu], &self.kernels, crew.halt());
+        let mut launcher = Launcher::new(&self.gpus[gpu], &loaded.arenas[gpu], &self.kernels, pool.halt());
         launcher.times = self.times_kernels.then(KernelTimes::default);
         let mut next = self.draw(queue, loaded);
         let began = Instant::now();
         while let Some((batch, drawn)) = next.take() {
-            crew.halt().check()?;
+            pool.halt().check()?;
             let counts = launcher.count(batch, || next = self.draw(queue, loaded))?;
             drawn.iter().zip(counts).for_each(|(band, count)| (sink.add)(band, count));
             if let Some(watch) = sink.watch.filter(|watch| watch.takes_turn(gpu)) {
@@ -224,11 +224,11 @@ impl GpuJoin {
     }
 
     /// Counts each tile while it loads the next.
-    fn count_tiles(&self, mut supplied: Supplied, crew: &Crew, sink: &Sink, spent: &Mutex<Spent>) -> Result<(), Error> {
+    fn count_tiles(&self, mut supplied: Supplied, pool: &Pool, sink: &Sink, spent: &Mutex<Spent>) -> Result<(), Error> {
         let gpus = self.gpus.len();
         let mut load_next = |current: Option<&Loaded>, done_with| -> Result<_, Error> {
             let Some(tile) = supplied.next_tile() else { return Ok(None) };
-            let loaded = self.load(&tile, &mut supplied, current, done_with, crew, spent)?;
+            let loaded = self.load(&tile, &mut supplied, current, done_with, pool, spent)?;
             Ok(Some((tile, loaded)))
         };
         let mut next = load_next(None, None)?;
@@ -239,70 +239,70 @@ impl GpuJoin {
             let batches = if gpus > 1 { 4 * gpus } else { 1 };
             let queue =
                 BandQueue { left: Mutex::new(bands.iter()), batch_cost: BATCH_COST.min(tile.joining / batches as f64) };
-            let count = |gpu| self.count_bands(gpu, &queue, &loaded, crew, sink, spent);
+            let count = |gpu| self.count_bands(gpu, &queue, &loaded, pool, sink, spent);
             if self.fit.holds_two_tiles {
-                on_every_gpu(gpus, crew.halt(), count, || {
+                on_every_gpu(gpus, pool.halt(), count, || {
                     load_next(Some(&loaded), done_with.take()).map(|own| next = own)
                 })?;
                 done_with = Some(loaded);
             } else {
-                on_every_gpu(gpus, crew.halt(), count, || Ok(()))?;
+                on_every_gpu(gpus, pool.halt(), count, || Ok(()))?;
                 next = load_next(None, Some(loaded))?;
             }
         }
         Ok(())
     }
 
-    fn count_tasks(&self, tasks: &[usize], crew: &Crew, sink: Sink) -> Result<Spent, Error> {
+    fn count_tasks(&self, tasks: &[usize], pool: &Pool, sink: Sink) -> Result<Spent, Error> {
         let spent = Mutex::new(Spent::default());
         let built = |id: ListId, took| {
             if !id.spec.is_wide() {
                 spent.lock().expect("no worker panics").building.add(took, self.fit.plan.building_cost(id));
             }
         };
-        supply(&self.fit, tasks, crew, built, |supplied| self.count_tiles(supplied, crew, &sink, &spent))?;
+        supply(&self.fit, tasks, pool, built, |supplied| self.count_tiles(supplied, pool, &sink, &spent))?;
         let spent = spent.into_inner().expect("no worker panics");
         *self.kernel_time.lock().expect("no worker panics") += spent.kernels.iter().sum();
         Ok(spent)
     }
 
     /// The total of one pass, with no watch. It is for a board whose total is known, and will be compared.
-    pub(super) fn count_known_board(&self, crew: &Crew) -> Result<u128, Error> {
-        let results = TaskResults::new(crew, f64::INFINITY, None);
+    pub(super) fn count_known_board(&self, pool: &Pool) -> Result<u128, Error> {
+        let results = TaskResults::new(pool, f64::INFINITY, None);
         let open = OpenTasks::new(self.tasks(), &results);
         let add = |band: &BundleBand, count| {
             open.add(band.bundle.task, band.fraction, count);
         };
-        self.count_tasks(&self.fit.plan.layout.all_tasks(), crew, Sink { add: &add, watch: None })?;
+        self.count_tasks(&self.fit.plan.layout.all_tasks(), pool, Sink { add: &add, watch: None })?;
         results.close(Tally::default()).total(&[])
     }
 
     /// The same total, and the time of its kernels.
-    pub fn count_timing_kernels(mut self, crew: &Crew) -> Result<(u128, Duration), Error> {
+    pub fn count_timing_kernels(mut self, pool: &Pool) -> Result<(u128, Duration), Error> {
         self.times_kernels = true;
-        let total = self.count_known_board(crew)?;
+        let total = self.count_known_board(pool)?;
         Ok((total, self.kernel_time.into_inner().expect("no worker panics")))
     }
 
     /// The sum of one task's bands, and where the time went.
-    pub(super) fn sum_bands(&self, task: usize, crew: &Crew) -> Result<(u128, Spent), Error> {
+    pub(super) fn sum_bands(&self, task: usize, pool: &Pool) -> Result<(u128, Spent), Error> {
         let sum = Mutex::new(0);
         let add = |_: &BundleBand, count| *sum.lock().expect("no worker panics") += count;
-        let spent = self.count_tasks(&[task], crew, Sink { add: &add, watch: None })?;
+        let spent = self.count_tasks(&[task], pool, Sink { add: &add, watch: None })?;
         Ok((sum.into_inner().expect("no worker panics"), spent))
     }
 
     /// Counts the whole task: less would not fill a GPU.
-    fn probe(&self, task: usize, costs: &BuildingCosts, crew: &Crew) -> Result<Probe, Error> {
+    fn probe(&self, task: usize, costs: &BuildingCosts, pool: &Pool) -> Result<Probe, Error> {
         let plan = &self.fit.plan;
-        let (sum, spent) = without_pause(|| self.sum_bands(task, crew))?;
+        let (sum, spent) = without_pause(|| self.sum_bands(task, pool))?;
         let count = sum as f64 / plan.layout.level(task).window_count() as f64;
 
         let building = costs.of_task(plan, task);
         let sides = Sides {
             gpus: spent.counting.as_secs_f64() / self.gpus.len() as f64,
             host: f64::max(
-                spent.building.seconds_for(building) / crew.threads() as f64,
+                spent.building.seconds_for(building) / pool.threads() as f64,
                 spent.copying.seconds_for(building),
             ),
         };
@@ -317,41 +317,41 @@ impl Plan for GpuJoin {
         &self.fit.plan.layout.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
         let open = OpenTasks::new(self.tasks(), results);
         let ordinals: Vec<usize> = self.gpus.iter().map(|gpu| gpu.limits.ordinal).collect();
-        let (watch, answers) = Watch::new(&self.fit.plan, &ordinals, crew.threads());
+        let (watch, answers) = Watch::new(&self.fit.plan, &ordinals, pool.threads());
         let add = |band: &BundleBand, count| {
             open.add(band.bundle.task, band.fraction, count).inspect(|&record| watch.note_finished(record));
             results.advance(band.cost);
         };
         let sink = Sink { add: &add, watch: Some(&watch) };
         let count = || {
-            let counted = catch_panic(|| self.count_tasks(chosen, crew, sink));
+            let counted = catch_panic(|| self.count_tasks(chosen, pool, sink));
             watch.end();
             counted.map(drop)
         };
-        let counted = alongside([|| watch.check_all(answers)], crew.halt(), count).map(drop);
+        let counted = alongside([|| watch.check_all(answers)], pool.halt(), count).map(drop);
         watch.conclude(results).and(counted)
     }
 
-    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
         let Fit { plan, room, task_bytes, card_bytes_on_host, .. } = &self.fit;
         let mut costs = BuildingCosts::default();
         let mut peak = 0;
-        for delivery in deliveries(&self.fit, &plan.layout.all_tasks(), crew) {
+        for delivery in deliveries(&self.fit, &plan.layout.all_tasks(), pool) {
             let Delivery { tile, rounds } = delivery?;
             costs.add(plan, &tile);
             for round in rounds {
-                peak = peak.max(round.footprint.peak(*room, crew.threads()) + round.beside.unwrap_or(0)).min(*room);
+                peak = peak.max(round.footprint.peak(*room, pool.threads()) + round.beside.unwrap_or(0)).min(*room);
             }
         }
         let needs = Needs {
             workers: self.gpus.len(),
             probes: 1,
-            bytes: Budget::needed(task_bytes + card_bytes_on_host + peak, crew.threads()),
+            bytes: Budget::needed(task_bytes + card_bytes_on_host + peak, pool.threads()),
         };
-        Ok(Sampler { needs, probe: Box::new(move |task, _| self.probe(task, &costs, crew)) })
+        Ok(Sampler { needs, probe: Box::new(move |task, _| self.probe(task, &costs, pool)) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::board::published;
 use crate::join::geometry::level::Level;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Pass, Scheme};
+use crate::run::{Pass, Pool, Scheme};
 
 /// Between them, these take every kernel, circles, odd boards, deep and wide trees, and counters that roll over.
 const PROOFS: [(usize, Scheme, Tuning); 4] = [
@@ -30,7 +30,7 @@ const QUEUE_PROOFS: [(usize, Scheme, Tuning); 2] = [
 const SPOT_CHECKED_FROM: usize = 20;
 
 /// Opens the GPUs that are asked for.
-pub(super) fn open(device: &Device, kernels: &KernelSet, crew: &Crew) -> Result<Vec<Gpu>, Error> {
+pub(super) fn open(device: &Device, kernels: &KernelSet, pool: &Pool) -> Result<Vec<Gpu>, Error> {
     let visible = visible_gpus()?;
     let asked: BTreeSet<usize> = match device {
         Device::Gpus(ordinals) => ordinals.iter().copied().collect(),
@@ -43,17 +43,17 @@ pub(super) fn open(device: &Device, kernels: &KernelSet, crew: &Crew) -> Result<
     let problems: Vec<_> = visible.into_iter().map(|gpu| gpu.problem).enumerate().collect();
     refuse_unfit(&problems, |ordinal| asked.contains(&ordinal))?;
     let ordinals = Vec::from_iter(asked);
-    crew.map(ordinals.len(), ordinals.len(), |i| Gpu::open(ordinals[i], kernels))
+    pool.map(ordinals.len(), ordinals.len(), |i| Gpu::open(ordinals[i], kernels))
 }
 
 /// Has a GPU count small boards whose answers are known, and gives it back.
-pub(super) fn self_test(gpu: Gpu, kernels: &KernelSet, crew: &Crew) -> Result<Vec<Gpu>, Error> {
+pub(super) fn self_test(gpu: Gpu, kernels: &KernelSet, pool: &Pool) -> Result<Vec<Gpu>, Error> {
     let name = format!("GPU {}", gpu.limits.ordinal);
     let mut alone = vec![gpu];
     for (size, scheme, tuning) in PROOFS.into_iter().chain(QUEUE_PROOFS.into_iter().filter(|_| kernels.is_trial)) {
         let levels = Level::all(size, Pass::all(false), scheme);
-        let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::new(size, None), crew)?;
-        published::TOTAL.prove(size, small.count_known_board(crew)?, &name)?;
+        let small = GpuJoin::on(alone, kernels, levels, tuning, Budget::new(size, None), pool)?;
+        published::TOTAL.prove(size, small.count_known_board(pool)?, &name)?;
         alone = small.gpus;
     }
     Ok(alone)
@@ -66,16 +66,16 @@ impl GpuJoin {
         device: &Device,
         kernels: &KernelSet,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let mut proven = Vec::new();
-        for gpu in open(device, kernels, crew)? {
-            proven.extend(self_test(gpu, kernels, crew)?);
+        for gpu in open(device, kernels, pool)? {
+            proven.extend(self_test(gpu, kernels, pool)?);
         }
         let is_large = levels.iter().any(|level| level.size >= SPOT_CHECKED_FROM);
-        let join = Self::on(proven, kernels, levels, Tuning::USUAL, budget, crew)?;
+        let join = Self::on(proven, kernels, levels, Tuning::USUAL, budget, pool)?;
         if is_large {
-            join.spot_check(crew)?;
+            join.spot_check(pool)?;
         }
         Ok(join)
     }

@@ -25,10 +25,10 @@ use crate::join::schedule::plan::{JoinPlan, ListId};
 use crate::join::schedule::route::Route;
 use crate::join::schedule::strategy::LevelStrategy;
 use crate::join::tuning::{QueryForm, Tuning};
-use crate::run::{Crew, Halt, Helpers, Stopped};
+use crate::run::{Halt, Helpers, Pool, Stopped};
 use crate::simd::{Isa, Kernel};
 
-/// Short lists of queries are repeated until a group has about so many, so that those that pass overflow a queue.
+/// Short lists of queries are repeated until a group has about this many, so that those that pass overflow a queue.
 const GROUP_QUERIES: usize = 3 * QUEUE;
 const MOST_COPIES: usize = 32;
 
@@ -135,14 +135,14 @@ impl SpotCheck<'_> {
 
 impl GpuJoin {
     /// Has every GPU count a band of one set of rows in each level, and compares with the CPU. Returns the counts.
-    pub(super) fn spot_check(&self, crew: &Crew) -> Result<Vec<u128>, Error> {
+    pub(super) fn spot_check(&self, pool: &Pool) -> Result<Vec<u128>, Error> {
         let plan = &self.fit.plan;
-        let halt = crew.halt();
+        let halt = pool.halt();
         // An early task has short lists.
         let tasks: Vec<usize> = plan.layout.tasks_by_level().iter().map(|tasks| tasks[tasks.len() / 12]).collect();
         let each = plan.levels().map(|(level, strategy)| on_host(level, &strategy.single())).fold(1, u64::max);
         let check = SpotCheck { gpus: &self.gpus, kernels: &self.kernels, plan, gpus_in_use: Mutex::new(()), halt };
-        crew.map(tasks.len(), (self.fit.room / each) as usize, |i| {
+        pool.map(tasks.len(), (self.fit.room / each) as usize, |i| {
             check.compare(tasks[i], |spec, groups| demanding(spec, groups, plan.layout.level(tasks[i]), halt))
         })
     }

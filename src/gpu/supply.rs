@@ -15,7 +15,7 @@ use crate::join::lists::spec::List;
 use crate::join::schedule::cache::build_lists;
 use crate::join::schedule::plan::ListId;
 use crate::join::schedule::tile::Tile;
-use crate::run::Crew;
+use crate::run::Pool;
 
 /// The tiles that are cut before their turn, at most.
 const MOST_AHEAD: usize = 32;
@@ -63,7 +63,7 @@ impl Supplied {
 pub fn supply(
     fit: &Fit,
     tasks: &[usize],
-    crew: &Crew,
+    pool: &Pool,
     built: impl Fn(ListId, Duration) + Sync,
     consume: impl FnOnce(Supplied) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -72,21 +72,21 @@ pub fn supply(
     let (round_sender, rounds) = sync_channel(0);
     let built = &built;
     let produce = move || {
-        for delivery in deliveries(fit, tasks, crew) {
+        for delivery in deliveries(fit, tasks, pool) {
             let Delivery { tile, rounds } = delivery?;
             tile_sender.send(tile).map_err(|_| Error::Cancelled)?;
             for round in rounds {
                 if round.beside.is_none() {
                     round_sender.send(Vec::new()).map_err(|_| Error::Cancelled)?;
                 }
-                let lists = build_lists(&fit.plan, &round.lists, round.spare(fit.room), crew, built)?;
+                let lists = build_lists(&fit.plan, &round.lists, round.spare(fit.room), pool, built)?;
                 round_sender.send(lists).map_err(|_| Error::Cancelled)?;
             }
         }
         Ok(())
     };
-    let consume = || consume(Supplied { tiles, rounds, built: Vec::new() }).inspect_err(|_| crew.halt().fail());
-    alongside([produce], crew.halt(), consume).map(drop)
+    let consume = || consume(Supplied { tiles, rounds, built: Vec::new() }).inspect_err(|_| pool.halt().fail());
+    alongside([produce], pool.halt(), consume).map(drop)
 }
 
 /// A tile, and the rounds that begin with one of its fresh lists. Earlier rounds may have built its first ones.
@@ -99,12 +99,12 @@ pub struct Delivery {
 pub fn deliveries<'a>(
     fit: &'a Fit,
     tasks: &[usize],
-    crew: &'a Crew,
+    pool: &'a Pool,
 ) -> impl Iterator<Item = Result<Delivery, Error>> + use<'a> {
     let mut supply = Supply {
         fit,
-        threads: crew.threads(),
-        tiles: fit.limits.tiles(&fit.plan, tasks, crew),
+        threads: pool.threads(),
+        tiles: fit.limits.tiles(&fit.plan, tasks, pool),
         ahead: VecDeque::new(),
         unbuilt: VecDeque::new(),
         undelivered: 0,

@@ -21,7 +21,7 @@ use crate::join::tasks::layout::TaskLayout;
 use crate::join::testing::random_board;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Pass, Plan, Scheme, TaskName, TaskResults};
+use crate::run::{Control, Pass, Plan, Pool, Scheme, TaskName, TaskResults};
 use crate::simd::{Isa, Kernel};
 
 /// Both, unless an environment variable names one.
@@ -33,13 +33,13 @@ fn kernel_sets() -> Vec<KernelSet> {
     }
 }
 
-fn crew() -> Crew {
-    Crew::new(num_cpus::get(), &[], Control::new()).unwrap()
+fn pool() -> Pool {
+    Pool::new(num_cpus::get(), &[], Control::new()).unwrap()
 }
 
-fn counts(plan: &dyn Plan, tasks: &[usize], crew: &Crew) -> BTreeMap<TaskName, u128> {
+fn counts(plan: &dyn Plan, tasks: &[usize], pool: &Pool) -> BTreeMap<TaskName, u128> {
     let (sender, records) = mpsc::channel();
-    plan.count(tasks, crew, &TaskResults::new(crew, 1.0, Some(sender))).unwrap();
+    plan.count(tasks, pool, &TaskResults::new(pool, 1.0, Some(sender))).unwrap();
     records.into_iter().map(|record| (record.name, record.count)).collect()
 }
 
@@ -48,10 +48,10 @@ fn on_gpus(
     levels: Vec<Level>,
     tuning: Tuning,
     budget: Option<u64>,
-    crew: &Crew,
+    pool: &Pool,
 ) -> Result<GpuJoin, Error> {
     let size = levels.first().map_or(0, |level| level.size);
-    GpuJoin::on(open(&Device::AllGpus, kernels, crew)?, kernels, levels, tuning, Budget::new(size, budget), crew)
+    GpuJoin::on(open(&Device::AllGpus, kernels, pool)?, kernels, levels, tuning, Budget::new(size, budget), pool)
 }
 
 /// Compares some tasks, or all of them, as each set of kernels counts them.
@@ -61,17 +61,17 @@ fn assert_matches_cpu(
     budget: impl Fn(&KernelSet) -> Option<u64>,
     tasks: Option<&[usize]>,
 ) {
-    let crew = crew();
+    let pool = pool();
     let size = levels().first().map_or(0, |level| level.size);
     let cpu =
-        CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::new(size, None), &crew).unwrap();
+        CpuJoin::new(levels(), Tuning::USUAL, Isa::new(Kernel::Auto).unwrap(), Budget::new(size, None), &pool).unwrap();
     let all: Vec<usize> = (0..cpu.tasks().len()).collect();
     let tasks = tasks.unwrap_or(&all);
-    let expected = counts(&cpu, tasks, &crew);
+    let expected = counts(&cpu, tasks, &pool);
     assert_eq!(expected.len(), tasks.len());
     for kernels in &kernel_sets() {
-        let gpu = on_gpus(kernels, levels(), tuning, budget(kernels), &crew).unwrap();
-        assert_eq!(counts(&gpu, tasks, &crew), expected, "N = {size}, trial: {}, {tuning:?}", kernels.is_trial);
+        let gpu = on_gpus(kernels, levels(), tuning, budget(kernels), &pool).unwrap();
+        assert_eq!(counts(&gpu, tasks, &pool), expected, "N = {size}, trial: {}, {tuning:?}", kernels.is_trial);
     }
 }
 
@@ -116,7 +116,7 @@ fn no_tuning_changes_a_count() {
 fn the_least_budget_gives_the_same_counts() {
     for size in [12, 13] {
         let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
-        let least = |kernels: &KernelSet| match on_gpus(kernels, levels(), Tuning::USUAL, Some(1), &crew()) {
+        let least = |kernels: &KernelSet| match on_gpus(kernels, levels(), Tuning::USUAL, Some(1), &pool()) {
             Err(Error::TooLittleMemory { needed, .. }) => Some(needed),
             _ => panic!("no minimum"),
         };
@@ -124,7 +124,7 @@ fn the_least_budget_gives_the_same_counts() {
     }
 }
 
-/// So many copies make each slot's counter roll over thousands of times, and a thread's sum pass 32 bits.
+/// This many copies make each slot's counter roll over thousands of times, and a thread's sum pass 32 bits.
 #[test]
 #[ignore = "needs a GPU or its emulator"]
 fn counters_and_sums_carry() {
@@ -161,9 +161,9 @@ fn random_placements(spec: ListSpec, groups: &Range<usize>, level: &Level) -> Ve
 #[test]
 #[ignore = "needs a GPU or its emulator"]
 fn queries_of_seven_to_twelve_queens_match_the_cpu() {
-    let crew = crew();
+    let pool = pool();
     for kernels in &kernel_sets() {
-        let gpus = open(&Device::AllGpus, kernels, &crew).unwrap();
+        let gpus = open(&Device::AllGpus, kernels, &pool).unwrap();
         for (size, k) in [(26, 7), (30, 8), (24, 9), (26, 10), (28, 11), (32, 12)] {
             let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
             if gpus.iter().any(|gpu| gpu.limits.shared_bytes < kernels.most_shared_bytes(&level)) {
@@ -171,8 +171,8 @@ fn queries_of_seven_to_twelve_queens_match_the_cpu() {
                 continue;
             }
             let strategies = vec![LevelStrategy::new(&level, kernels.tuning(&level, Tuning::USUAL), |_| true)];
-            let plan = &JoinPlan::new(TaskLayout::new(vec![level], &crew).unwrap(), strategies);
-            let check = SpotCheck { gpus: &gpus, kernels, plan, gpus_in_use: Mutex::new(()), halt: crew.halt() };
+            let plan = &JoinPlan::new(TaskLayout::new(vec![level], &pool).unwrap(), strategies);
+            let check = SpotCheck { gpus: &gpus, kernels, plan, gpus_in_use: Mutex::new(()), halt: pool.halt() };
             let placements = |spec, groups: &_| Ok(random_placements(spec, groups, &plan.layout.levels[0]));
             assert!(check.compare(plan.layout.tasks.len() / 2, placements).unwrap() > 0, "N = {size}");
         }
@@ -187,12 +187,12 @@ fn sizes(variable: &str, usual: &str) -> Vec<usize> {
 #[test]
 #[ignore = "needs a GPU or its emulator"]
 fn bands_of_large_boards_match_the_cpu() {
-    let crew = crew();
+    let pool = pool();
     for size in sizes("BAND_SIZES", "19 22 24 28") {
         for kernels in &kernel_sets() {
             let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
-            let gpu = on_gpus(kernels, levels, Tuning::USUAL, None, &crew).unwrap();
-            assert!(gpu.spot_check(&crew).unwrap().iter().all(|&count| count > 0), "N = {size}");
+            let gpu = on_gpus(kernels, levels, Tuning::USUAL, None, &pool).unwrap();
+            assert!(gpu.spot_check(&pool).unwrap().iter().all(|&count| count > 0), "N = {size}");
         }
     }
 }
@@ -203,7 +203,7 @@ fn sampled_tasks_of_every_level_match_the_cpu() {
     let mut rng = fastrand::Rng::with_seed(28);
     for size in sizes("TASK_SIZES", "24 28") {
         let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
-        let layout = TaskLayout::new(levels(), &crew()).unwrap();
+        let layout = TaskLayout::new(levels(), &pool()).unwrap();
         let by_level = layout.tasks_by_level().into_iter();
         let mut tasks: Vec<usize> = by_level.flat_map(|tasks| rng.choose_multiple(tasks, 2)).collect();
         tasks.sort_unstable();

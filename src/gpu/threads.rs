@@ -1,4 +1,4 @@
-//! Threads besides the crew's, which mostly wait: one for each GPU, and one that has the lists built.
+//! Threads besides the pool's, which mostly wait: one for each GPU, and one that has the lists built.
 
 use std::thread;
 

@@ -12,7 +12,7 @@ use cpu_time::ThreadTime;
 use super::part::Part;
 use crate::Error;
 use crate::join::schedule::plan::JoinPlan;
-use crate::run::{Distrust, Halt, Record, TaskResults};
+use crate::run::{Halt, MachineFault, Record, TaskResults};
 
 /// The checks may take this share of each card's time, and as much of the host's threads'.
 const SHARE_OF_TIME: f64 = 0.009;
@@ -129,7 +129,7 @@ impl<'a> Watch<'a> {
         let problem = format!(
             "{fault}: distrust this run's tasks, and above all those finished since the card last passed a check ({since})"
         );
-        results.distrust(Distrust { reason: fault, records });
+        results.report_fault(MachineFault { reason: fault, records });
         Err(Error::WrongCount(problem))
     }
 }

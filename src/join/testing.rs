@@ -5,12 +5,12 @@ use crate::join::geometry::families::Rank;
 use crate::join::geometry::level::Level;
 use crate::join::geometry::lines::Parity;
 use crate::join::geometry::unit::Unit;
-use crate::run::{Control, Crew, Pass, Scheme};
+use crate::run::{Control, Pass, Pool, Scheme};
 
 pub const SCHEMES: [Scheme; 2] = [Scheme::Fixed, Scheme::Sliding];
 
-pub fn crew(threads: usize) -> Crew {
-    Crew::new(threads, &[], Control::new()).unwrap()
+pub fn pool(threads: usize) -> Pool {
+    Pool::new(threads, &[], Control::new()).unwrap()
 }
 
 pub fn levels(size: usize, scheme: Scheme) -> Vec<Level> {

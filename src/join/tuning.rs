@@ -58,7 +58,7 @@ pub struct Tuning {
     pub band_groups: usize,
     /// A narrow cell overflows at 2 to this power, which is at most 15.
     pub narrow_bits: u32,
-    /// Each query is listed so many times, which makes counters roll over on a small board. Each
+    /// Each query is listed `copies` times, which makes counters roll over on a small board. Each
     /// colour's counts grow by that factor.
     pub copies: usize,
 }

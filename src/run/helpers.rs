@@ -1,10 +1,10 @@
 //! Sharing out the parts of one long piece.
 //!
-//! A worker that has run out of pieces stays in its pool, where rayon hands it the parts that others offer.
+//! A worker that has run out of pieces stays in its rayon pool, where rayon hands it the parts that others offer.
 
 use rayon::prelude::*;
 
-/// The idle threads of a worker's pool, or none. With none, the caller does every part itself.
+/// The idle threads of a worker's rayon pool, or none. With none, the caller does every part itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Helpers {
     are_there: bool,

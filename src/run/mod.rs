@@ -6,27 +6,27 @@
 pub mod clock;
 mod control;
 pub mod cpus;
-mod crew;
 mod helpers;
 pub mod journal;
 pub mod limits;
 pub mod memory;
-mod pools;
+mod pool;
 mod results;
 mod schedule;
 pub mod shard;
 mod task;
+mod threads;
 mod timeline;
 #[cfg(feature = "simulator")]
 pub mod trace;
 
 pub use control::{Control, Halt, Stopped};
-pub use crew::Crew;
-#[cfg(feature = "cuda")]
-pub use crew::catch_panic;
 pub use helpers::Helpers;
 pub use limits::MAX_THREADS;
-pub use results::{Distrust, Tally, TaskResults};
+pub use pool::Pool;
+#[cfg(feature = "cuda")]
+pub use pool::catch_panic;
+pub use results::{MachineFault, Tally, TaskResults};
 pub use schedule::Schedule;
 pub use task::{Needs, Pass, Plan, Probe, Record, Sampler, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use super::pools::current_worker;
-use super::{Control, Crew, Pass, Plan, Record, Schedule, Stopped, Task};
+use super::threads::current_worker;
+use super::{Control, Pass, Plan, Pool, Record, Schedule, Stopped, Task};
 use crate::Error;
 
 /// Solutions by level and pass.
@@ -82,7 +82,7 @@ impl Tally {
 }
 
 /// A run has found its own machine at fault.
-pub struct Distrust {
+pub struct MachineFault {
     /// One line, for people.
     pub reason: String,
     /// The tasks that were finished since the machine was last seen to be right.
@@ -97,7 +97,7 @@ pub struct TaskResults {
     total_cost: f64,
     /// Unbounded, so that a worker never waits for the journal.
     records: Option<Sender<Record>>,
-    distrust: Mutex<Option<Distrust>>,
+    fault: Mutex<Option<MachineFault>>,
     /// What audits have found for some of the tasks, in order of name.
     audits: Vec<Record>,
     /// The first task to come out otherwise, and its audit.
@@ -106,14 +106,14 @@ pub struct TaskResults {
 
 impl TaskResults {
     /// Results for tasks that cost `total_cost` together. It sends each finished one to `records`.
-    pub fn new(crew: &Crew, total_cost: f64, records: Option<Sender<Record>>) -> Self {
-        let tallies = (0..crew.threads()).map(|_| Mutex::default()).collect();
+    pub fn new(pool: &Pool, total_cost: f64, records: Option<Sender<Record>>) -> Self {
+        let tallies = (0..pool.threads()).map(|_| Mutex::default()).collect();
         Self {
             tallies,
-            control: crew.halt().control().clone(),
+            control: pool.halt().control().clone(),
             total_cost,
             records,
-            distrust: Mutex::default(),
+            fault: Mutex::default(),
             audits: Vec::new(),
             contradiction: OnceLock::new(),
         }
@@ -133,9 +133,9 @@ impl TaskResults {
     }
 
     /// Counts every task of a plan, and leaves the progress as it is.
-    pub fn count_all(plan: &dyn Plan, crew: &Crew) -> Result<Tally, Error> {
-        let results = Self::new(crew, f64::INFINITY, None);
-        plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), crew, &results)?;
+    pub fn count_all(plan: &dyn Plan, pool: &Pool) -> Result<Tally, Error> {
+        let results = Self::new(pool, f64::INFINITY, None);
+        plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), pool, &results)?;
         Ok(results.close(Tally::default()))
     }
 
@@ -156,7 +156,7 @@ impl TaskResults {
         tasks: &[Task],
         chosen: &[usize],
         schedule: Schedule,
-        crew: &Crew,
+        pool: &Pool,
         count: impl Fn(usize) -> Result<u128, Stopped> + Sync,
     ) -> Result<(), Error> {
         let count = |task: usize| {
@@ -166,7 +166,7 @@ impl TaskResults {
             Ok(record)
         };
         let mut own = self.own_tally();
-        crew.schedule(chosen, schedule, &mut own, count)
+        pool.schedule(chosen, schedule, &mut own, count)
     }
 
     fn own_tally(&self) -> MutexGuard<'_, Tally> {
@@ -187,12 +187,12 @@ impl TaskResults {
 
     /// Takes back some finished tasks. The count must then fail.
     #[cfg(feature = "cuda")]
-    pub fn distrust(&self, distrust: Distrust) {
-        *self.distrust.lock().expect("no worker panics") = Some(distrust);
+    pub fn report_fault(&self, fault: MachineFault) {
+        *self.fault.lock().expect("no worker panics") = Some(fault);
     }
 
-    pub fn take_distrust(&self) -> Option<Distrust> {
-        self.distrust.lock().expect("no worker panics").take()
+    pub fn take_fault(&self) -> Option<MachineFault> {
+        self.fault.lock().expect("no worker panics").take()
     }
 
     /// Adds the workers' counters to `tally`.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Crew, Halt, Stopped, TaskResults};
+use super::{Halt, Pool, Stopped, TaskResults};
 use crate::Error;
 
 /// A double check counts everything twice, over different work.
@@ -115,7 +115,7 @@ pub struct Sides {
     pub host: f64,
 }
 
-/// How a count fits its crew and its memory.
+/// How a count fits its pool and its memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Needs {
     /// The workers that share the count.
@@ -151,10 +151,10 @@ pub trait Plan: Send + Sync {
     }
 
     /// Counts the chosen tasks, given in ascending order, and enters each in the results.
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error>;
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error>;
 
-    /// Works out what counting every task with this crew would take, and gets ready to time parts of them.
-    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error>;
+    /// Works out what counting every task with this pool would take, and gets ready to time parts of them.
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error>;
 
     /// Whether neighbouring tasks share work, so that a shard should get them together.
     fn rewards_locality(&self) -> bool;

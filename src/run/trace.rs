@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::Crew;
-use super::pools::POOL_THREADS;
+use super::Pool;
+use super::threads::POOL_THREADS;
 use crate::Error;
 
 /// One spell of parallel work, which ends in a barrier.
@@ -27,18 +27,18 @@ pub struct PoolStart {
     pub took: Duration,
 }
 
-impl Crew {
+impl Pool {
     /// Starts every pool now, and times each.
     pub fn start_pools(&self) -> Result<Vec<PoolStart>, Error> {
         let start = |index| {
             let began = Instant::now();
-            self.pools.pool(index).map(|_| PoolStart { threads: POOL_THREADS, took: began.elapsed() })
+            self.threads.pool(index).map(|_| PoolStart { threads: POOL_THREADS, took: began.elapsed() })
         };
         (0..self.threads().div_ceil(POOL_THREADS)).map(start).collect()
     }
 }
 
-/// A crew that has a trace plans for all its threads, but does each piece alone and times it.
+/// A pool that has a trace plans for all its threads, but does each piece alone and times it.
 #[derive(Debug, Default)]
 pub struct Trace {
     stages: Mutex<Vec<Stage>>,

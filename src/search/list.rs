@@ -8,7 +8,7 @@ use super::position::Position;
 use super::rows::{Row, State};
 use crate::Error;
 use crate::board::{Board, MAX_SIZE, Solution, Square, low_bits, set_bits};
-use crate::run::{Control, Crew};
+use crate::run::{Control, Pool};
 
 /// The rows in a subtree. Their columns fit one `u64`, and it has at most some thousands of solutions.
 const SUBTREE_ROWS: usize = 11;
@@ -45,8 +45,8 @@ pub struct Solutions {
     ready: std::iter::Flatten<std::vec::IntoIter<Vec<Solution>>>,
     /// The columns that the board allows in each row, if only one solution of each class is wanted.
     unique_within: Option<Vec<u32>>,
-    /// With no crew, the caller's thread does the searching.
-    crew: Option<Crew>,
+    /// With no pool, the caller's thread does the searching.
+    pool: Option<Pool>,
 }
 
 impl Board {
@@ -62,14 +62,14 @@ impl Board {
         let rows = self.allowed().into_iter().map(|allowed| Row { allowed, step: 1 }).collect();
         let waiting = vec![Prefix { queens: [0; MAX_SIZE], len: 0, state: State::default() }];
         let ready = Vec::new().into_iter().flatten();
-        Solutions { rows, root: Position::of(self, false), waiting, batch: 1, ready, unique_within: None, crew: None }
+        Solutions { rows, root: Position::of(self, false), waiting, batch: 1, ready, unique_within: None, pool: None }
     }
 }
 
 impl Solutions {
     /// Searches on this many threads. The order stays the same.
     pub fn threads(mut self, threads: usize) -> Result<Self, Error> {
-        self.crew = Some(Crew::new(threads, &[], Control::new())?);
+        self.pool = Some(Pool::new(threads, &[], Control::new())?);
         Ok(self)
     }
 
@@ -134,9 +134,9 @@ impl Iterator for Solutions {
                 }
                 found
             };
-            // Only a failure to start its threads can halt the crew, and this thread can do without them.
+            // Only a failure to start its threads can halt the pool, and this thread can do without them.
             let shared =
-                self.crew.as_ref().and_then(|crew| crew.map(subtrees.len(), crew.threads(), |i| Ok(search(i))).ok());
+                self.pool.as_ref().and_then(|pool| pool.map(subtrees.len(), pool.threads(), |i| Ok(search(i))).ok());
             let found = shared.unwrap_or_else(|| (0..subtrees.len()).map(search).collect());
             self.ready = found.into_iter().flatten();
         }

@@ -14,7 +14,7 @@ use super::rows::{Row, Rows, State};
 use crate::Error;
 use crate::board::Board;
 use crate::run::memory::{Budget, PER_TASK};
-use crate::run::{Crew, Halt, Needs, Pass, Plan, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
+use crate::run::{Halt, Needs, Pass, Plan, Pool, Probe, Sampler, Schedule, Stopped, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// Splitting ends once there are more subtrees than this, so that any depth fits in memory.
@@ -78,7 +78,7 @@ struct TaskSubtrees {
 const ROOT_BYTES: u64 = 2 * size_of::<Root>() as u64;
 const TASK_BYTES: u64 = (size_of::<Task>() + size_of::<TaskSubtrees>()) as u64 + PER_TASK;
 
-/// The subtrees in a task, when each has so many rows.
+/// The subtrees in a task, when each has `rows` rows.
 fn subtrees_in_task(rows: usize) -> usize {
     1 << (2 * ROWS_ALONE.saturating_sub(rows))
 }
@@ -93,11 +93,11 @@ struct Cut {
 
 impl Cut {
     /// Splits the roots `depth` rows deep, or until there are enough subtrees.
-    fn new(roots: Vec<Root>, depth: usize, crew: &Crew) -> Result<Self, Error> {
+    fn new(roots: Vec<Root>, depth: usize, pool: &Pool) -> Result<Self, Error> {
         let mut cut = Self { depth: 0, subtrees: roots.len(), tasks: roots.len(), roots };
         while cut.depth < depth && cut.subtrees <= ENOUGH_SUBTREES {
             cut.depth += 1;
-            let sizes = crew.map(cut.roots.len(), crew.threads(), |i| {
+            let sizes = pool.map(cut.roots.len(), pool.threads(), |i| {
                 let rows = Rows::new(&cut.roots[i].position);
                 let mut subtrees = 0usize;
                 let (done, left) = rows.split_at(cut.depth.min(rows.len()));
@@ -128,23 +128,23 @@ impl RowSearch {
         passes: &[Pass],
         isa: Isa,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let size = board.size();
         let branching = split.branching;
-        let afford = |bytes| budget.room(bytes, crew.threads()).map(drop);
+        let afford = |bytes| budget.room(bytes, pool.threads()).map(drop);
         // Everything is counted before it is stored, so that a refusal takes no memory itself.
         let mut bytes =
             passes.len() as u64 * ROOT_BYTES * if board.is_constrained() { 1 } else { size.pow(4) as u64 / 8 };
         let mut cuts = Vec::new();
         for &pass in passes {
             afford(bytes)?;
-            let cut = match (branching, roots(board, pass, crew)?) {
-                (Branching::Rows, roots) => Cut::new(roots, split.depth, crew)?,
+            let cut = match (branching, roots(board, pass, pool)?) {
+                (Branching::Rows, roots) => Cut::new(roots, split.depth, pool)?,
                 (Branching::Fewest, roots) => {
                     let roots = split_scarcest(roots, split.depth, |roots| afford(bytes + roots as u64 * ROOT_BYTES))?;
                     bytes += roots.len() as u64 * ROOT_BYTES;
-                    Cut::new(roots, 0, crew)?
+                    Cut::new(roots, 0, pool)?
                 }
             };
             bytes += (cut.subtrees * size_of::<State>()) as u64 + cut.tasks as u64 * TASK_BYTES;
@@ -154,7 +154,7 @@ impl RowSearch {
         let mut search =
             Self { isa, branching, bytes, roots: vec![], states: vec![], tasks: vec![], subtrees_by_task: vec![] };
         search.states.reserve_exact(cuts.iter().map(|(_, cut)| cut.subtrees).sum());
-        cuts.into_iter().try_for_each(|(pass, cut)| search.add(pass, cut, crew.halt()))?;
+        cuts.into_iter().try_for_each(|(pass, cut)| search.add(pass, cut, pool.halt()))?;
         Ok(search)
     }
 
@@ -209,7 +209,7 @@ impl RowSearch {
         Ok(solutions * u128::from(root.weight))
     }
 
-    fn probe(&self, task: usize, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+    fn probe(&self, task: usize, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Probe, Error> {
         /// A subtree of this many rows takes some milliseconds.
         const PROBED_ROWS: usize = 16;
         let (root, rows, states) = self.open(task);
@@ -228,20 +228,20 @@ impl RowSearch {
         }
         let buffers = &mut Buffers::default();
         let began = ThreadTime::now();
-        let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: crew.halt() })?;
+        let count = self.isa.run(CountSubtrees { rows, states: &states, buffers, halt: pool.halt() })?;
         let took = began.elapsed();
         Ok(Probe::new(count as f64 * f64::from(root.weight) * scale, took.as_secs_f64() * scale))
     }
 }
 
 /// The borders of an empty board; any other board is its own root. The second pass transposes them.
-fn roots(board: &Board, pass: Pass, crew: &Crew) -> Result<Vec<Root>, Error> {
+fn roots(board: &Board, pass: Pass, pool: &Pool) -> Result<Vec<Root>, Error> {
     let size = board.size();
     let transposed = pass == Pass::Second;
     if board.is_constrained() || size == 0 {
         return Ok(Position::of(board, transposed).map(|position| Root { position, weight: 1 }).into_iter().collect());
     }
-    let roots = crew.map(size * size, crew.threads(), |ends| {
+    let roots = pool.map(size * size, pool.threads(), |ends| {
         let roots = Border::kept(size, ends / size, ends % size).filter_map(|(border, weight)| {
             Some(Root { position: if transposed { border.transposed() } else { border }.position(size)?, weight })
         });
@@ -250,7 +250,7 @@ fn roots(board: &Board, pass: Pass, crew: &Crew) -> Result<Vec<Root>, Error> {
     Ok(roots.into_iter().flatten().collect())
 }
 
-/// `afford` is asked before so many roots are stored.
+/// `afford` is given the number of roots before they are stored.
 fn split_scarcest(
     mut roots: Vec<Root>,
     depth: usize,
@@ -292,23 +292,23 @@ impl Plan for RowSearch {
         &self.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
         thread_local! {
             /// They last as long as the pool.
             static BUFFERS: RefCell<Buffers> = RefCell::default();
         }
-        results.count_subtrees(&self.tasks, chosen, Schedule::Stealing, crew, |task| {
-            BUFFERS.with_borrow_mut(|buffers| self.count_task(task, buffers, crew.halt()))
+        results.count_subtrees(&self.tasks, chosen, Schedule::Stealing, pool, |task| {
+            BUFFERS.with_borrow_mut(|buffers| self.count_task(task, buffers, pool.halt()))
         })
     }
 
-    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
         let needs = Needs {
-            workers: crew.threads(),
-            probes: crew.threads(),
-            bytes: Budget::needed(self.bytes, crew.threads()),
+            workers: pool.threads(),
+            probes: pool.threads(),
+            bytes: Budget::needed(self.bytes, pool.threads()),
         };
-        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, crew)) })
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, rng, pool)) })
     }
 
     fn rewards_locality(&self) -> bool {

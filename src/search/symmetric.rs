@@ -7,7 +7,7 @@
 use super::position::Position;
 use crate::Error;
 use crate::board::{Square, low_bits, set_bits};
-use crate::run::{Crew, Halt, Stopped};
+use crate::run::{Halt, Pool, Stopped};
 
 /// Solutions by symmetry. See [`Counter::classes`](crate::Counter::classes).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,13 +34,13 @@ impl Classes {
     }
 
     /// The classes of an empty board that has `total` solutions.
-    pub(crate) fn count(size: usize, total: u128, crew: &Crew) -> Result<Self, Error> {
+    pub(crate) fn count(size: usize, total: u128, pool: &Pool) -> Result<Self, Error> {
         if size <= 1 {
             // The one solution has every symmetry.
             return Ok(Self { classes: total, half_turn: total, quarter_turn: total });
         }
-        let half_turn = half_turn(size, crew)?;
-        let quarter_turn = quarter_turn(size, crew.halt())?;
+        let half_turn = half_turn(size, pool)?;
+        let quarter_turn = quarter_turn(size, pool.halt())?;
         let fixed = total + half_turn + 2 * quarter_turn;
         if !fixed.is_multiple_of(8) {
             let counts =
@@ -102,7 +102,7 @@ impl HalfBoard {
     }
 }
 
-fn half_turn(size: usize, crew: &Crew) -> Result<u128, Error> {
+fn half_turn(size: usize, pool: &Pool) -> Result<u128, Error> {
     // A queen on a long diagonal or the middle column would attack its image. On odd boards the
     // centre queen takes exactly those lines.
     let long_diagonal = 1 << (size - 1);
@@ -115,7 +115,7 @@ fn half_turn(size: usize, crew: &Crew) -> Result<u128, Error> {
     for _ in 0..(size / 2).saturating_sub(6).min(3) {
         subtrees = subtrees.into_iter().flat_map(HalfBoard::children).collect();
     }
-    let counts = crew.map(subtrees.len(), crew.threads(), |i| Ok(u128::from(subtrees[i].completions(crew.halt())?)))?;
+    let counts = pool.map(subtrees.len(), pool.threads(), |i| Ok(u128::from(subtrees[i].completions(pool.halt())?)))?;
     Ok(2 * counts.iter().sum::<u128>())
 }
 

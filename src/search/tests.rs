@@ -9,17 +9,17 @@ use super::symmetric::Classes;
 use super::{Branching, RowSearch, Split};
 use crate::board::{Board, Solution, Square, published};
 use crate::run::memory::Budget;
-use crate::run::{Control, Crew, Pass, Plan, TaskResults};
+use crate::run::{Control, Pass, Plan, Pool, TaskResults};
 use crate::simd::{Isa, Kernel};
 use crate::{Error, textbook};
 
-fn crew() -> Crew {
-    Crew::new(2, &[], Control::new()).unwrap()
+fn pool() -> Pool {
+    Pool::new(2, &[], Control::new()).unwrap()
 }
 
-fn count(board: &Board, split: Split, isa: Isa, crew: &Crew) -> u128 {
-    let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::new(board.size(), None), crew).unwrap();
-    TaskResults::count_all(&search, crew).unwrap().total(Pass::all(true)).unwrap()
+fn count(board: &Board, split: Split, isa: Isa, pool: &Pool) -> u128 {
+    let search = RowSearch::new(board, split, Pass::all(true), isa, Budget::new(board.size(), None), pool).unwrap();
+    TaskResults::count_all(&search, pool).unwrap().total(Pass::all(true)).unwrap()
 }
 
 /// Built from the squares themselves, so that it shares nothing with `Board::allowed`.
@@ -62,13 +62,13 @@ proptest! {
     #[test]
     fn constrained_counts_and_lists_agree_with_the_oracle((size, queens, blocked) in positions(), depth in 0..12usize) {
         let mut board = Board::new(size).unwrap();
-        let crew = crew();
+        let pool = pool();
         queens.iter().for_each(|&square| board.place(square).unwrap());
         blocked.iter().for_each(|&square| board.block(square).unwrap());
         let expected = oracle(size, &queens, &blocked);
         for isa in Isa::available() {
             for branching in [Branching::Rows, Branching::Fewest] {
-                prop_assert_eq!(count(&board, Split { branching, depth }, isa, &crew), expected.len() as u128);
+                prop_assert_eq!(count(&board, Split { branching, depth }, isa, &pool), expected.len() as u128);
             }
         }
         prop_assert_eq!(&board.solutions().collect::<Vec<_>>(), &expected);
@@ -96,7 +96,7 @@ impl textbook::Visitor for Collect {
 #[test]
 fn the_kernel_is_right_up_to_the_last_bit_of_its_masks() {
     let mut rng = fastrand::Rng::with_seed(32);
-    let crew = crew();
+    let pool = pool();
     for size in [24, 25, 26, 27, 28, 31, 32] {
         let mut board = Board::new(size).unwrap();
         let empty = Board::new(size).unwrap();
@@ -110,7 +110,7 @@ fn the_kernel_is_right_up_to_the_last_bit_of_its_masks() {
         assert_eq!(board.solutions().threads(3).unwrap().collect::<Vec<_>>(), expected.0);
         for (isa, branching) in Isa::available().flat_map(|isa| [(isa, Branching::Rows), (isa, Branching::Fewest)]) {
             assert_eq!(
-                count(&board, Split { branching, depth: 1 }, isa, &crew),
+                count(&board, Split { branching, depth: 1 }, isa, &pool),
                 expected.0.len() as u128,
                 "N = {size}"
             );
@@ -121,12 +121,12 @@ fn the_kernel_is_right_up_to_the_last_bit_of_its_masks() {
 #[test]
 fn every_split_depth_gives_the_same_count() {
     let isa = Isa::new(Kernel::Auto).unwrap();
-    let crew = crew();
+    let pool = pool();
     for size in 0..=13 {
         let board = Board::new(size).unwrap();
         for depth in (0..size + 3).chain([usize::MAX]) {
             assert_eq!(
-                Some(count(&board, Split::choose(&board, None, Some(depth)), isa, &crew)),
+                Some(count(&board, Split::choose(&board, None, Some(depth)), isa, &pool)),
                 published::TOTAL.get(size)
             );
         }
@@ -144,7 +144,7 @@ fn from_18_there_are_tasks_enough_for_a_large_machine() {
             Pass::all(false),
             isa,
             Budget::new(board.size(), None),
-            &crew(),
+            &pool(),
         )
         .unwrap();
         let whole: f64 = search.tasks().iter().map(|task| task.cost).sum();
@@ -180,10 +180,10 @@ fn listing_keeps_its_order_on_any_threads_and_unique_finds_the_classes() {
 
 #[test]
 fn symmetric_counts_match_the_published_tables() {
-    let crew = crew();
+    let pool = pool();
     for size in 1..=22 {
         let Classes { classes, half_turn, quarter_turn } =
-            Classes::count(size, published::TOTAL.get(size).unwrap(), &crew).unwrap();
+            Classes::count(size, published::TOTAL.get(size).unwrap(), &pool).unwrap();
         let expected =
             [published::CLASSES, published::HALF_TURN, published::QUARTER_TURN].map(|table| table.get(size).unwrap());
         assert_eq!([classes, half_turn, quarter_turn], expected, "N = {size}");
@@ -192,5 +192,5 @@ fn symmetric_counts_match_the_published_tables() {
 
 #[test]
 fn a_total_that_does_not_divide_into_classes_is_a_wrong_count() {
-    assert!(matches!(Classes::count(8, 94, &crew()), Err(Error::WrongCount(_))));
+    assert!(matches!(Classes::count(8, 94, &pool()), Err(Error::WrongCount(_))));
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{Desk, fixture};
 
-/// A saved file, as a machine with so many CPUs and so much faster would have made it.
+/// A saved file, as a machine with `cpus` CPUs, and `faster` times as fast, would have made it.
 pub fn from_another_machine(saved: &Value, cpus: u64, faster: f64, label: &str) -> String {
     let mut saved = saved.clone();
     saved["machine"]["usable_cpus"] = cpus.into();
@@ -129,7 +129,7 @@ fn a_command_that_writes_to_a_file_still_shows_what_it_found() {
 #[test]
 fn scaling_chooses_a_size_if_it_is_given_none() {
     let desk = Desk::new();
-    // So many runs leave time only for the smallest board, however fast the machine is.
+    // This many runs leave time only for the smallest board, however fast the machine is.
     let scaling = "scaling -j 1,2 --runs 100000 --warmup 0 --format json";
     let ran = desk.run(&format!("{scaling} --time-limit 5s")).ends(3, "timing N = 11, with 100000 runs");
     let first = serde_json::from_str::<Value>(&ran.out).unwrap()["results"][0].take();

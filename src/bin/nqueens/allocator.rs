@@ -78,7 +78,7 @@ fn note_freed(bytes: usize) {
     }
 }
 
-/// Bounds what the heaps of so many threads keep, so that a count stays within this budget.
+/// Bounds what the heaps of `threads` threads keep, so that a count stays within this budget.
 pub fn fit_budget(bytes: u64, threads: usize) {
     let kept = usize::try_from(bytes / KEPT_SHARE).unwrap_or(usize::MAX);
     MOST_FREED.store(kept, Relaxed);

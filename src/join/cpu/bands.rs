@@ -10,9 +10,9 @@ use crate::join::tuning::Technique;
 
 /// What limits a band, besides the cache.
 struct BandLimits {
-    /// About so many queries at most, unless one strip has more. A worker holds them several times.
+    /// About this many queries at most, unless one strip has more. A worker holds them several times.
     queries: f64,
-    /// Each band makes every block's tables again. So a band takes at least so many strips, even if they are too large
+    /// Each band makes every block's tables again. So a band takes at least this many strips, even if they are too large
     /// for the cache.
     uncached_strips: usize,
 }

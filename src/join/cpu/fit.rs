@@ -9,7 +9,7 @@ use crate::join::schedule::strategy::LevelStrategy;
 use crate::join::schedule::tile::{Tile, TileLimits};
 use crate::join::tasks::layout::TaskLayout;
 use crate::join::tuning::Tuning;
-use crate::run::Crew;
+use crate::run::Pool;
 use crate::run::memory::Budget;
 
 /// A tile of 128 x 128 sets of rows spends under 2% of its time on lists.
@@ -77,14 +77,14 @@ pub struct TileWorkers {
 
 impl CpuFit {
     /// Fails at once if the budget is too small for any strategy.
-    pub fn new(levels: Vec<Level>, tuning: Tuning, budget: Budget, crew: &Crew) -> Result<Self, Error> {
-        let threads = crew.threads();
+    pub fn new(levels: Vec<Level>, tuning: Tuning, budget: Budget, pool: &Pool) -> Result<Self, Error> {
+        let threads = pool.threads();
         let task_bytes = TaskLayout::most_bytes(&levels);
-        let least_routes = crew.map(levels.len(), threads, |i| Ok(least_route_bytes(&levels[i], tuning)))?;
+        let least_routes = pool.map(levels.len(), threads, |i| Ok(least_route_bytes(&levels[i], tuning)))?;
         let least = task_bytes + least_routes.into_iter().max().unwrap_or(0);
         let room = budget.room(least, threads)? - task_bytes;
 
-        let layout = TaskLayout::new(levels, crew)?;
+        let layout = TaskLayout::new(levels, pool)?;
         let workers_part = layout.tasks.iter().map(|task| task.cost).sum::<f64>() / threads as f64;
         let slowest_tree = (workers_part * TREE_SHARE).max(QUICK_TREE);
         let tuning = with_bands_within(tuning, room / threads as u64);

@@ -18,7 +18,7 @@ use crate::join::schedule::tile::Tile;
 use crate::join::tasks::open::OpenTasks;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Needs, Plan, Probe, Sampler, Task, TaskResults};
+use crate::run::{Needs, Plan, Pool, Probe, Sampler, Task, TaskResults};
 use crate::simd::Isa;
 
 /// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
@@ -30,11 +30,11 @@ pub struct CpuJoin {
 }
 
 impl CpuJoin {
-    pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, crew: &Crew) -> Result<Self, Error> {
-        Ok(Self { fit: CpuFit::new(levels, tuning, budget, crew)?, isa })
+    pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, pool: &Pool) -> Result<Self, Error> {
+        Ok(Self { fit: CpuFit::new(levels, tuning, budget, pool)?, isa })
     }
 
-    /// Cuts a tile's work finely enough for so many workers.
+    /// Cuts a tile's work finely enough for `workers` workers.
     fn bands<'a>(&self, tile: &'a Tile, workers: usize) -> Vec<BundleBand<'a>> {
         let plan = &self.fit.plan;
         let longest = if workers > 1 { tile.joining / (workers as f64 * BANDS_PER_WORKER) } else { f64::INFINITY };
@@ -58,17 +58,17 @@ impl CpuJoin {
     pub(super) fn count_bands(
         &self,
         chosen: &[usize],
-        crew: &Crew,
+        pool: &Pool,
         results: &TaskResults,
         add: impl Fn(&BundleBand, Sums) + Sync,
     ) -> Result<(), Error> {
         let CpuFit { plan, limits, room, .. } = &self.fit;
         let mut cache = ListCache::default();
-        let mut tiles = limits.tiles(plan, chosen, crew).peekable();
+        let mut tiles = limits.tiles(plan, chosen, pool).peekable();
         // The progress that a tile is worth is spread over its lists too.
         let advance = |tile: &Tile, cost: f64| results.advance(cost * tile.joining / (tile.joining + tile.building));
         while let Some(tile) = tiles.next().transpose()? {
-            cache.switch_to(plan, &tile, *room, crew, |list, _| advance(&tile, plan.building_cost(list)))?;
+            cache.switch_to(plan, &tile, *room, pool, |list, _| advance(&tile, plan.building_cost(list)))?;
             let next = tiles.peek().and_then(|next| next.as_ref().ok());
             let workers = self.fit.workers(&tile);
             let early = self.fit.head_start(&workers, next).lists;
@@ -76,14 +76,14 @@ impl CpuJoin {
 
             // The early lists are drawn first, and then the bands.
             let built = Mutex::new(Vec::new());
-            crew.share(early.len() + bands.len(), workers.count, |counter: &mut BandCounter, piece| {
+            pool.share(early.len() + bands.len(), workers.count, |counter: &mut BandCounter, piece| {
                 if let Some((&id, next)) = early.get(piece).zip(next) {
-                    let list = plan.build(id, crew)?;
+                    let list = plan.build(id, pool)?;
                     built.lock().expect("no worker panics").push((id, list));
                     advance(next, plan.building_cost(id));
                 } else {
                     let band = &bands[piece - early.len()];
-                    add(band, self.count_band(band, &cache, counter, crew)?);
+                    add(band, self.count_band(band, &cache, counter, pool)?);
                     advance(&tile, band.cost);
                 }
                 Ok(())
@@ -91,7 +91,7 @@ impl CpuJoin {
             cache.add(built.into_inner().expect("no worker panics"));
         }
         // Every task is in by now, so a stop changes nothing.
-        cache.clear(crew).ok();
+        cache.clear(pool).ok();
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl CpuJoin {
         BundleBand { bundle, band, .. }: &BundleBand,
         cache: &ListCache,
         counter: &mut BandCounter,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Sums, Error> {
         let plan = &self.fit.plan;
         let (level, strategy) = plan.level(bundle.task);
@@ -111,16 +111,16 @@ impl CpuJoin {
             band: band.clone(),
             list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
             isa: self.isa,
-            halt: crew.halt(),
+            halt: pool.halt(),
         })?)
     }
 
-    fn probe(&self, task: usize, costs: &BuildingCosts, rng: &mut fastrand::Rng, crew: &Crew) -> Result<Probe, Error> {
+    fn probe(&self, task: usize, costs: &BuildingCosts, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Probe, Error> {
         let plan = &self.fit.plan;
         let (level, strategy) = plan.level(task);
         let bundles = plan.bundles_in(&[task], None);
         let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
-        let sample = take_sample(route, level, strategy, rng, self.isa, crew.halt())?;
+        let sample = take_sample(route, level, strategy, rng, self.isa, pool.halt())?;
         let building = sample.building_pace * costs.of_task(plan, task);
         Ok(Probe::new(sample.count * bundles.len() as f64, building + sample.seconds * bundles.len() as f64))
     }
@@ -131,32 +131,32 @@ impl Plan for CpuJoin {
         &self.fit.plan.layout.tasks
     }
 
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
         let open = OpenTasks::new(self.tasks(), results);
-        self.count_bands(chosen, crew, results, |band, sums| {
+        self.count_bands(chosen, pool, results, |band, sums| {
             open.add(band.bundle.task, band.fraction, sums[0]);
         })
     }
 
-    fn sampler<'a>(&'a self, crew: &'a Crew) -> Result<Sampler<'a>, Error> {
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
         let CpuFit { plan, limits, room, task_bytes, .. } = &self.fit;
-        let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), crew).peekable();
+        let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), pool).peekable();
         let mut costs = BuildingCosts::default();
-        let mut fewest_workers = crew.threads();
+        let mut fewest_workers = pool.threads();
         let mut peak = 0;
         while let Some(tile) = tiles.next().transpose()? {
             let next = tiles.peek().and_then(|next| next.as_ref().ok());
             let workers = self.fit.workers(&tile);
             costs.add(plan, &tile);
             fewest_workers = fewest_workers.min(workers.count);
-            peak = peak.max(tile.footprint.peak(*room, crew.threads())).max(self.fit.head_start(&workers, next).bytes);
+            peak = peak.max(tile.footprint.peak(*room, pool.threads())).max(self.fit.head_start(&workers, next).bytes);
         }
         let needs = Needs {
             workers: fewest_workers,
             probes: self.fit.lone_routes(),
-            bytes: Budget::needed(task_bytes + peak, crew.threads()),
+            bytes: Budget::needed(task_bytes + peak, pool.threads()),
         };
-        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, &costs, rng, crew)) })
+        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, &costs, rng, pool)) })
     }
 
     fn rewards_locality(&self) -> bool {

@@ -6,7 +6,7 @@ use crate::board::published;
 use crate::join::geometry::level::Level;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Pass, Scheme, TaskResults};
+use crate::run::{Pass, Pool, Scheme, TaskResults};
 use crate::simd::Isa;
 
 /// The least board with a middle level and a level of rare hits.
@@ -23,13 +23,13 @@ const WITH_SPARSE: Tuning = Tuning { sparse_from: 4, ..Tuning::USUAL };
 const ALL_PATHS_FROM: usize = 19;
 
 /// Has a kernel count a small board whose answer is known, by the paths that a board of this size takes.
-pub fn prove(size: usize, scheme: Scheme, isa: Isa, crew: &Crew, name: &str) -> Result<(), Error> {
+pub fn prove(size: usize, scheme: Scheme, isa: Isa, pool: &Pool, name: &str) -> Result<(), Error> {
     let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
     for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {
         let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
-        let budget = Budget::new(size, Some(Budget::needed(PROVING_BYTES, crew.threads())));
-        let join = CpuJoin::new(levels, tuning, isa, budget, crew)?;
-        published::TOTAL.prove(PROVING_SIZE, TaskResults::count_all(&join, crew)?.total(&[])?, name)?;
+        let budget = Budget::new(size, Some(Budget::needed(PROVING_BYTES, pool.threads())));
+        let join = CpuJoin::new(levels, tuning, isa, budget, pool)?;
+        published::TOTAL.prove(PROVING_SIZE, TaskResults::count_all(&join, pool)?.total(&[])?, name)?;
     }
     Ok(())
 }

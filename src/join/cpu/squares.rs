@@ -12,7 +12,7 @@ use crate::join::geometry::level::{Level, RowSquares};
 use crate::join::tasks::open::{Fraction, OpenTasks};
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Plan, Sampler, Task, TaskName, TaskResults};
+use crate::run::{Plan, Pool, Sampler, Task, TaskName, TaskResults};
 use crate::simd::Isa;
 
 /// The rows and columns of the largest board's top left quarter.
@@ -54,14 +54,14 @@ impl SquaresJoin {
         tuning: Tuning,
         isa: Isa,
         budget: Budget,
-        crew: &Crew,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let sides = rows.iter().flat_map(|&row| counted_squares(size, row));
         let levels = sides.flat_map(|squares| Level::of_squares(size, &squares)).collect();
-        let join = CpuJoin::new(levels, tuning, isa, budget, crew)?;
+        let join = CpuJoin::new(levels, tuning, isa, budget, pool)?;
         let mut tasks = BTreeMap::new();
         for (part, whole) in join.tasks().iter().enumerate() {
-            crew.halt().check()?;
+            pool.halt().check()?;
             let squares = join.fit.plan.layout.level(part).by_square.as_ref().expect("every level has them");
             let index = whole.name.index / PATCHES * LEVELS + u32::from(whole.name.level);
             for (sum, &column) in squares.columns.iter().enumerate() {
@@ -97,14 +97,14 @@ impl Plan for SquaresJoin {
     }
 
     /// A stop may have cut off some of a join's sums. It is counted again, and only those are entered.
-    fn count(&self, chosen: &[usize], crew: &Crew, results: &TaskResults) -> Result<(), Error> {
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
         let mut wanted = vec![Vec::new(); self.join.tasks().len()];
         for &task in chosen {
             self.sources[task].tasks.iter().for_each(|&source| wanted[source].push(task));
         }
         let sources: Vec<usize> = (0..wanted.len()).filter(|&source| !wanted[source].is_empty()).collect();
         let open = OpenTasks::new(&self.tasks, results);
-        self.join.count_bands(&sources, crew, results, |band, sums| {
+        self.join.count_bands(&sources, pool, results, |band, sums| {
             for &task in &wanted[band.bundle.task] {
                 let Source { sum, squares, .. } = self.sources[task];
                 open.add(task, Fraction { repeats: squares, ..band.fraction }, sums[sum]);
@@ -112,7 +112,7 @@ impl Plan for SquaresJoin {
         })
     }
 
-    fn sampler<'a>(&'a self, _: &'a Crew) -> Result<Sampler<'a>, Error> {
+    fn sampler<'a>(&'a self, _: &'a Pool) -> Result<Sampler<'a>, Error> {
         Err(Error::Unsupported("a count by square cannot be sampled".to_owned()))
     }
 

@@ -10,7 +10,7 @@ use super::level::Level;
 use super::lines::{LineSet, Parity};
 
 /// A tree far from home branches on diagonals that fewer queries take: at N = 24 to 26, up to 7% more of them are
-/// tested. From so many placements that costs more than building it again, so its home is at most a row away.
+/// tested. From this many placements that costs more than building it again, so its home is at most a row away.
 const LONG_TREE: f64 = 50_000.0;
 
 /// Takes each row to `sign` x row + `offset`.

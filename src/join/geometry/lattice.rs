@@ -67,7 +67,7 @@ impl Lattice {
         level.lengths(self.colour, self.columns).bounds[usize::from(self.rows)]
     }
 
-    /// The expected placements that take one of the first so many column sets.
+    /// The expected placements that take one of the first `column_sets` sets of columns.
     pub fn expected_within(self, level: &Level, column_sets: usize) -> f64 {
         self.expected_placements(level) * level.lengths(self.colour, self.columns).share_within[column_sets]
     }

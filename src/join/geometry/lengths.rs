@@ -16,7 +16,7 @@ pub struct Lengths {
     pub bounds: Vec<f64>,
     /// The greatest that a bound would be without constraints.
     pub bound_on_empty_board: f64,
-    /// For each limit, the share of a list that falls in the first so many column sets.
+    /// For each limit, the share of a list that falls in the column sets below it.
     pub share_within: Vec<f64>,
     /// The row set with the greatest bound.
     pub roomiest: Rank,
@@ -102,7 +102,7 @@ fn with_margin(expected: f64, queens: u32, width: usize) -> f64 {
     factor * expected + FOR_SHORT_LISTS
 }
 
-/// The expected length, if each row of the lattice has only so many `squares`. A row with one is taken to hold a fixed queen,
+/// The expected length, if `squares` has the number that are open in each row. A row with one is taken to hold a fixed queen,
 /// whose attacks are already among the constraints.
 fn length_among(rows: LineSet, squares: &[u32], width: usize) -> f64 {
     let open = LineSet(rows.indices().filter(|&row| squares[row] != 1).map(|row| 1 << row).sum());

@@ -15,7 +15,7 @@ use super::unit::Unit;
 use crate::board::{Board, Square};
 use crate::run::{Pass, Scheme};
 
-/// In scheme 2, a level slides if the heavy colour has at most so many more queens than the light one. With more,
+/// In scheme 2, a level slides if the heavy colour has at most this many more queens than the light one. With more,
 /// hits are so rare that wide trees gain more than sliding does.
 const MOST_SLIDING_SURPLUS: usize = 4;
 

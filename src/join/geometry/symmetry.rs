@@ -115,7 +115,7 @@ impl Level {
         }
     }
 
-    /// How many of the first so many odd column sets of an even board are counted.
+    /// How many of the first `ranks` odd column sets of an even board are counted.
     fn odd_columns_among(&self, ranks: usize) -> usize {
         let is_among = |columns: &OddColumns| usize::from(columns.rank) < ranks;
         if self.is_constrained() { self.odd_columns().partition_point(is_among) } else { ranks }

@@ -89,7 +89,7 @@ impl Bunches {
         self.common.push(common_to(bunch));
     }
 
-    /// A bound for so many queries. Each band may end in a bunch that is nearly empty, and one more is for aligning
+    /// A bound for a list of `queries` queries. Each band may end in a bunch that is nearly empty, and one more is for aligning
     /// this and a tree.
     pub fn most_bytes(queries: f64, bands: usize) -> f64 {
         let bunch = size_of::<u32>() + size_of::<[Query; BUNCH]>() + size_of::<Filters>();

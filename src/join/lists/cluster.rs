@@ -16,10 +16,10 @@ use crate::run::{Halt, Helpers, Stopped};
 /// The placements looked at to choose a diagonal.
 const SAMPLE: usize = 128;
 
-/// Most leaves share only diagonals that are among so many of the longest.
+/// Most leaves share only diagonals that are among this many of the longest.
 const MOST_USED: u32 = 18;
 
-/// From so many leaves, a list is shared with helpers. It is cut until no branch has more than a sixteenth of it, or
+/// From this many leaves, a list is shared with helpers. It is cut until no branch has more than a sixteenth of it, or
 /// 512 leaves. At N = 26 that leaves up to 3% more queries to test than one thread would, and finer cuts up to 10%.
 const SHARED_FROM: usize = 4096;
 const BRANCHES: usize = 16;

@@ -26,7 +26,7 @@ impl Footprint {
         Self { kept: self.kept + other.kept, building: self.building.max(other.building) }
     }
 
-    /// The most that these lists take while so many threads build them, as far as `room` allows.
+    /// The most that these lists take while `threads` threads build them, as far as `room` allows.
     pub fn peak(self, room: u64, threads: usize) -> u64 {
         room.min(self.kept + self.building * threads as u64)
     }

@@ -54,14 +54,14 @@ impl Queries {
         Ok(Self { squares, marks, pairs, starts })
     }
 
-    /// The bytes that one query of so many queens takes: its mark, and four pairs in each further column.
+    /// The bytes that one query of `queens` queens takes: its mark, and four pairs in each further column.
     pub fn bytes_each(queens: usize) -> usize {
         size_of::<u32>() * (1 + lookups(queens).div_ceil(4))
     }
 
-    /// A bound for so many queries. Each group has its padding and its start.
+    /// A bound for a list of `queries` queries. Each group has its padding and its start.
     pub fn most_bytes(queries: f64, groups: usize, queens: usize) -> f64 {
-        /// So many more groups cover the overhang and the squares.
+        /// This many more groups cover the overhang and the squares.
         const SPARE_GROUPS: usize = 64;
         (queries + ((PADDING + 1) * (groups + SPARE_GROUPS)) as f64) * Self::bytes_each(queens) as f64
     }

@@ -27,7 +27,7 @@ pub struct ListSpec {
     pub width: u8,
     /// Which of the level's frames numbers its column sets.
     pub is_folded: bool,
-    /// Only the first so many column sets are listed.
+    /// Only the first `column_sets` sets of columns are listed.
     pub column_sets: u16,
     /// In a level that is counted by square, the column of that row's queen, if this list has it.
     pub fixed_column: Option<u8>,

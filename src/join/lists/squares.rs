@@ -10,7 +10,7 @@ use crate::simd::LANES;
 /// For each row and column of some queries, the bits of that square's two diagonals.
 pub type SquareBits = [[[u8; 2]; 16]; 2 * MAX_ROW_PAIRS];
 
-/// The table rows that a query of so many queens reads. An empty query reads one too.
+/// The table rows that a query of `queens` queens reads. An empty query reads one too.
 pub fn lookups(queens: usize) -> usize {
     queens.div_ceil(2).max(1)
 }

@@ -74,7 +74,7 @@ impl Steps {
         Ok(Self { squares, groups, pairs, chunks })
     }
 
-    /// A bound for so many queries. Each group may end in a step that is nearly empty. One more chunk rounds those
+    /// A bound for a list of `queries` queries. Each group may end in a step that is nearly empty. One more chunk rounds those
     /// up, and another covers the aligning of this list's arrays and of a tree's.
     pub fn most_bytes(queries: f64, column_sets: usize) -> f64 {
         let chunks = (queries / STEP as f64 + column_sets as f64) / STEPS as f64 + 2.0;

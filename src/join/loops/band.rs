@@ -22,7 +22,7 @@ impl Band {
         self.groups.len().div_ceil(STRIP) * self.units * self.rows
     }
 
-    /// Cuts it into bands of so many groups.
+    /// Cuts it into bands of `groups` groups.
     pub fn cut(&self, groups: usize) -> impl ExactSizeIterator<Item = Self> {
         let band = move |first: usize| Self { groups: first..self.groups.end.min(first + groups), ..*self };
         self.groups.clone().step_by(groups).map(band)

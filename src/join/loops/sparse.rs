@@ -12,7 +12,7 @@ use crate::join::lists::block::Block;
 use crate::join::lists::queries::LiveQueries;
 use crate::simd::{Bits, Isa, Routine, Vector, prefetch_item};
 
-/// A query's mark has the low byte of its column set, which tells apart so many.
+/// A query's mark has the low byte of its column set, which tells this many groups apart.
 pub const MOST_SPARSE_GROUPS: usize = 256;
 
 /// The queries that are tested together. Their results stay in the first-level cache.

@@ -13,7 +13,7 @@ use crate::join::lists::tree::Tree;
 use crate::run::{Halt, Stopped};
 use crate::simd::{Isa, LANES, Routine, Vector, prefetch, window_mut};
 
-/// The queries that have passed so many filters.
+/// The queries that have passed the filters down to one depth.
 #[derive(Default)]
 struct FilteredQueries {
     marks: Vec<u32>,

@@ -99,7 +99,7 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
     }
 }
 
-/// A mask for a row, with these bits set in its first so many cells.
+/// A mask for a row, with these bits set in its first `cells` cells.
 #[inline(always)]
 fn first_cells<C: Cell>(cells: usize, bits: C) -> [Bits; u64::VECTORS] {
     let mut mask = [Bits::default(); u64::VECTORS];

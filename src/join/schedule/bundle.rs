@@ -65,7 +65,7 @@ impl JoinPlan {
         self.layout.unit_cost(bundle.task) * bundle.units.len() as f64 / self.siblings(bundle) as f64
     }
 
-    /// Cuts a bundle into bands of so many groups.
+    /// Cuts a bundle into bands of `groups` groups.
     pub fn bands<'a>(&self, bundle: &'a Bundle, groups: usize) -> impl Iterator<Item = BundleBand<'a>> + use<'a> {
         let cost = self.cost(bundle);
         let bands = bundle.whole.cut(groups);

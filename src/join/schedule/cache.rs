@@ -9,7 +9,7 @@ use super::plan::{JoinPlan, ListId};
 use super::tile::Tile;
 use crate::Error;
 use crate::join::lists::spec::List;
-use crate::run::Crew;
+use crate::run::Pool;
 
 /// The lists in memory, shared by all threads.
 #[derive(Default)]
@@ -22,14 +22,14 @@ impl ListCache {
         plan: &JoinPlan,
         tile: &Tile,
         room: u64,
-        crew: &Crew,
+        pool: &Pool,
         built: impl Fn(ListId, Duration) + Sync,
     ) -> Result<(), Error> {
         let mut old = std::mem::take(&mut self.0);
         self.0 = tile.lists.iter().filter_map(|id| old.remove_entry(id)).collect();
-        Self(old).clear(crew)?;
+        Self(old).clear(pool)?;
         let missing: Vec<ListId> = tile.fresh.iter().copied().filter(|id| !self.0.contains_key(id)).collect();
-        self.add(build_lists(plan, &missing, room - tile.footprint.kept, crew, built)?);
+        self.add(build_lists(plan, &missing, room - tile.footprint.kept, pool, built)?);
         Ok(())
     }
 
@@ -38,9 +38,9 @@ impl ListCache {
     }
 
     /// Frees the lists on all threads: on a large machine, one thread would hold up the rest.
-    pub fn clear(self, crew: &Crew) -> Result<(), Error> {
+    pub fn clear(self, pool: &Pool) -> Result<(), Error> {
         let lists: Vec<_> = self.0.into_values().map(|list| Mutex::new(Some(list))).collect();
-        crew.share(lists.len(), crew.threads(), |(): &mut (), i| {
+        pool.share(lists.len(), pool.threads(), |(): &mut (), i| {
             *lists[i].lock().expect("no worker panics") = None;
             Ok(())
         })
@@ -56,13 +56,13 @@ pub fn build_lists(
     plan: &JoinPlan,
     ids: &[ListId],
     spare: u64,
-    crew: &Crew,
+    pool: &Pool,
     built: impl Fn(ListId, Duration) + Sync,
 ) -> Result<Vec<(ListId, List)>, Error> {
     let building = ids.iter().map(|&id| plan.footprint(id).building).fold(1, u64::max);
-    crew.map(ids.len(), (spare / building) as usize, |i| {
+    pool.map(ids.len(), (spare / building) as usize, |i| {
         let began = Instant::now();
-        let list = plan.build(ids[i], crew)?;
+        let list = plan.build(ids[i], pool)?;
         built(ids[i], began.elapsed());
         Ok((ids[i], list))
     })

@@ -7,7 +7,7 @@ use super::plan::{JoinPlan, ListId};
 use super::strategy::HeavyLists;
 use crate::Error;
 use crate::join::geometry::unit::Unit;
-use crate::run::Crew;
+use crate::run::Pool;
 
 /// The patches whose bundles are worked out in one go, for each thread.
 const PATCHES_PER_THREAD: usize = 32;
@@ -28,19 +28,19 @@ struct Visit {
 }
 
 impl JoinPlan {
-    /// The bundles of some tasks, in order. The crew works them out a few patches at a time: one thread would take
+    /// The bundles of some tasks, in order. The pool works them out a few patches at a time: one thread would take
     /// as long over those of N = 22 as 256 take over a tenth of the count.
     pub fn bundles<'a>(
         &'a self,
         tasks: &[usize],
-        crew: &'a Crew,
+        pool: &'a Pool,
     ) -> impl Iterator<Item = Result<BundleLists, Error>> + use<'a> {
         let visits = self.visits(tasks);
-        let at_once = PATCHES_PER_THREAD * crew.threads();
+        let at_once = PATCHES_PER_THREAD * pool.threads();
         (0..visits.len()).step_by(at_once).flat_map(move |first| {
             let visits = &visits[first..visits.len().min(first + at_once)];
             let bundles_of = |i: usize| Ok(self.bundles_in(&visits[i].tasks, Some(visits[i].sweep)));
-            let (bundles, failure) = match crew.map(visits.len(), crew.threads(), bundles_of) {
+            let (bundles, failure) = match pool.map(visits.len(), pool.threads(), bundles_of) {
                 Ok(bundles) => (bundles, None),
                 Err(error) => (Vec::new(), Some(error)),
             };

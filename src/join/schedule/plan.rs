@@ -6,7 +6,7 @@ use crate::join::geometry::level::Level;
 use crate::join::lists::footprint::Footprint;
 use crate::join::lists::spec::{List, ListSpec};
 use crate::join::tasks::layout::TaskLayout;
-use crate::run::{Crew, Stopped};
+use crate::run::{Pool, Stopped};
 
 /// One list of a count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +56,7 @@ impl JoinPlan {
         sampled.unwrap_or_else(|| spec.footprint(&self.layout.levels[level], &self.strategies[level].tuning))
     }
 
-    pub fn build(&self, ListId { level, spec }: ListId, crew: &Crew) -> Result<List, Stopped> {
-        spec.build(&self.layout.levels[level], &self.strategies[level].tuning, crew.helpers(), crew.halt())
+    pub fn build(&self, ListId { level, spec }: ListId, pool: &Pool) -> Result<List, Stopped> {
+        spec.build(&self.layout.levels[level], &self.strategies[level].tuning, pool.helpers(), pool.halt())
     }
 }

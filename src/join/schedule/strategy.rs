@@ -12,11 +12,11 @@ use crate::join::lists::queries::PADDING;
 use crate::join::lists::spec::{Join, ListSpec};
 use crate::join::tuning::{QueryForm, Technique, Tuning};
 
-/// The light trees of fixed rows serve many limits on the column sets, so they are built for one of so many.
+/// The light trees of fixed rows serve many limits on the column sets, so they are built for one of this many.
 const LIMITS: usize = 16;
 
 /// A circle's light trees would be built again for each class, which is most of a GPU host's work. So there they too
-/// have few limits, at most so many column sets apart. At N = 28 that makes a tree about 1% longer than it need be.
+/// have few limits, at most this many column sets apart. At N = 28 that makes a tree about 1% longer than it need be.
 const LIMIT_STEP_ON_GPUS: usize = 58;
 
 /// The choices for one level. No count depends on them.
@@ -109,7 +109,7 @@ impl LevelStrategy {
         (0..row_sets as Rank).step_by(self.width).map(spec).collect()
     }
 
-    /// The lists that serve a colour's two lattices, when it needs the first so many odd column sets.
+    /// The lists that serve a colour's two lattices, when it needs the first `needed` odd column sets.
     pub(super) fn join(&self, level: &Level, [queries, tree]: [Lattice; 2], needed: usize) -> Join {
         let is_heavy = queries.colour == level.heavy;
         let technique = if is_heavy { self.heavy } else { self.light };

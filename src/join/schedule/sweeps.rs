@@ -28,13 +28,13 @@ impl Sweeps {
         bytes: u64,
         level: &Level,
         strategy: &LevelStrategy,
-        crew: &crate::run::Crew,
+        pool: &crate::run::Pool,
     ) -> Result<Self, crate::Error> {
         let trees = strategy.wide_trees(level);
         let mut footprints: Vec<Footprint> = trees.iter().map(|tree| tree.footprint(level, &strategy.tuning)).collect();
         if footprints.iter().map(|footprint| footprint.kept).sum::<u64>() > bytes {
             footprints =
-                crew.map(trees.len(), crew.threads(), |i| Ok(trees[i].sampled_footprint(level, &strategy.tuning)))?;
+                pool.map(trees.len(), pool.threads(), |i| Ok(trees[i].sampled_footprint(level, &strategy.tuning)))?;
         }
         let mut of_tree = Vec::new();
         let mut sweep = 0;

@@ -10,7 +10,7 @@ use super::order::BundleLists;
 use super::plan::{JoinPlan, ListId};
 use crate::Error;
 use crate::join::lists::footprint::Footprint;
-use crate::run::Crew;
+use crate::run::Pool;
 
 /// Lists this small are kept together however many units and levels they serve: each tile ends in a barrier.
 const SMALL_TILE_BYTES: u64 = 256 << 20;
@@ -46,12 +46,12 @@ impl TileLimits {
         &'a self,
         plan: &'a JoinPlan,
         tasks: &[usize],
-        crew: &'a Crew,
+        pool: &'a Pool,
     ) -> impl Iterator<Item = Result<Tile, Error>> + use<'a> {
         let mut cutter = TileCutter {
             limits: self,
             plan,
-            bundles: plan.bundles(tasks, crew),
+            bundles: plan.bundles(tasks, pool),
             left_over: None,
             earlier: FxHashSet::default(),
             sweep: None,

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::join::geometry::level::Level;
 use crate::join::geometry::unit::Unit;
 use crate::run::memory::PER_TASK;
-use crate::run::{Crew, Scheme, Task, TaskName};
+use crate::run::{Pool, Scheme, Task, TaskName};
 
 /// The indices that a worker tries at a time. One alone is too quick to be worth drawing.
 const INDICES_IN_PIECE: usize = 16;
@@ -34,14 +34,14 @@ impl TaskLayout {
         levels.iter().map(|level| level.most_tasks() * level.sums() as u64).sum::<u64>() * each
     }
 
-    pub fn new(levels: Vec<Level>, crew: &Crew) -> Result<Self, Error> {
+    pub fn new(levels: Vec<Level>, pool: &Pool) -> Result<Self, Error> {
         let models: Vec<CostModel> = levels.iter().map(CostModel::new).collect();
         let indices: Vec<Vec<u32>> = levels.iter().map(Level::task_indices).collect();
         let mut pieces = Vec::new();
         for (level, indices) in indices.iter().enumerate() {
             pieces.extend(indices.chunks(INDICES_IN_PIECE).map(|some| (level, some)));
         }
-        let found = crew.map(pieces.len(), crew.threads(), |piece| {
+        let found = pool.map(pieces.len(), pool.threads(), |piece| {
             let (level, indices) = pieces[piece];
             let tasks = indices.iter().filter_map(|&index| task_at(index, &levels[level], &models[level]));
             Ok(tasks.map(|(task, positions)| (task, TaskUnits { level, positions })).collect::<Vec<_>>())
@@ -51,7 +51,7 @@ impl TaskLayout {
         let mut layout = Self { levels, tasks: Vec::with_capacity(len), units: Vec::with_capacity(len) };
         for some in found {
             // The largest boards have tens of millions of tasks.
-            crew.halt().check()?;
+            pool.halt().check()?;
             layout.tasks.extend(some.iter().map(|&(task, _)| task));
             layout.units.extend(some.iter().map(|&(_, units)| units));
         }

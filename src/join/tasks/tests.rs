@@ -1,12 +1,12 @@
 use super::layout::TaskLayout;
 use crate::join::geometry::level::Level;
 use crate::join::geometry::lines::Parity;
-use crate::join::testing::{crew, levels};
+use crate::join::testing::{levels, pool};
 use crate::run::{Pass, Scheme};
 
 #[test]
 fn units_are_as_many_as_designed() {
-    let units = |levels| TaskLayout::new(levels, &crew(2)).unwrap().tasks.iter().map(|task| task.parts).sum::<u32>();
+    let units = |levels| TaskLayout::new(levels, &pool(2)).unwrap().tasks.iter().map(|task| task.parts).sum::<u32>();
     for (size, expected) in [(18, 11_646), (20, 45_399), (22, 174_571), (24, 667_055)] {
         assert_eq!(units(levels(size, Scheme::Fixed)), expected);
     }
@@ -20,7 +20,7 @@ fn circles_stand_for_every_set_of_rows_once() {
     {
         let sets = level.family(Parity::Even).len();
         let mirrors = if level.is_middle() { 1 } else { 2 };
-        let layout = TaskLayout::new(vec![level], &crew(2)).unwrap();
+        let layout = TaskLayout::new(vec![level], &pool(2)).unwrap();
         let units = (0..layout.tasks.len()).flat_map(|task| layout.units(task));
         assert_eq!(units.map(|unit| layout.levels[0].weight(unit) as usize).sum::<usize>(), mirrors * sets * sets);
     }
@@ -29,7 +29,7 @@ fn circles_stand_for_every_set_of_rows_once() {
 #[test]
 fn wide_trees_may_leave_out_only_rows_that_no_unit_counts() {
     for level in (1..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Fixed)) {
-        let layout = TaskLayout::new(vec![level], &crew(2)).unwrap();
+        let layout = TaskLayout::new(vec![level], &pool(2)).unwrap();
         let level = &layout.levels[0];
         for unit in layout.all_tasks().into_iter().flat_map(|task| layout.units(task)) {
             assert!(level.may_count(Parity::Even, unit.even) && level.may_count(Parity::Odd, unit.odd), "{unit:?}");

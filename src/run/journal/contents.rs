@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
 use super::header::MAGIC;
-use super::line::{Aside, JournalLine, Seal, Times};
+use super::line::{Checksummer, JournalLine, RejectedCount, Times};
 use super::{Header, Provenance};
 use crate::run::shard::Shard;
 use crate::run::{MAX_THREADS, Pass, Record, TaskName};
@@ -54,13 +54,13 @@ pub struct Contents {
     /// ends before its first does.
     pub headers: Vec<Header>,
     /// One for each header.
-    seals: Vec<Seal>,
+    checksummers: Vec<Checksummer>,
     /// Its finished tasks, in the file's order.
     pub records: Vec<Record>,
     /// The tasks that audits have counted again.
     audits: Vec<Record>,
     /// The counts that it sets aside, which may be in other files.
-    pub asides: Vec<Aside>,
+    pub asides: Vec<RejectedCount>,
     runs: Vec<Run>,
     /// The shards that runs on it were given.
     pub shards: Vec<Shard>,
@@ -156,14 +156,14 @@ impl Contents {
     }
 
     /// Journals of one count may be joined end to end, and format 2 goes on after format 1.
-    fn start_part(&mut self, (header, seal): (Header, Seal)) -> Result<(), String> {
+    fn start_part(&mut self, (header, checksummer): (Header, Checksummer)) -> Result<(), String> {
         self.headers.iter().try_for_each(|earlier| header.fits(earlier))?;
-        if let Some(known) = self.seals.iter().position(|&known| known == seal) {
+        if let Some(known) = self.checksummers.iter().position(|&known| known == checksummer) {
             self.headers.remove(known);
-            self.seals.remove(known);
+            self.checksummers.remove(known);
         }
         self.headers.push(header);
-        self.seals.push(seal);
+        self.checksummers.push(checksummer);
         self.start_run(None);
         self.spent_in_part = Spent::default();
         Ok(())
@@ -171,7 +171,7 @@ impl Contents {
 
     /// Takes in a line after the first, and says whether it is intact.
     fn add(&mut self, line: &str) -> Result<bool, String> {
-        let text = self.seals.iter().rev().find_map(|seal| seal.open(line));
+        let text = self.checksummers.iter().rev().find_map(|checksummer| checksummer.open(line));
         match text.and_then(JournalLine::parse) {
             Some(JournalLine::Run(run)) => {
                 let checksum = line.rsplit(' ').next().unwrap_or_default();

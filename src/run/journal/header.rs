@@ -1,6 +1,6 @@
 //! A journal's header: everything that gives the names of its tasks their meaning.
 
-use super::line::Seal;
+use super::line::Checksummer;
 
 /// How every journal starts. The format's number follows.
 pub const MAGIC: &str = "nqueens checkpoint ";
@@ -27,15 +27,15 @@ impl Header {
         format!("{MAGIC}2 {work} scheme={scheme} fingerprint={:08x}", fingerprint.unwrap_or_default())
     }
 
-    /// The header on a line, and the seal of the lines under it.
-    pub fn parse(line: &str) -> Result<(Self, Seal), String> {
+    /// The header on a line, and the checksummer of the lines under it.
+    pub fn parse(line: &str) -> Result<(Self, Checksummer), String> {
         let numbered = line.strip_prefix(MAGIC).ok_or("this file is not a checkpoint")?;
         let format = numbered.split(' ').next().unwrap_or_default();
         if !FORMATS.contains(&format) {
             return Err(format!("it has format {format:?}, and this version of nqueens reads formats 1 and 2"));
         }
         let read = || {
-            let text = Seal::default().open(line)?;
+            let text = Checksummer::default().open(line)?;
             let mut words: Vec<&str> = text.strip_prefix(MAGIC)?.split(' ').skip(1).collect();
             let mut take =
                 |key: &str| words.remove(words.iter().position(|word| word.starts_with(key))?).get(key.len()..);
@@ -45,7 +45,7 @@ impl Header {
                     (take("scheme=")?.parse().ok()?, Some(u32::from_str_radix(take("fingerprint=")?, 16).ok()?), false)
                 }
             };
-            Some((Self { work: words.join(" "), scheme, fingerprint, double_check }, Seal::under(text)))
+            Some((Self { work: words.join(" "), scheme, fingerprint, double_check }, Checksummer::under(text)))
         };
         read().ok_or_else(|| format!("its format {format:?} header is damaged"))
     }
@@ -56,7 +56,7 @@ impl Header {
             // With a carriage return inside, it is many lines that must not be cut off as one.
             start.starts_with(line) || (line.starts_with(&start) && !line.contains('\r'))
         };
-        Seal::default().open(line).is_none() && FORMATS.iter().any(|format| begins(format!("{MAGIC}{format} ")))
+        Checksummer::default().open(line).is_none() && FORMATS.iter().any(|format| begins(format!("{MAGIC}{format} ")))
     }
 
     /// Whether the tasks under this header may be added to those of `wanted`; if not, what to do.

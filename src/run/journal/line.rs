@@ -39,7 +39,7 @@ pub enum JournalLine {
     Task(Record, Times),
     /// A task was counted again, to check its record.
     Audit(Record, Times),
-    Aside(Aside),
+    Aside(RejectedCount),
     /// The run has found its own machine at fault, for this reason.
     Doubt(String),
     /// A run ended.
@@ -50,7 +50,7 @@ pub enum JournalLine {
 
 /// One run's count of one task no longer stands, in whichever file it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Aside {
+pub struct RejectedCount {
     pub record: Record,
     /// The id of that run.
     pub run: String,
@@ -65,7 +65,7 @@ impl JournalLine {
             Self::Shard(shard) => format!("shard {shard}"),
             Self::Task(Record { name, count }, time) => format!("task {name} {count} {time}"),
             Self::Audit(Record { name, count }, time) => format!("audit {name} {count} {time}"),
-            Self::Aside(Aside { record, run, reason }) => {
+            Self::Aside(RejectedCount { record, run, reason }) => {
                 format!("aside {} {} {run} {reason}", record.name, record.count)
             }
             Self::Doubt(reason) => format!("doubt {reason}"),
@@ -82,9 +82,11 @@ impl JournalLine {
             ["shard", shard, ..] => Self::Shard(shard.parse().ok()?),
             ["task", name, count, ref times @ ..] => Self::Task(record(name, count)?, Times::parse(times)?),
             ["audit", name, count, ref times @ ..] => Self::Audit(record(name, count)?, Times::parse(times)?),
-            ["aside", name, count, run, ref reason @ ..] => {
-                Self::Aside(Aside { record: record(name, count)?, run: run.to_owned(), reason: reason.join(" ") })
-            }
+            ["aside", name, count, run, ref reason @ ..] => Self::Aside(RejectedCount {
+                record: record(name, count)?,
+                run: run.to_owned(),
+                reason: reason.join(" "),
+            }),
             ["doubt", ref reason @ ..] => Self::Doubt(reason.join(" ")),
             ["time", ref times @ ..] => Self::Time(Times::parse(times)?),
             ["shard" | "task" | "audit" | "aside", ..] => return None,
@@ -95,10 +97,10 @@ impl JournalLine {
 
 /// Checksums lines. A line's sum continues from its header's, so it is valid for no other work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Seal(u32);
+pub struct Checksummer(u32);
 
-impl Seal {
-    /// The seal for the lines under a header with this text.
+impl Checksummer {
+    /// The checksummer for the lines under a header with this text.
     pub fn under(header: &str) -> Self {
         Self(Self::default().checksum(header))
     }

@@ -13,7 +13,7 @@ mod writer;
 
 pub use contents::{Contents, Entry, Spent, is_checkpoint, starts_with_header};
 pub use header::Header;
-pub use line::{Aside, JournalLine, Times};
+pub use line::{JournalLine, RejectedCount, Times};
 pub use lock::Lock;
 pub use provenance::{Provenance, run_id};
 pub use writer::Journal;

@@ -6,12 +6,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::file::JournalFile;
-use super::line::{Aside, JournalLine, Seal, Times};
+use super::line::{Checksummer, JournalLine, RejectedCount, Times};
 use super::{Contents, Header, Provenance, Spent};
 use crate::Error;
 use crate::run::clock::Stopwatch;
 use crate::run::shard::Shard;
-use crate::run::{Control, Distrust, Halt, Record};
+use crate::run::{Control, Halt, MachineFault, Record};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
 const SYNC_EVERY: Duration = Duration::from_secs(3);
@@ -63,11 +63,11 @@ impl Journal {
         halt: &Halt,
         count: impl FnOnce(Sender<Record>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let seal = self.start(header, run, shard).map_err(|problem| self.refusal(problem))?;
+        let checksummer = self.start(header, run, shard).map_err(|problem| self.refusal(problem))?;
         let (sender, receiver) = mpsc::channel();
         let (counted, written) = thread::scope(|scope| {
             let journal = &mut *self;
-            let write = move || journal.append_all(&receiver, header, seal, began).inspect_err(|_| halt.fail());
+            let write = move || journal.append_all(&receiver, header, checksummer, began).inspect_err(|_| halt.fail());
             let writer =
                 thread::Builder::new().spawn_scoped(scope, write).map_err(|cause| Error::Threads(cause.to_string()))?;
             let counted = count(sender);
@@ -90,49 +90,55 @@ impl Journal {
         began: Stopwatch,
         records: &Receiver<Record>,
     ) -> Result<(), Error> {
-        let written = self.start(header, run, None).and_then(|seal| self.append_all(records, header, seal, began));
+        let written =
+            self.start(header, run, None).and_then(|checksummer| self.append_all(records, header, checksummer, began));
         written.map_err(|problem| self.refusal(problem))
     }
 
     /// Notes that the run which has been [recorded](Self::record) is at fault, and sets aside its last counts.
-    pub fn distrust(&mut self, header: &Header, Distrust { reason, records }: Distrust) -> Result<(), Error> {
+    pub fn record_fault(
+        &mut self,
+        header: &Header,
+        MachineFault { reason, records }: MachineFault,
+    ) -> Result<(), Error> {
         let run = self.run.id.clone();
-        let aside = |record| Aside { record, run: run.clone(), reason: "its machine then failed a check".to_owned() };
+        let aside =
+            |record| RejectedCount { record, run: run.clone(), reason: "its machine then failed a check".to_owned() };
         let asides = records.into_iter().map(aside).map(JournalLine::Aside);
         self.amend(header, [JournalLine::Doubt(reason)].into_iter().chain(asides))
     }
 
     /// Adds lines to the end of the run that has been recorded.
     pub fn amend(&mut self, header: &Header, lines: impl IntoIterator<Item = JournalLine>) -> Result<(), Error> {
-        let seal = Seal::under(&header.text());
+        let checksummer = Checksummer::under(&header.text());
         let mut text = String::new();
-        lines.into_iter().for_each(|line| seal.append(&line.text(), &mut text));
+        lines.into_iter().for_each(|line| checksummer.append(&line.text(), &mut text));
         self.file.append(&text, header).and_then(|()| self.file.sync()).map_err(|problem| self.refusal(problem))
     }
 
     /// Leaves the file ending in a whole line, with this header and notes of the run and its shard.
-    fn start(&mut self, header: &Header, run: Provenance, shard: Option<Shard>) -> Result<Seal, String> {
+    fn start(&mut self, header: &Header, run: Provenance, shard: Option<Shard>) -> Result<Checksummer, String> {
         let mut text = String::new();
-        let seal = Seal::under(&header.text());
+        let checksummer = Checksummer::under(&header.text());
         if self.header.as_ref() != Some(header) {
-            Seal::default().append(&header.text(), &mut text);
+            Checksummer::default().append(&header.text(), &mut text);
             self.earlier = Spent::default();
         }
         let run_line = JournalLine::Run(run.clone()).text();
-        self.run = Provenance { id: seal.ending(&run_line), ..run };
-        seal.append(&run_line, &mut text);
+        self.run = Provenance { id: checksummer.ending(&run_line), ..run };
+        checksummer.append(&run_line, &mut text);
         if let Some(shard) = shard.filter(|shard| !self.shards.contains(shard)) {
-            seal.append(&JournalLine::Shard(shard).text(), &mut text);
+            checksummer.append(&JournalLine::Shard(shard).text(), &mut text);
         }
         self.file.complete(header)?;
-        self.file.append(&text, header).map(|()| seal)
+        self.file.append(&text, header).map(|()| checksummer)
     }
 
     fn append_all(
         &mut self,
         records: &Receiver<Record>,
         header: &Header,
-        seal: Seal,
+        checksummer: Checksummer,
         began: Stopwatch,
     ) -> Result<(), String> {
         let mut synced = Instant::now();
@@ -146,12 +152,12 @@ impl Journal {
             let mut text = String::new();
             let ended = loop {
                 match records.try_recv() {
-                    Ok(record) => seal.append(&line(record, time).text(), &mut text),
+                    Ok(record) => checksummer.append(&line(record, time).text(), &mut text),
                     Err(reason) => break reason == TryRecvError::Disconnected,
                 }
             };
             if ended {
-                seal.append(&JournalLine::Time(time).text(), &mut text);
+                checksummer.append(&JournalLine::Time(time).text(), &mut text);
             }
             if !text.is_empty() {
                 self.file.append_unchecked(&text, header)?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use nqueens::{Board, Method};
 
-use super::timing::{Measurement, SHORTER_IS_FASTER, Setting, Sitting};
+use super::timing::{BenchmarkRun, Measurement, SHORTER_IS_FASTER, Setting};
 use super::timing::{cells, depths_vary, series_name, split_cells, time_bar};
 use crate::exit::Exit;
 use crate::measure::{Entry, MAX_RESULTS};
@@ -36,10 +36,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let settings = settings(args, &args.constraints.boards(Numbers::given(&args.sizes))?)?;
-    let mut sitting = Sitting::open("bench", &args.measurement, args.constraints.board.as_slice())?;
-    sitting.measure(settings)?;
-    let table = table(&sitting.document.results);
-    sitting.save(table, |machine, results| draw(&format!("Time to count: {machine}"), results))
+    let mut benchmark = BenchmarkRun::open("bench", &args.measurement, args.constraints.board.as_slice())?;
+    benchmark.measure(settings)?;
+    let table = table(&benchmark.document.results);
+    benchmark.save(table, |machine, results| draw(&format!("Time to count: {machine}"), results))
 }
 
 /// Every combination of the lists.

@@ -1,6 +1,6 @@
 //! One file for each command: its arguments, and how it runs.
 
-mod ballast;
+mod background_load;
 pub mod bench;
 pub mod check;
 pub mod count;

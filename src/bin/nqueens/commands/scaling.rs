@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use nqueens::{Board, Error};
 
-use super::timing::{Measurement, Setting, Sitting, cells};
+use super::timing::{BenchmarkRun, Measurement, Setting, cells};
 use crate::exit::Exit;
 use crate::measure::{Cost, Rounds, Scaling, Sizing};
 use crate::options::values::{self, Numbers};
@@ -40,28 +40,28 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let asked = args.method.method;
     ensure!(!asked.is_textbook(), "{asked} runs on one thread: use --method join, search or classic");
-    let mut sitting = Sitting::open("scaling", &args.measurement, &[])?;
-    let mut counts = args.threads.clone().map_or_else(|| sitting.document.machine.thread_counts(), |counts| counts.0);
+    let mut benchmark = BenchmarkRun::open("scaling", &args.measurement, &[])?;
+    let mut counts = args.threads.clone().map_or_else(|| benchmark.document.machine.thread_counts(), |counts| counts.0);
     counts.sort_unstable();
     let chosen = match args.size {
-        Some(size) => Ok((size, sitting.rounds)),
-        None => choose(args, &sitting, &counts),
+        Some(size) => Ok((size, benchmark.rounds)),
+        None => choose(args, &benchmark, &counts),
     };
     if matches!(chosen, Err(Error::Cancelled)) {
-        note!("stopped by {}: no run was timed", sitting.stop.cause());
+        note!("stopped by {}: no run was timed", benchmark.stop.cause());
         return Ok(Exit::Incomplete);
     }
     let (size, rounds) = chosen?;
-    sitting.rounds = rounds;
+    benchmark.rounds = rounds;
     let board = Board::new(size)?;
     // Settled once, so that the work is the same at every thread count.
-    let method = args.engine.counter(asked, Some(2), &sitting.stop.control).setup(&board)?.method();
+    let method = args.engine.counter(asked, Some(2), &benchmark.stop.control).setup(&board)?.method();
     let setting =
         |threads| Setting { engine: args.engine.clone(), method, threads: Some(threads), board: board.clone() };
-    sitting.measure(counts.into_iter().map(setting).collect())?;
-    Scaling::add_to(&mut sitting.document.results);
+    benchmark.measure(counts.into_iter().map(setting).collect())?;
+    Scaling::add_to(&mut benchmark.document.results);
 
-    let results = &sitting.document.results;
+    let results = &benchmark.document.results;
     let columns = [
         Figures("threads"),
         Figures("runs"),
@@ -99,30 +99,30 @@ pub fn run(args: &Args) -> Result<Exit> {
             plural(first.threads, "thread")
         )
     });
-    let cores = Some(sitting.document.machine.physical_cores);
+    let cores = Some(benchmark.document.machine.physical_cores);
     let squeezes = &[Footnote("remarks"), Omit("runs"), Omit("solutions/s"), Omit("minimum")];
     let table = Table::new(columns, rows).with_notes(baseline).squeezed_by(squeezes);
-    sitting.save(table, |machine, results| {
+    benchmark.save(table, |machine, results| {
         let series = [Series { name: what, entries: results.iter().collect() }];
         plot::speedups(&format!("Thread scaling: {machine}"), &series, cores)
     })
 }
 
 /// A size, and the rounds that fit the time, for these ascending thread counts.
-fn choose(args: &Args, sitting: &Sitting, counts: &[usize]) -> Result<(usize, Rounds), Error> {
+fn choose(args: &Args, benchmark: &BenchmarkRun, counts: &[usize]) -> Result<(usize, Rounds), Error> {
     let sizing = Sizing {
-        cpus: counts.iter().map(|&threads| threads.min(sitting.document.machine.usable_cpus)).collect(),
+        cpus: counts.iter().map(|&threads| threads.min(benchmark.document.machine.usable_cpus)).collect(),
         // The rest of a limit is for the choosing, and for a forecast that is wrong.
         seconds: args.measurement.time_limit.map_or(USUAL_TIME, |limit| USUAL_TIME.min(limit / 3)).as_secs_f64(),
         rounds: args.measurement.given_rounds(),
     };
-    let counter = args.engine.counter(args.method.method, counts.last().copied(), &sitting.stop.control);
+    let counter = args.engine.counter(args.method.method, counts.last().copied(), &benchmark.stop.control);
     let (size, rounds) = sizing.choose(Board::MAX_SIZE, |size| {
         let wall = Instant::now();
         let cpu = ProcessTime::now();
         counter.count(size).map(|_| Cost { wall: wall.elapsed().as_secs_f64(), cpu: cpu.elapsed().as_secs_f64() })
     })?;
-    if !sitting.is_quiet() {
+    if !benchmark.is_quiet() {
         note!("timing N = {size}, with {} of each thread count", plural(rounds.timed, "run"));
     }
     Ok((size, rounds))

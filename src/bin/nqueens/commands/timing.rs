@@ -106,7 +106,7 @@ pub struct Setting {
 }
 
 /// A measurement that is ready to start.
-pub struct Sitting<'a> {
+pub struct BenchmarkRun<'a> {
     options: &'a Measurement,
     pub stop: Stop,
     pub document: Document,
@@ -118,7 +118,7 @@ pub struct Sitting<'a> {
     exit: Exit,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> BenchmarkRun<'a> {
     pub fn open(command: &str, options: &'a Measurement, inputs: &[PathBuf]) -> Result<Self> {
         let (output, plot) = options.drawn.open(inputs)?;
         let document =

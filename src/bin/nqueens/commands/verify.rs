@@ -9,7 +9,7 @@ use nqueens::{Agreement, Board, Counter, Error, Job, Kernel, Method, Source};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::ballast::Ballast;
+use super::background_load::BackgroundLoad;
 use super::counted::Counted;
 use crate::exit::Exit;
 use crate::options::values::{self, Numbers};
@@ -135,14 +135,14 @@ fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
 }
 
 /// Counts everything once, symmetry classes included.
-fn round(trials: &mut [Trial], ballast: &Ballast, mut show: impl FnMut(f64)) -> Result<(), Error> {
+fn round(trials: &mut [Trial], background: &BackgroundLoad, mut show: impl FnMut(f64)) -> Result<(), Error> {
     let total = trials.iter().map(|trial| trial.sizes.len()).sum::<usize>();
     let mut done = 0;
     for trial in trials {
         for (i, &size) in trial.sizes.iter().enumerate() {
             let board = Board::new(size)?;
             let cpu = ProcessTime::now();
-            ballast.begin(trial.method);
+            background.begin(trial.method);
             let count = |job: Job| {
                 let setup = job.setup().clone();
                 let tasks = job.tasks();
@@ -179,17 +179,18 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut progress = Progress::new("verify".to_owned(), args.results.to.quiet);
     let failed = |trials: &[Trial]| trials.iter().any(|trial| trial.first_failure().is_some());
     let mut rounds = 0;
-    let ballast = Ballast::default();
+    let background = BackgroundLoad::default();
     let repeat = || {
         while rounds == 0 || (args.time_limit.is_some() && !failed(&trials)) {
             let share_of_time = |limit| began.elapsed().div_duration_f64(limit).min(1.0);
-            round(&mut trials, &ballast, |share| progress.show(args.time_limit.map_or(share, share_of_time)))?;
+            round(&mut trials, &background, |share| progress.show(args.time_limit.map_or(share, share_of_time)))?;
             rounds += 1;
         }
         Ok(())
     };
     let others = args.time_limit.map_or(0, |_| args.threads.threads.unwrap_or_else(default_threads) - 1);
-    let (repeated, beside) = ballast.beside(others, &Counter::new().kernel(args.engine.kernel), &stop.control, repeat);
+    let (repeated, beside) =
+        background.beside(others, &Counter::new().kernel(args.engine.kernel), &stop.control, repeat);
     drop(progress);
     let beside = match (repeated, beside) {
         (_, Err(wrong @ Error::WrongCount(_))) => {

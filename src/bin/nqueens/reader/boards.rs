@@ -148,7 +148,7 @@ impl<'a> Boards<'a> {
         self.hand_on(line, (board, Notation::Plain))
     }
 
-    /// Takes the names of so many columns.
+    /// Takes the names of `width` columns.
     pub fn push_names(&mut self, line: usize, width: usize) -> Result<()> {
         self.push_heading(Heading { line, width, numbers: None })
     }

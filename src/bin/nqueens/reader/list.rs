@@ -10,7 +10,7 @@ use super::items::List;
 pub struct Numbering(Option<usize>);
 
 impl Numbering {
-    /// The board of so many rows that a list stands for.
+    /// The board of `size` rows that a list stands for.
     pub fn board(&mut self, list: &List, size: usize) -> Result<(Board, Notation), String> {
         let mut board = Board::new(size).map_err(|error| error.to_string())?;
         let off_board = |square: &str| {

@@ -22,7 +22,7 @@ pub fn without_comment(text: &str) -> &str {
 }
 
 /// The text without `1)`, `1.` or `1 |` before its items, or a rank beside its marks, and whether it had such a number.
-/// In a table of so many numbered columns, a row's number needs nothing to set it off.
+/// In a table of `table_width` numbered columns, a row's number needs nothing to set it off.
 pub fn without_number(text: &str, table_width: Option<usize>) -> (bool, &str) {
     let rest = |pattern: &regex::Regex| Some(pattern.captures(text)?.iter().skip(1).flatten().next()?.as_str());
     let is_row =

@@ -17,7 +17,7 @@ pub fn is_small(text: &str) -> bool {
     holds_no_board(&without_figures(text))
 }
 
-/// Whether the text may stand on a line by itself, after so many boards.
+/// Whether the text may stand on a line by itself, after `boards` boards.
 fn is_remark(text: &str, boards: usize) -> bool {
     // The number of the next board is no list of digits, however long it is.
     let is_next = |number: &str| number.trim().parse().is_ok_and(|number| (boards..=boards + 1).contains(&number));
@@ -114,7 +114,7 @@ const SIZE: &str = "(size)";
 const MISSING: &str = "a board should stand here, but there is none";
 
 impl Remarks {
-    /// Says whether the line, after so many boards, is a remark.
+    /// Says whether the line, after `boards` boards, is a remark.
     pub fn add(&mut self, line: usize, text: &str, boards: usize) -> Result<bool> {
         if !is_remark(text, boards) {
             return Ok(false);

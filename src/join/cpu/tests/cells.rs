@@ -140,7 +140,7 @@ fn slow_random_cells_of_sliding_levels_agree_with_a_plain_search() {
     }
 }
 
-/// Takes a random circle that has solutions, and at most so many odd column sets. Only whole windows can be compared:
+/// Takes a random circle that has solutions, and at most the given number of odd column sets. Only whole windows can be compared:
 /// in a circle every other window is mirrored, which moves its solutions to other cells.
 fn assert_a_circle_is_the_sum_of_its_windows(level: &Level, most_column_sets: usize, rng: &mut fastrand::Rng) {
     let halt = &Halt::default();

@@ -7,15 +7,15 @@ use super::{TECHNIQUES, fastest, task_counts};
 use crate::board::{Board, Square};
 use crate::join::cpu::{CpuJoin, SquaresJoin, square_number};
 use crate::join::geometry::level::Level;
-use crate::join::testing::{crew, random_board};
+use crate::join::testing::{pool, random_board};
 use crate::join::tuning::Tuning;
 use crate::plain;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Pass, Plan, Scheme, TaskResults};
+use crate::run::{Pass, Plan, Pool, Scheme, TaskResults};
 
-fn join(board: &Board, tuning: Tuning, crew: &Crew) -> CpuJoin {
+fn join(board: &Board, tuning: Tuning, pool: &Pool) -> CpuJoin {
     let levels = Level::of_board(board, Pass::all(true), Scheme::Fixed);
-    CpuJoin::new(levels, tuning, fastest(), Budget::new(board.size(), None), crew).unwrap()
+    CpuJoin::new(levels, tuning, fastest(), Budget::new(board.size(), None), pool).unwrap()
 }
 
 fn random_tuning(rng: &mut fastrand::Rng) -> Tuning {
@@ -30,7 +30,7 @@ fn random_tuning(rng: &mut fastrand::Rng) -> Tuning {
 
 #[test]
 fn every_level_of_both_passes_has_the_solutions_that_the_search_lists() {
-    let crew = crew(2);
+    let pool = pool(2);
     let mut rng = fastrand::Rng::with_seed(26);
     let mut boards_with_solutions = 0;
     for (size, kind) in (1..=13).flat_map(|size| (0..30).map(move |kind| (size, kind))) {
@@ -40,8 +40,8 @@ fn every_level_of_both_passes_has_the_solutions_that_the_search_lists() {
             let k = solution.columns().iter().step_by(2).filter(|&column| column % 2 == 0).count();
             *expected.entry(k as u8).or_insert(0u128) += 1;
         }
-        let join = join(&board, random_tuning(&mut rng), &crew);
-        let tally = TaskResults::count_all(&join, &crew).unwrap();
+        let join = join(&board, random_tuning(&mut rng), &pool);
+        let tally = TaskResults::count_all(&join, &pool).unwrap();
         assert_eq!(tally.total(Pass::all(true)).unwrap(), expected.values().sum(), "{board:?}");
         for (k, found) in tally.levels() {
             let own = expected.get(&k).copied().unwrap_or(0);
@@ -54,28 +54,28 @@ fn every_level_of_both_passes_has_the_solutions_that_the_search_lists() {
 
 #[test]
 fn the_plain_auditor_gives_every_task_the_same_count() {
-    let crew = crew(2);
+    let pool = pool(2);
     let mut rng = fastrand::Rng::with_seed(27);
     for (size, kind) in [10, 11, 12].into_iter().flat_map(|size| (0..20).map(move |kind| (size, kind))) {
         let board = random_board(size, kind, &mut rng);
-        let join = join(&board, Tuning::USUAL, &crew);
+        let join = join(&board, Tuning::USUAL, &pool);
         let (sender, records) = mpsc::channel();
-        plain::recount(&board, Scheme::Fixed, join.tasks(), &crew, &TaskResults::new(&crew, 1.0, Some(sender)))
+        plain::recount(&board, Scheme::Fixed, join.tasks(), &pool, &TaskResults::new(&pool, 1.0, Some(sender)))
             .unwrap();
         let plain: BTreeMap<_, _> = records.into_iter().map(|record| (record.name, record.count)).collect();
-        assert_eq!(task_counts(&join, &crew), plain, "{board:?}");
+        assert_eq!(task_counts(&join, &pool), plain, "{board:?}");
     }
 }
 
 #[test]
 fn each_symmetry_spares_its_share_of_the_cells() {
-    let crew = crew(2);
+    let pool = pool(2);
     for size in [15, 16] {
         let far = size - 1;
         let cells = |blocked: &[(usize, usize)]| {
             let mut board = Board::new(size).unwrap();
             blocked.iter().for_each(|&(row, column)| board.block(Square { row, column }).unwrap());
-            let layout = join(&board, Tuning::USUAL, &crew).fit.plan.layout;
+            let layout = join(&board, Tuning::USUAL, &pool).fit.plan.layout;
             let of_task = |task| layout.units(task).map(|unit| layout.level(task).cells(unit)).collect::<Vec<_>>();
             layout.all_tasks().into_iter().flat_map(of_task).map(|range| range.even * range.odd).sum::<usize>() as f64
         };
@@ -104,15 +104,15 @@ fn rows_that_have_one_colour_each_are_a_single_unit() {
         }
     }
     let levels = Level::of_board(&board, &[Pass::First], Scheme::Fixed);
-    let crew = crew(2);
-    let join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget::new(board.size(), None), &crew).unwrap();
+    let pool = pool(2);
+    let join = CpuJoin::new(levels, Tuning::USUAL, fastest(), Budget::new(board.size(), None), &pool).unwrap();
     assert_eq!(join.tasks().iter().map(|task| task.parts).collect::<Vec<_>>(), [1]);
-    assert_eq!(task_counts(&join, &crew).into_values().sum::<u128>(), board.solutions().count() as u128);
+    assert_eq!(task_counts(&join, &pool).into_values().sum::<u128>(), board.solutions().count() as u128);
 }
 
 #[test]
 fn every_square_has_the_solutions_that_the_search_lists() {
-    let crew = crew(2);
+    let pool = pool(2);
     let mut rng = fastrand::Rng::with_seed(28);
     for size in 1..=13usize {
         let mut expected = vec![vec![0u128; size]; size];
@@ -121,8 +121,8 @@ fn every_square_has_the_solutions_that_the_search_lists() {
         }
         let rows: Vec<usize> = (0..size.div_ceil(2)).collect();
         for tuning in [Tuning::USUAL, random_tuning(&mut rng), random_tuning(&mut rng)] {
-            let join = SquaresJoin::new(size, &rows, tuning, fastest(), Budget::new(size, None), &crew).unwrap();
-            let sums: BTreeMap<u8, u128> = TaskResults::count_all(&join, &crew).unwrap().levels().collect();
+            let join = SquaresJoin::new(size, &rows, tuning, fastest(), Budget::new(size, None), &pool).unwrap();
+            let sums: BTreeMap<u8, u128> = TaskResults::count_all(&join, &pool).unwrap().levels().collect();
             let count = |row, column| sums.get(&square_number(Square { row, column }, size)).copied().unwrap_or(0);
             let found: Vec<Vec<u128>> =
                 (0..size).map(|row| (0..size).map(|column| count(row, column)).collect()).collect();

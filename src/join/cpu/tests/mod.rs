@@ -13,7 +13,7 @@ use crate::join::cpu::CpuJoin;
 use crate::join::testing::levels;
 use crate::join::tuning::Tuning;
 use crate::run::memory::Budget;
-use crate::run::{Crew, Plan, Scheme, TaskName, TaskResults};
+use crate::run::{Plan, Pool, Scheme, TaskName, TaskResults};
 use crate::simd::{Isa, Kernel};
 
 /// Each technique for every colour that can take it.
@@ -27,12 +27,12 @@ fn fastest() -> Isa {
     Isa::new(Kernel::Auto).unwrap()
 }
 
-fn usual(size: usize, budget: Option<u64>, crew: &Crew) -> Result<CpuJoin, crate::Error> {
-    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget::new(size, budget), crew)
+fn usual(size: usize, budget: Option<u64>, pool: &Pool) -> Result<CpuJoin, crate::Error> {
+    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget::new(size, budget), pool)
 }
 
-fn task_counts(join: &CpuJoin, crew: &Crew) -> BTreeMap<TaskName, u128> {
+fn task_counts(join: &CpuJoin, pool: &Pool) -> BTreeMap<TaskName, u128> {
     let (sender, records) = mpsc::channel();
-    join.count(&(0..join.tasks().len()).collect::<Vec<_>>(), crew, &TaskResults::new(crew, 1.0, Some(sender))).unwrap();
+    join.count(&(0..join.tasks().len()).collect::<Vec<_>>(), pool, &TaskResults::new(pool, 1.0, Some(sender))).unwrap();
     records.into_iter().map(|record| (record.name, record.count)).collect()
 }

@@ -9,19 +9,19 @@ use crate::join::geometry::lines::Parity;
 use crate::join::geometry::unit::Unit;
 use crate::join::lists::spec::List;
 use crate::join::schedule::strategy::LevelStrategy;
-use crate::join::testing::{SCHEMES, crew, levels};
+use crate::join::testing::{SCHEMES, levels, pool};
 use crate::join::tuning::{Technique, Tuning};
 use crate::run::memory::Budget;
-use crate::run::{Crew, Halt, Helpers, Pass, Scheme, TaskResults};
+use crate::run::{Halt, Helpers, Pass, Pool, Scheme, TaskResults};
 use crate::simd::Isa;
 
 /// The levels that have solutions. Both schemes, and any second pass, must agree on each.
 fn solutions_by_level(size: usize, double_check: bool, isa: Isa) -> Vec<(u8, u128)> {
-    let crew = crew(2);
+    let pool = pool(2);
     let passes = Pass::all(double_check);
     let count = |&scheme| {
-        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::new(size, None), &crew);
-        let tally = TaskResults::count_all(&join.unwrap(), &crew).unwrap();
+        let join = CpuJoin::new(Level::all(size, passes, scheme), Tuning::USUAL, isa, Budget::new(size, None), &pool);
+        let tally = TaskResults::count_all(&join.unwrap(), &pool).unwrap();
         assert_eq!(tally.total(passes).ok(), published::TOTAL.get(size), "{scheme:?} on {isa:?}");
         tally.levels().filter(|&(_, solutions)| solutions > 0).collect()
     };
@@ -60,13 +60,13 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
     let mut rng = fastrand::Rng::with_seed(12);
     for (size, scheme) in [12, 13, 14].into_iter().flat_map(|size| SCHEMES[size % 2..].iter().map(move |&s| (size, s)))
     {
-        let count = |tuning, isa, crew: Crew| {
+        let count = |tuning, isa, pool: Pool| {
             task_counts(
-                &CpuJoin::new(levels(size, scheme), tuning, isa, Budget::new(size, None), &crew).unwrap(),
-                &crew,
+                &CpuJoin::new(levels(size, scheme), tuning, isa, Budget::new(size, None), &pool).unwrap(),
+                &pool,
             )
         };
-        let expected = count(Tuning::USUAL, fastest(), crew(1));
+        let expected = count(Tuning::USUAL, fastest(), pool(1));
         for isa in Isa::available() {
             let drawn = TECHNIQUES.map(|technique| Tuning {
                 widest: 1 << rng.u32(..5),
@@ -78,7 +78,7 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
                 ..technique
             });
             for tuning in Tuning::LOWERED.into_iter().chain(TECHNIQUES).chain(drawn) {
-                assert_eq!(count(tuning, isa, crew(rng.usize(1..=5))), expected, "N = {size}, {isa:?}, {tuning:?}");
+                assert_eq!(count(tuning, isa, pool(rng.usize(1..=5))), expected, "N = {size}, {isa:?}, {tuning:?}");
             }
         }
     }
@@ -87,11 +87,11 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
 /// Copies of the queries take the sums of a circle's light tables over 15 bits, and some of them over 16.
 #[test]
 fn circles_keep_their_counts_when_narrow_cells_fill() {
-    let crew = crew(2);
+    let pool = pool(2);
     let count = |copies, isa| {
         let tuning = Tuning { copies, ..Tuning::USUAL };
         let circles = levels(12, Scheme::Sliding).into_iter().filter(|level| level.slides).collect();
-        task_counts(&CpuJoin::new(circles, tuning, isa, Budget::new(12, None), &crew).unwrap(), &crew)
+        task_counts(&CpuJoin::new(circles, tuning, isa, Budget::new(12, None), &pool).unwrap(), &pool)
     };
     for (copies, isa) in [1001, 4097].into_iter().flat_map(|copies| Isa::available().map(move |isa| (copies, isa))) {
         assert_eq!(count(copies, isa), count(1, isa), "{copies} copies on {isa:?}");

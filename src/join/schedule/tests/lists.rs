@@ -7,7 +7,7 @@ use crate::join::lists::block::{Block, transpose};
 use crate::join::lists::spec::List;
 use crate::join::lists::tree::Tree;
 use crate::join::schedule::strategy::LevelStrategy;
-use crate::join::testing::{crew, level, levels, random_unit};
+use crate::join::testing::{level, levels, pool, random_unit};
 use crate::join::tuning::{QueryForm, Tuning};
 use crate::run::{Control, Halt, Helpers, Pass, Scheme};
 
@@ -63,8 +63,8 @@ fn helpers_build_a_wide_tree_of_the_same_placements_and_nearly_as_deep() {
         LevelStrategy::new(&level, tuning, |_| true).fixed_route(&level, &[Unit { even: 300, odd: 300 }], |_| 1);
     let spec = route.heavy_patterns[0].heavy.unwrap().tree;
     let [alone, helped] = [1, 4].map(|threads| {
-        let crew = crew(threads);
-        let mut built = crew.map(1, 1, |_| Ok(spec.build(&level, &tuning, crew.helpers(), crew.halt())?)).unwrap();
+        let pool = pool(threads);
+        let mut built = pool.map(1, 1, |_| Ok(spec.build(&level, &tuning, pool.helpers(), pool.halt())?)).unwrap();
         let Some(List::Tree(tree)) = built.pop() else { panic!("odd columns give a tree") };
         tree
     });

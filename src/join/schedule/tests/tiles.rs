@@ -7,23 +7,23 @@ use crate::join::schedule::plan::{JoinPlan, ListId};
 use crate::join::schedule::strategy::LevelStrategy;
 use crate::join::schedule::tile::{Tile, TileLimits};
 use crate::join::tasks::layout::TaskLayout;
-use crate::join::testing::{crew, levels};
+use crate::join::testing::{levels, pool};
 use crate::join::tuning::Tuning;
 use crate::run::{Pass, Scheme};
 
 fn fastest_plan(levels: Vec<Level>) -> JoinPlan {
     let strategies = levels.iter().map(|level| LevelStrategy::new(level, Tuning::USUAL, |_| true)).collect();
-    JoinPlan::new(TaskLayout::new(levels, &crew(2)).unwrap(), strategies)
+    JoinPlan::new(TaskLayout::new(levels, &pool(2)).unwrap(), strategies)
 }
 
-/// Limits under which a tile has room for the lists of so many of the largest routes.
+/// Limits under which a tile has room for the lists of `routes` of the largest routes.
 fn room_for(routes: u64, plan: &JoinPlan) -> TileLimits {
     let bytes = plan.levels().map(|(level, strategy)| routes * strategy.route_footprint(level).kept);
     TileLimits { bytes: bytes.collect(), enough_row_sets: usize::MAX, first_building: f64::INFINITY }
 }
 
 fn tiles(plan: &JoinPlan, limits: &TileLimits) -> Vec<Tile> {
-    limits.tiles(plan, &plan.layout.all_tasks(), &crew(2)).map(Result::unwrap).collect()
+    limits.tiles(plan, &plan.layout.all_tasks(), &pool(2)).map(Result::unwrap).collect()
 }
 
 #[test]

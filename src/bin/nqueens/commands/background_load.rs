@@ -17,14 +17,14 @@ const LONG: Duration = Duration::from_secs(2);
 const REST: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
-pub struct Ballast {
+pub struct BackgroundLoad {
     /// When the parallel count in hand began.
     parallel_since: Mutex<Option<Instant>>,
     control: Control,
 }
 
-impl Ballast {
-    /// Runs `work` beside so many threads of counts, and says how many of those were made. The first
+impl BackgroundLoad {
+    /// Runs `work` beside `threads` threads of counts, and says how many of those were made. The first
     /// that fails cancels `stop`.
     pub fn beside<T>(
         &self,

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use super::pools::{Pools, current_worker};
+use super::threads::{Threads, current_worker};
 use super::timeline::Recorder;
 use super::{Control, Halt, Helpers, Record, Schedule, Tally, Timeline};
 use crate::Error;
@@ -23,8 +23,8 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Erro
 }
 
 /// Workers, and the signal that stops them.
-pub struct Crew {
-    pub(super) pools: Pools,
+pub struct Pool {
+    pub(super) threads: Threads,
     halt: Halt,
     #[cfg(feature = "simulator")]
     pub trace: Option<super::trace::Trace>,
@@ -32,14 +32,14 @@ pub struct Crew {
     worked_nanos: AtomicU64,
 }
 
-impl Crew {
+impl Pool {
     /// Worker i is bound to CPU `pins[i]`, going round again if there are more workers than CPUs.
     /// With no pins, the system places them.
     pub fn new(threads: usize, pins: &[usize], control: Control) -> Result<Self, Error> {
-        let pools = Pools::new(threads, pins)?;
+        let threads = Threads::new(threads, pins)?;
         let halt = Halt::new(control);
         Ok(Self {
-            pools,
+            threads,
             halt,
             #[cfg(feature = "simulator")]
             trace: None,
@@ -49,14 +49,14 @@ impl Crew {
     }
 
     pub fn threads(&self) -> usize {
-        self.pools.threads
+        self.threads.count
     }
 
     pub fn halt(&self) -> &Halt {
         &self.halt
     }
 
-    /// The idle threads of the calling worker's pool. A caller that is no worker has none.
+    /// The idle threads of the calling worker's rayon pool. A caller that is no worker has none.
     pub fn helpers(&self) -> Helpers {
         Helpers::of_this_thread()
     }
@@ -66,7 +66,7 @@ impl Crew {
         Duration::from_nanos(self.worked_nanos.load(Relaxed))
     }
 
-    /// Runs `work`, and gives the timeline of its pieces too. A crew makes only one.
+    /// Runs `work`, and gives the timeline of its pieces too. A pool makes only one.
     pub fn with_timeline<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Timeline>) {
         let recorder = self.recorder.get_or_init(|| Recorder::new(self.threads()));
         (work(), Some(recorder.finish()))
@@ -87,7 +87,7 @@ impl Crew {
         let cursor = AtomicUsize::new(0);
         let first_error = OnceLock::new();
         let draw = || Some(cursor.fetch_add(1, Relaxed)).filter(|&piece| piece < pieces);
-        self.pools.deploy(
+        self.threads.deploy(
             0..at_once.clamp(1, self.threads()).min(pieces),
             &self.halt,
             &|| cursor.load(Relaxed) < pieces && first_error.get().is_none(),
@@ -119,7 +119,7 @@ impl Crew {
             return Ok(());
         }
         let first_error = OnceLock::new();
-        let counted = schedule.tally(self.pools.whole()?, tasks, |task| self.attempt(&first_error, || count(task)));
+        let counted = schedule.tally(self.threads.whole()?, tasks, |task| self.attempt(&first_error, || count(task)));
         *tally = std::mem::take(tally).plus(counted);
         first_error.into_inner().map_or(Ok(()), Err)
     }
@@ -168,48 +168,48 @@ mod tests {
     #[test]
     fn every_piece_is_done_once_whatever_the_threads() {
         for (threads, pieces) in [(1, 0), (1, 9), (3, 1000), (64, 5)] {
-            let crew = Crew::new(threads, &[], Control::new()).unwrap();
-            assert_eq!(crew.map(pieces, threads, Ok).unwrap(), (0..pieces).collect::<Vec<_>>());
+            let pool = Pool::new(threads, &[], Control::new()).unwrap();
+            assert_eq!(pool.map(pieces, threads, Ok).unwrap(), (0..pieces).collect::<Vec<_>>());
         }
     }
 
     #[test]
     fn every_worker_of_every_pool_takes_part() {
-        let crew = Crew::new(70, &[], Control::new()).unwrap();
+        let pool = Pool::new(70, &[], Control::new()).unwrap();
         let meeting = std::sync::Barrier::new(70);
-        let mut workers = crew.map(70, 70, |_| Ok((meeting.wait(), current_worker()).1)).unwrap();
+        let mut workers = pool.map(70, 70, |_| Ok((meeting.wait(), current_worker()).1)).unwrap();
         workers.sort_unstable();
         assert_eq!(workers, (0..70).collect::<Vec<_>>());
     }
 
     #[test]
     fn a_schedule_has_every_thread_in_one_pool_and_ends_at_a_panic() {
-        let crew = Crew::new(70, &[], Control::new()).unwrap();
+        let pool = Pool::new(70, &[], Control::new()).unwrap();
         let count = |task: usize| {
             assert!(task != 100, "injected");
             let name = TaskName { pass: Pass::First, level: 0, index: task as u32 };
             Ok(Record { name, count: rayon::current_num_threads() as u128 })
         };
         let mut tally = Tally::default();
-        crew.schedule(&Vec::from_iter(0..100), Schedule::Stealing, &mut tally, count).unwrap();
+        pool.schedule(&Vec::from_iter(0..100), Schedule::Stealing, &mut tally, count).unwrap();
         assert_eq!(tally.total(&[]).unwrap(), 7000);
-        assert!(matches!(crew.schedule(&[99, 100], Schedule::Stealing, &mut tally, count), Err(Error::Panicked)));
+        assert!(matches!(pool.schedule(&[99, 100], Schedule::Stealing, &mut tally, count), Err(Error::Panicked)));
     }
 
     #[test]
     fn a_panic_stops_the_other_workers_and_is_an_error() {
-        let crew = Crew::new(3, &[], Control::new()).unwrap();
+        let pool = Pool::new(3, &[], Control::new()).unwrap();
         // The others would never run out of pieces.
         let result =
-            crew.share(usize::MAX / 2, 3, |(): &mut (), piece| if piece == 7 { panic!("injected") } else { Ok(()) });
+            pool.share(usize::MAX / 2, 3, |(): &mut (), piece| if piece == 7 { panic!("injected") } else { Ok(()) });
         assert!(matches!(result, Err(Error::Panicked)));
     }
 
     #[test]
     fn a_failure_is_reported_as_itself_and_leaves_the_control_usable() {
         let control = Control::new();
-        let crew = Crew::new(4, &[], control.clone()).unwrap();
-        let result = crew.map(1000, 4, |piece| if piece == 7 { Err(Error::BoardTooLarge(piece)) } else { Ok(()) });
+        let pool = Pool::new(4, &[], control.clone()).unwrap();
+        let result = pool.map(1000, 4, |piece| if piece == 7 { Err(Error::BoardTooLarge(piece)) } else { Ok(()) });
         assert!(matches!(result, Err(Error::BoardTooLarge(7))));
         assert!(!control.is_cancelled());
     }

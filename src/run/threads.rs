@@ -26,7 +26,7 @@ thread_local! {
     static WORKER: Cell<usize> = const { Cell::new(0) };
 }
 
-/// The calling thread's number in its crew; 0 for a thread that is in none.
+/// The calling thread's number in its [`Pool`](super::Pool); 0 for a thread that is in none.
 pub fn current_worker() -> usize {
     WORKER.get()
 }
@@ -36,32 +36,32 @@ fn pin(cpu: usize) -> bool {
     cpu < (if cfg!(windows) { 64 } else { 1024 }) && core_affinity::set_for_current(CoreId { id: cpu })
 }
 
-pub struct Pools {
-    pub threads: usize,
+pub struct Threads {
+    pub count: usize,
     pools: Vec<OnceLock<ThreadPool>>,
     /// All the threads together, if they are more than one of those has.
     whole: OnceLock<ThreadPool>,
     pins: Vec<usize>,
 }
 
-impl Pools {
+impl Threads {
     pub fn new(threads: usize, pins: &[usize]) -> Result<Self, Error> {
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(Error::BadThreadCount(threads));
         }
         let pools = (0..threads.div_ceil(POOL_THREADS)).map(|_| OnceLock::new()).collect();
-        Ok(Self { threads, pools, whole: OnceLock::new(), pins: pins.to_vec() })
+        Ok(Self { count: threads, pools, whole: OnceLock::new(), pins: pins.to_vec() })
     }
 
     /// Starts it if it is not running yet.
     pub fn pool(&self, index: usize) -> Result<&ThreadPool, Error> {
         let first = index * POOL_THREADS;
-        self.start(&self.pools[index], first..self.threads.min(first + POOL_THREADS))
+        self.start(&self.pools[index], first..self.count.min(first + POOL_THREADS))
     }
 
     /// One pool with every worker.
     pub fn whole(&self) -> Result<&ThreadPool, Error> {
-        if self.pools.len() == 1 { self.pool(0) } else { self.start(&self.whole, 0..self.threads) }
+        if self.pools.len() == 1 { self.pool(0) } else { self.start(&self.whole, 0..self.count) }
     }
 
     fn start<'a>(&self, place: &'a OnceLock<ThreadPool>, workers: Range<usize>) -> Result<&'a ThreadPool, Error> {
@@ -69,8 +69,8 @@ impl Pools {
             return Ok(pool);
         }
         // A thread that gets its stack and then nothing more aborts the process.
-        if address_space().is_some_and(|limit| (self.threads * STACK_BYTES) as u64 > limit / 3) {
-            return Err(Error::Threads(format!("the limit on address space is too low for {}", self.threads)));
+        if address_space().is_some_and(|limit| (self.count * STACK_BYTES) as u64 > limit / 3) {
+            return Err(Error::Threads(format!("the limit on address space is too low for {}", self.count)));
         }
         let builder = ThreadPoolBuilder::new().num_threads(workers.len()).stack_size(STACK_BYTES);
         let pool = builder.start_handler(move |own| WORKER.set(workers.start + own)).build();
