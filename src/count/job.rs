@@ -11,7 +11,7 @@ use crate::gpu::Device;
 use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
 use crate::run::shard::deal;
-use crate::run::{Halt, Pass, Plan, Pool, Record, Tally, TaskResults, Timeline};
+use crate::run::{Ending, Halt, Pass, Plan, Pool, Record, Tally, TaskResults, Timeline};
 use crate::{Error, host};
 
 /// A count that is ready to run: its options are valid, its kernel is proven, and its checkpoint is
@@ -330,9 +330,9 @@ impl Share {
             let count = || plan.count(left, pool, &results);
             let counted;
             (counted, *timeline) = if counter.timeline { pool.with_timeline(count) } else { (count(), None) };
-            (results.agrees_with_audits().and(counted), results.take_fault(), results.close(recorded.clone()))
+            results.end(counted, recorded.clone())
         };
-        let (counted, fault, tally) = match (&mut *journal, &counter.late_checkpoint) {
+        let Ending { counted, fault, tally } = match (&mut *journal, &counter.late_checkpoint) {
             (Some((journal, header)), _) => {
                 let run = counter.provenance(setup)?;
                 // Reading a finished checkpoint adds nothing to its time.

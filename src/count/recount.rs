@@ -8,7 +8,7 @@ use super::work::Work;
 use super::{Audit, Auditor, Counter};
 use crate::run::clock::Stopwatch;
 use crate::run::journal::{Header, Journal, Provenance};
-use crate::run::{MachineFault, Plan, Pool, Record, Task, TaskResults};
+use crate::run::{Ending, Plan, Pool, Record, Tally, Task, TaskResults};
 use crate::{Error, host, plain};
 
 /// A count, laid out so that its tasks can be counted again.
@@ -20,12 +20,6 @@ pub(super) struct Recounter<'a> {
     pub pool: &'a Pool,
     /// Whether the plan has a second pass.
     pub has_double_check: bool,
-}
-
-/// How a recount ended.
-struct Ending {
-    counted: Result<(), Error>,
-    fault: Option<MachineFault>,
 }
 
 impl Recounter<'_> {
@@ -47,7 +41,7 @@ impl Recounter<'_> {
         let Some(journal) = journal else { return self.count(tasks, auditor, None, found)?.counted };
         let run = Provenance { mends: audit.mends, ..self.provenance(auditor)? };
         let count = |lines| self.count(tasks, auditor, Some(lines), found);
-        let Ending { counted, fault } =
+        let Ending { counted, fault, .. } =
             journal.record(self.header, run, None, Stopwatch::start(), self.pool.halt(), count)?;
         if let Some(fault) = fault {
             // What went wrong with the count matters more than a failure to note it.
@@ -83,7 +77,7 @@ impl Recounter<'_> {
                 Auditor::Same => plan.count(tasks, pool, &results),
                 Auditor::Plain => plain::recount(&work.board, work.scheme, &chosen, pool, &results),
             };
-            Ok(Ending { counted, fault: results.take_fault() })
+            Ok(results.end(counted, Tally::default()))
         })
     }
 

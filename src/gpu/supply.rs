@@ -36,10 +36,17 @@ impl Round {
     }
 }
 
+/// What the builder hands over. Either is taken only once the round before has been used up.
+enum Handover {
+    Round(Vec<(ListId, List)>),
+    /// The builder waits for that, because the host has no room for both rounds.
+    Barrier,
+}
+
 /// Tiles and their fresh lists, as the host makes them.
 pub struct Supplied {
     tiles: Receiver<Tile>,
-    rounds: Receiver<Vec<(ListId, List)>>,
+    rounds: Receiver<Handover>,
     /// What is left of the last round.
     built: Vec<(ListId, List)>,
 }
@@ -53,7 +60,10 @@ impl Supplied {
     /// The next fresh lists: at least one, and at most `wanted`.
     pub fn next_lists(&mut self, wanted: usize) -> Result<Vec<(ListId, List)>, Error> {
         while self.built.is_empty() {
-            self.built = self.rounds.recv().map_err(|_| Error::Cancelled)?;
+            match self.rounds.recv().map_err(|_| Error::Cancelled)? {
+                Handover::Round(lists) => self.built = lists,
+                Handover::Barrier => {}
+            }
         }
         Ok(self.built.drain(..wanted.min(self.built.len())).collect())
     }
@@ -77,10 +87,10 @@ pub fn supply(
             tile_sender.send(tile).map_err(|_| Error::Cancelled)?;
             for round in rounds {
                 if round.beside.is_none() {
-                    round_sender.send(Vec::new()).map_err(|_| Error::Cancelled)?;
+                    round_sender.send(Handover::Barrier).map_err(|_| Error::Cancelled)?;
                 }
                 let lists = build_lists(&fit.plan, &round.lists, round.spare(fit.room), pool, built)?;
-                round_sender.send(lists).map_err(|_| Error::Cancelled)?;
+                round_sender.send(Handover::Round(lists)).map_err(|_| Error::Cancelled)?;
             }
         }
         Ok(())

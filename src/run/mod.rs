@@ -26,7 +26,7 @@ pub use limits::MAX_THREADS;
 pub use pool::Pool;
 #[cfg(feature = "cuda")]
 pub use pool::catch_panic;
-pub use results::{MachineFault, Tally, TaskResults};
+pub use results::{Ending, MachineFault, Tally, TaskResults};
 pub use schedule::Schedule;
 pub use task::{Needs, Pass, Plan, Probe, Record, Sampler, Scheme, Sides, Task, TaskName};
 pub use timeline::{Span, Timeline};

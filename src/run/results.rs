@@ -89,6 +89,14 @@ pub struct MachineFault {
     pub records: Vec<Record>,
 }
 
+/// How a run ended.
+pub struct Ending {
+    pub counted: Result<(), Error>,
+    pub fault: Option<MachineFault>,
+    /// The tasks that were finished, whether or not all were.
+    pub tally: Tally,
+}
+
 /// The results and progress of one run.
 pub struct TaskResults {
     /// One for each worker. No two share one, so they never wait for these locks.
@@ -123,13 +131,6 @@ impl TaskResults {
     pub fn compared_with(self, mut audits: Vec<Record>) -> Self {
         audits.sort_unstable_by_key(|audit| audit.name);
         Self { audits, ..self }
-    }
-
-    /// Fails if a task has differed from one of those.
-    pub fn agrees_with_audits(&self) -> Result<(), Error> {
-        self.contradiction.get().map_or(Ok(()), |[Record { name, count }, audit]| {
-            Err(Error::WrongCount(format!("task {name} came to {count}, but an audit has found {}", audit.count)))
-        })
     }
 
     /// Counts every task of a plan, and leaves the progress as it is.
@@ -191,8 +192,13 @@ impl TaskResults {
         *self.fault.lock().expect("no worker panics") = Some(fault);
     }
 
-    pub fn take_fault(&self) -> Option<MachineFault> {
-        self.fault.lock().expect("no worker panics").take()
+    /// Ends a run whose counting came to `counted`. A task that differs from its audit is the graver failure.
+    pub fn end(mut self, counted: Result<(), Error>, earlier: Tally) -> Ending {
+        let contradiction = self.contradiction.take().map(|[Record { name, count }, audit]| {
+            Error::WrongCount(format!("task {name} came to {count}, but an audit has found {}", audit.count))
+        });
+        let fault = self.fault.get_mut().expect("no worker panics").take();
+        Ending { counted: contradiction.map_or(counted, Err), fault, tally: self.close(earlier) }
     }
 
     /// Adds the workers' counters to `tally`.
