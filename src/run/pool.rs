@@ -6,11 +6,12 @@
 //! a search share nothing, and are counted by a [`Schedule`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::limits::usable_cpus;
 use super::threads::{Threads, current_worker};
 use super::timeline::Recorder;
 use super::{Control, Halt, Helpers, Record, Schedule, Tally, Timeline};
@@ -109,11 +110,10 @@ impl Pool {
         tally: &mut Tally,
         count: impl Fn(usize) -> Result<Record, Error> + Sync,
     ) -> Result<(), Error> {
-        #[cfg(feature = "simulator")]
-        if let Some(trace) = &self.trace {
-            let tally = std::sync::Mutex::new(tally);
+        if self.needs_cursor(schedule) {
+            let tally = Mutex::new(tally);
             let add = |record| tally.lock().expect("no worker panics").add(record);
-            return trace.record(tasks.len(), self.threads(), |(): &mut (), i| count(tasks[i]).map(add));
+            return self.share(tasks.len(), self.threads(), |(): &mut (), i| count(tasks[i]).map(add));
         }
         if tasks.is_empty() {
             return Ok(());
@@ -122,6 +122,16 @@ impl Pool {
         let counted = schedule.tally(self.threads.whole()?, tasks, |task| self.attempt(&first_error, || count(task)));
         *tally = std::mem::take(tally).plus(counted);
         first_error.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Idle threads of one rayon pool poll each other, which takes seconds once there are a thousand on a few CPUs.
+    fn needs_cursor(&self, schedule: Schedule) -> bool {
+        const MOST_IN_ONE_POOL: usize = 256;
+        #[cfg(feature = "simulator")]
+        if self.trace.is_some() {
+            return true;
+        }
+        schedule != Schedule::Static && self.threads() > MOST_IN_ONE_POOL && self.threads() > usable_cpus()
     }
 
     /// Does one piece, unless the run has stopped. An error or a panic stops it.

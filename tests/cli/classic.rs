@@ -15,6 +15,7 @@ fn a_split_has_one_task_for_each_placement_of_its_rows() {
             assert_eq!(json!(found), json!(["14200", tasks, depth.min(12), schedule, "none"]));
         }
     }
+    assert_eq!(desk.run("12 --method classic -j 300").ok(), "14200\n");
     desk.run("32 --method classic --split-depth 30").refused("choose a smaller depth");
     desk.run("16 --method classic --split-depth 6 --memory 64MiB").refused("needs at least");
 }
