@@ -24,7 +24,7 @@ jobs:
       - run: cargo +stable run --locked -- verify
 
   quick:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     env:
       RUSTUP_TOOLCHAIN: stable
     steps:

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Desk, Ran, eventually};
 
@@ -125,7 +125,10 @@ fn a_hangup_saves_the_finished_sizes_although_the_terminal_is_gone() {
     desk.shell(&format!("kill -HUP {}", child.id())).ok();
     assert_eq!(child.wait().unwrap().code(), Some(3));
     let night = saved(&desk, "night.json");
-    assert_eq!(json!([night["complete"], night["results"][1]["solutions"]]), json!([false, "365596"]));
+    assert_eq!(
+        serde_json::json!([night["complete"], night["results"][1]["solutions"]]),
+        serde_json::json!([false, "365596"])
+    );
     assert_eq!(kept(&desk).len(), 2);
 }
 
