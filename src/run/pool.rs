@@ -6,9 +6,9 @@
 //! a search share nothing, and are counted by a [`Schedule`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::limits::usable_cpus;
@@ -110,11 +110,6 @@ impl Pool {
         tally: &mut Tally,
         count: impl Fn(usize) -> Result<Record, Error> + Sync,
     ) -> Result<(), Error> {
-        if self.needs_cursor(schedule) {
-            let tally = Mutex::new(tally);
-            let add = |record| tally.lock().expect("no worker panics").add(record);
-            return self.share(tasks.len(), self.threads(), |(): &mut (), i| count(tasks[i]).map(add));
-        }
         if tasks.is_empty() {
             return Ok(());
         }
@@ -125,7 +120,7 @@ impl Pool {
     }
 
     /// Idle threads of one rayon pool poll each other, which takes seconds once there are a thousand on a few CPUs.
-    fn needs_cursor(&self, schedule: Schedule) -> bool {
+    pub(super) fn needs_cursor(&self, schedule: Schedule) -> bool {
         const MOST_IN_ONE_POOL: usize = 256;
         #[cfg(feature = "simulator")]
         if self.trace.is_some() {

@@ -166,8 +166,11 @@ impl TaskResults {
             self.advance(tasks[task].cost);
             Ok(record)
         };
-        let mut own = self.own_tally();
-        pool.schedule(chosen, schedule, &mut own, count)
+        if pool.needs_cursor(schedule) {
+            let add = |record| self.own_tally().add(record);
+            return pool.share(chosen.len(), pool.threads(), |(): &mut (), i| count(chosen[i]).map(add));
+        }
+        pool.schedule(chosen, schedule, &mut self.own_tally(), count)
     }
 
     fn own_tally(&self) -> MutexGuard<'_, Tally> {
