@@ -75,9 +75,11 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
         let mut end = stretch.bytes().next_back().filter(|&byte| is_end(byte));
         let mut text = &stretch[..stretch.len() - usize::from(end.is_some())];
         let length = text.len();
-        let is_comment = opening.is_none() && without_comment(text).len() < length;
-        if is_comment {
-            (text, end) = (without_comment(text), None);
+        if opening.is_none() {
+            text = without_comment(text);
+        }
+        if text.len() < length {
+            end = None;
         }
         let is_before_list = matches!(end, Some(b'[' | b'(' | b'{'));
         let is_call = end == Some(b'(') && text.ends_with(char::is_alphanumeric);

@@ -25,19 +25,21 @@ pub fn read_all(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<
         } else if boards.count == 0 && param::starts(text) {
             let board = param::parse(input.peek_to(0, |_| false)?, line)?;
             return boards.push_board(line, board);
-        } else if !without_number(without_comment(text), None).1.contains(BRACKETS) {
-            read_plain(line, text, boards)?;
-        } else if brackets::opens_a_list(without_comment(text)) || !boards.skip_remark(line, without_comment(text))? {
-            brackets::read_line(input, boards, depth)?;
-            continue;
+        } else {
+            let code = without_comment(text);
+            if !without_number(code, None).1.contains(BRACKETS) {
+                read_plain(line, text, code, boards)?;
+            } else if brackets::opens_a_list(code) || !boards.skip_remark(line, code)? {
+                brackets::read_line(input, boards, depth)?;
+                continue;
+            }
         }
         input.take_bytes(length);
     }
 }
 
-/// Reads a line that has no brackets.
-fn read_plain(line: usize, whole: &str, boards: &mut Boards) -> Result<()> {
-    let text = without_comment(whole);
+/// Reads a line that has no brackets. `text` is the `whole` without its comment.
+fn read_plain(line: usize, whole: &str, text: &str, boards: &mut Boards) -> Result<()> {
     let (is_numbered, rest) = without_number(text, boards.table_width());
     match Items::parse(rest).map_err(at(line))? {
         Some(Items::Blank) if is_numbered => Err(refusal(line, text)),
