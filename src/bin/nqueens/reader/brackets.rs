@@ -8,7 +8,7 @@ use super::input::{Input, line_ends};
 use super::items::{Items, List, words};
 use super::line::refusal;
 use super::margin::without_comment;
-use super::{Result, at, label, object, remark};
+use super::{Purpose, Result, at, label, object, remark};
 
 pub const BRACKETS: [char; 6] = ['[', '(', '{', ']', ')', '}'];
 
@@ -229,9 +229,15 @@ impl Contents {
         }
     }
 
-    /// Whether its loose items only stand beside its lists, as a bullet or a time does, and are no board.
-    fn has_only_trimmings(&self) -> bool {
-        self.lists > 0 && self.opening != Some(b'[') && !self.has_bracketed_item && remark::is_small(&self.items)
+    /// Whether its loose items only stand beside its lists, as a bullet or a time does, and are no board. In a puzzle
+    /// a number may be half of a square.
+    fn has_only_trimmings(&self, purpose: Purpose) -> bool {
+        let may_be_dropped = purpose == Purpose::Check || !self.items.contains(char::is_numeric);
+        self.lists > 0
+            && self.opening != Some(b'[')
+            && !self.has_bracketed_item
+            && may_be_dropped
+            && remark::is_small(&self.items)
     }
 
     /// Hands on what is left of the list that opened on `first_line`.
@@ -241,7 +247,7 @@ impl Contents {
             return Err(at(line)("a list of two numbers stands among longer lists"));
         }
         self.hand_on_pairs(boards)?;
-        if self.line.is_some() && self.has_only_trimmings() {
+        if self.line.is_some() && self.has_only_trimmings(boards.purpose) {
             self.items.clear();
         }
         let mut handed_on = self.lists;

@@ -174,7 +174,9 @@ fn a_puzzle_takes_only_labels_and_marks_that_mean_queens() {
     for text in ["...\n.*.\n...", "...\n.⬛.\n...", "...\n.X.\n...", "---\n-o-\n---"] {
         assert!(puzzle(text).is_err_and(|error| error.cause.contains("write Q for a queen, or x")), "{text}");
     }
-    assert!(puzzle("N = 8\ncols = [0,2]").is_err());
+    for text in ["cols = [0,2]", "(5,2) 4", "(5,2) (4,4) 3", "[(5,2)], 4", "[b4, d5] 3"] {
+        assert!(puzzle(&format!("N = 8\n{text}")).is_err(), "{text}");
+    }
     assert_eq!(puzzle("XX\nX."), Ok(board(2, &[], &[(0, 0), (0, 1), (1, 0)])));
 }
 
