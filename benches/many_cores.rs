@@ -13,7 +13,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use nqueens::Counter;
-use nqueens::internal::simulator::{PoolStart, Stage, TracedCount, trace};
+use nqueens::internal::{PoolStart, Stage, TracedCount, trace};
 
 const CORES: [usize; 2] = [64, 256];
 

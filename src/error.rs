@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 
-use crate::board::MAX_SIZE;
-use crate::run::shard::MAX_SHARDS;
-use crate::run::{MAX_THREADS, Stopped};
-use crate::simd::Kernel;
+use crate::limits::{MAX_SHARDS, MAX_SIZE, MAX_THREADS};
+use crate::simd::kernel::{Kernel, MissingKernel};
 
 /// Why there is no answer. Each displays as one line that names the cause.
 #[derive(Debug, thiserror::Error)]
@@ -65,8 +63,8 @@ pub enum Error {
     PassesDisagree { level: u8, first: u128, second: u128 },
 }
 
-impl From<Stopped> for Error {
-    fn from(Stopped: Stopped) -> Self {
-        Self::Cancelled
+impl From<MissingKernel> for Error {
+    fn from(MissingKernel(kernel): MissingKernel) -> Self {
+        Self::MissingKernel(kernel)
     }
 }

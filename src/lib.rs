@@ -41,45 +41,90 @@
 //! a GPU. The library's interface is the same without them.
 
 mod board;
-mod classic;
+mod checkpoint;
 mod count;
+mod counter;
 mod error;
-mod gpu;
-pub mod host;
-mod join;
-mod plain;
+mod limits;
+mod machine;
+mod merge;
+mod methods;
 mod run;
-mod search;
 mod simd;
-mod textbook;
+#[cfg(test)]
+mod tests;
 
+pub use board::Board;
+pub use board::check::Fault;
 pub use board::published::{Agreement, Source};
-pub use board::{Board, Fault, Solution, Square};
-pub use count::{
-    Audit, Auditor, Checkpoint, Conflict, Counter, Doubt, Each, Estimate, Evidence, Gap, Interval, Job, Merged, Method,
-    Outcome, Reservation, RunTime, SetAside, Setup, Squares, Total, count,
-};
+pub use board::solution::Solution;
+pub use board::square::Square;
+pub use checkpoint::provenance::{Auditor, Provenance};
+pub use checkpoint::recorded::Conflict;
+pub use checkpoint::run_time::RunTime;
+pub use checkpoint::snapshot::{Checkpoint, Reservation};
+pub use count::estimate::{Estimate, Interval};
+pub use count::job::Job;
+pub use count::outcome::Outcome;
+pub use count::setup::Setup;
+pub use count::squares::Squares;
+pub use count::total::Total;
+pub use counter::{Counter, count};
 pub use error::Error;
-pub use gpu::Device;
-pub use run::journal::Provenance;
+pub use merge::audit::{Audit, Each};
+pub use merge::evidence::{Doubt, Evidence, SetAside};
+pub use merge::gap::Gap;
+pub use merge::merged::Merged;
+pub use methods::join::gpu::device::Device;
+pub use methods::method::Method;
+pub use methods::search::choice::Branching;
+pub use methods::search::list::Solutions;
+pub use methods::search::symmetric::Classes;
+pub use run::control::Control;
+pub use run::schedule::Schedule;
 pub use run::shard::Shard;
-pub use run::{Control, Schedule, Span, Timeline};
-pub use search::Branching;
-pub use search::list::Solutions;
-pub use search::symmetric::Classes;
-pub use simd::Kernel;
+pub use run::timeline::{Span, Timeline};
+pub use simd::kernel::Kernel;
+
+/// What this machine has, and what this process may use of it.
+///
+/// ```
+/// use nqueens::host;
+///
+/// println!("{} with {} usable CPUs", host::cpu_name(), host::usable_cpus());
+/// assert!(host::usable_cpus() <= host::logical_cpus() && host::usable_memory() > 0);
+/// for gpu in host::gpus().unwrap_or_default() {
+///     println!("{}", gpu.name());
+/// }
+/// ```
+pub mod host {
+    pub use crate::machine::cpus::{
+        cpu_name, cpus_out_of_reach, default_threads, logical_cpus, physical_cores, usable_cpus,
+    };
+    pub use crate::machine::hardware::{Cache, Hardware};
+    pub use crate::machine::memory::{default_memory, usable_memory};
+    pub use crate::machine::pinning::cpus_by_core;
+    pub use crate::methods::join::gpu::device::GpuInfo;
+    pub use crate::methods::join::gpu::visible::visible_gpus as gpus;
+}
 
 /// What this package's own benchmarks need. It is no part of the library's interface, and any
 /// release may change it.
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "simulator")]
-    pub use crate::count::simulator;
-    pub use crate::count::tuned;
+    pub use crate::count::simulator::TracedCount;
+    #[cfg(feature = "simulator")]
+    pub use crate::counter::trace;
+    pub use crate::counter::tuned;
     #[cfg(feature = "cuda")]
-    pub use crate::gpu::{KernelSet, measure as gpu};
-    pub use crate::join::tuning::Tuning;
-    pub use crate::run::Scheme;
+    pub use crate::methods::join::gpu::kernel_set::KernelSet;
+    #[cfg(feature = "cuda")]
+    pub use crate::methods::join::gpu::measure as gpu;
+    pub use crate::methods::join::tuning::Tuning;
+    pub use crate::run::task::Scheme;
+    #[cfg(feature = "simulator")]
+    pub use crate::run::trace::{PoolStart, Stage};
 }
 
 /// Runs the Rust example in the README.

@@ -1,6 +1,8 @@
 //! Checking the queens on a board.
 
-use super::{Board, MAX_SIZE, Square};
+use super::Board;
+use super::square::Square;
+use crate::limits::MAX_SIZE;
 
 /// What is wrong with the queens on a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,18 +1,14 @@
 //! The puzzle itself: squares, constraints, solutions, their notations and the published counts.
 
-mod check;
+pub mod check;
 pub mod published;
-mod solution;
-mod square;
+pub mod solution;
+pub mod square;
 
-pub use check::Fault;
-pub use solution::Solution;
-pub use square::Square;
+use square::Square;
 
-use crate::Error;
-
-/// The largest board: a row is one 32-bit mask.
-pub const MAX_SIZE: usize = 32;
+use crate::error::Error;
+use crate::limits::MAX_SIZE;
 
 /// The mask with a bit for each of `count` columns.
 pub fn low_bits(count: usize) -> u32 {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 
 /// One published table, by board size.
 pub struct Sequence {
@@ -174,6 +174,16 @@ impl Sequence {
     /// The same, as an error.
     pub fn prove(&self, size: usize, found: u128, counter: &str) -> Result<(), Error> {
         self.mismatch(size, found, counter).map_or(Ok(()), |mismatch| Err(Error::WrongCount(mismatch)))
+    }
+
+    /// The same for a self-test that counts each solution `factor` times.
+    pub fn prove_multiple(&self, size: usize, factor: u128, found: u128, counter: &str) -> Result<(), Error> {
+        if !found.is_multiple_of(factor) {
+            return Err(Error::WrongCount(format!(
+                "{counter} gave {found} for {factor} times the count of N = {size}"
+            )));
+        }
+        self.prove(size, found / factor, counter)
     }
 }
 

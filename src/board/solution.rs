@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::MAX_SIZE;
+use crate::limits::MAX_SIZE;
 
 /// N queens, none attacking another. Solutions of one size order lexicographically by their
 /// columns, and display as rows of `Q` and `.`.

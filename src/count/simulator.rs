@@ -3,12 +3,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Counter, Total};
-use crate::Error;
+use super::request::Request;
+use super::total::Total;
 use crate::board::Board;
-use crate::run::trace::Trace;
-pub use crate::run::trace::{PoolStart, Stage};
-use crate::run::{Pass, TaskResults};
+use crate::error::Error;
+use crate::run::task::Pass;
+use crate::run::trace::{PoolStart, Stage, Trace};
 
 /// Where the time of a count went.
 pub struct TracedCount {
@@ -21,18 +21,18 @@ pub struct TracedCount {
 }
 
 /// Counts an empty board, and fails if the count is not the published one.
-pub fn trace(counter: &Counter, size: usize) -> Result<TracedCount, Error> {
+pub(crate) fn trace(request: &Request, size: usize) -> Result<TracedCount, Error> {
     let board = Board::new(size)?;
-    let mut pool = counter.pool()?;
+    let mut pool = request.engine.pool()?;
     let pool_starts = pool.start_pools()?;
     pool.trace = Some(Trace::default());
 
     let began = Instant::now();
-    let work = counter.work(&board, counter.method_for(&board)?, None);
+    let work = request.work(&board, request.method_for(&board)?, None);
     let passes = Pass::all(false);
-    let plan = counter.plan(&work, passes, &pool)?;
-    counter.prove_kernel(&work, &pool)?;
-    let found = TaskResults::count_all(&*plan, &pool)?.total(passes)?;
+    let plan = request.engine.plan(&work, passes, &pool)?;
+    request.engine.prove_kernel(&work, &pool)?;
+    let found = plan.count_all(&pool)?.total(passes)?;
     let elapsed = began.elapsed();
 
     Total::new(&board, found, None, false, "the simulator").solutions()?;

@@ -3,15 +3,21 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::work::{Approach, Work};
-use super::{Counter, Method, RunTime, Setup};
-use crate::Error;
-use crate::board::{Board, Square, published};
-use crate::gpu::Device;
-use crate::join::cpu::square_number;
-use crate::run::Scheme;
+use super::parallel::ParallelCount;
+use super::request::Request;
+use super::setup::Setup;
+use crate::board::Board;
+use crate::board::published;
+use crate::board::square::Square;
+use crate::checkpoint::run_time::RunTime;
+use crate::error::Error;
+use crate::methods::join::cpu::squares::square_number;
+use crate::methods::method::Method;
+use crate::methods::work::{Division, Work};
+use crate::run::clock::Stopwatch;
+use crate::run::task::Scheme;
 
-/// How many solutions have a queen on each square of some rows. [`Counter::squares`] makes one.
+/// How many solutions have a queen on each square of some rows. [`Counter::squares`](crate::Counter::squares) makes one.
 #[derive(Clone, Debug)]
 pub struct Squares {
     rows: Vec<(usize, Vec<u128>)>,
@@ -40,53 +46,45 @@ impl Squares {
     pub fn run_times(&self) -> &[RunTime] {
         &self.run_times
     }
-}
 
-impl Counter {
-    /// Counts the solutions of an empty board that have a queen on each square: of one row, from 0, or of them all. It
-    /// uses the join on the CPU, and takes a [checkpoint](Self::checkpoint).
-    ///
-    /// Every row and column must add up to the published total, and the whole board must equal its transpose.
-    /// Otherwise the error is [`Error::WrongCount`].
-    ///
-    /// ```
-    /// let squares = nqueens::Counter::new().squares(8, Some(0))?;
-    /// assert_eq!(squares.rows().collect::<Vec<_>>(), [(0, &[4, 8, 16, 18, 18, 16, 8, 4][..])]);
-    /// # Ok::<(), nqueens::Error>(())
-    /// ```
-    pub fn squares(&self, size: usize, row: Option<usize>) -> Result<Squares, Error> {
+    pub(crate) fn count(request: &Request, size: usize, row: Option<usize>) -> Result<Self, Error> {
         let board = Board::new(size)?;
-        self.refuse_unfit_for_squares(size, row)?;
-        self.clone().method(Method::Join).method_for(&board)?;
-        let approach = Approach::Squares { row: row.map(|row| row.min(size - 1 - row)) };
-        let mut job = self.job_of(&board, |_| Some(Work { board: board.clone(), approach, scheme: Scheme::Fixed }))?;
-        let setup = job.setup().clone();
-        let tally = job.tally()?;
-        let (elapsed, run_times) = job.times();
+        refuse_unfit(request, size, row)?;
+        Request { method: Method::Join, ..request.clone() }.method_for(&board)?;
+        let control = &request.engine.control;
+        control.set_progress(0.0);
+
+        let began = Stopwatch::start();
+        let division = Division::Squares { row: row.map(|row| row.min(size - 1 - row)) };
+        let work = Work { board, division, scheme: Scheme::Fixed };
+        let mut parallel = ParallelCount::new(request, work, request.files.open(control)?, began)?;
+        let tally = parallel.count(request)?;
+        control.set_progress(1.0);
+        let (elapsed, run_times) = parallel.times();
 
         // A square that no task has is in no solution.
-        let sums: HashMap<u8, u128> = tally.levels().collect();
+        let sums: HashMap<u8, u128> = tally.subtotals().collect();
         let count = |row, column| sums.get(&square_number(Square { row, column }, size)).copied().unwrap_or(0);
         let rows = (0..size).filter(|&own| row.is_none_or(|row| row == own));
         let rows: Vec<_> = rows.map(|row| (row, (0..size).map(|column| count(row, column)).collect())).collect();
         match fault(size, &rows) {
             Some(fault) => Err(Error::WrongCount(format!("by square, for N = {size}, {fault}"))),
-            None => Ok(Squares { rows, setup, elapsed, run_times }),
+            None => Ok(Self { rows, setup: parallel.setup, elapsed, run_times }),
         }
     }
+}
 
-    fn refuse_unfit_for_squares(&self, size: usize, row: Option<usize>) -> Result<(), Error> {
-        let problem = if let Some(row) = row.filter(|&row| row >= size) {
-            format!("a board of {size} rows has no row {}, counted from 1", row as u128 + 1)
-        } else if !matches!(self.method, Method::Auto | Method::Join) || self.device != Device::Cpu {
-            "only the join on the CPU counts by square".to_owned()
-        } else if self.shard.is_some() || self.double_check || self.classes {
-            "a count by square has no shards, second pass or symmetry classes".to_owned()
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsupported(problem))
-    }
+fn refuse_unfit(request: &Request, size: usize, row: Option<usize>) -> Result<(), Error> {
+    let problem = if let Some(row) = row.filter(|&row| row >= size) {
+        format!("a board of {size} rows has no row {}, counted from 1", row as u128 + 1)
+    } else if !matches!(request.method, Method::Auto | Method::Join) || request.engine.is_on_gpu() {
+        "only the join on the CPU counts by square".to_owned()
+    } else if request.files.shard.is_some() || request.double_check || request.classes {
+        "a count by square has no shards, second pass or symmetry classes".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Error::Unsupported(problem))
 }
 
 /// The first check that these rows fail. Mirror images were used to count them, but the transpose was not.

@@ -1,10 +1,10 @@
 //! A whole count, compared with what is published.
 
-use crate::Error;
 use crate::board::Board;
 use crate::board::published::{self, Agreement, Source};
-use crate::run::Pool;
-use crate::search::symmetric::Classes;
+use crate::error::Error;
+use crate::methods::search::symmetric::Classes;
+use crate::run::pool::Pool;
 
 /// The result of a complete count.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Total {
 
 impl Total {
     /// `counter` is what to blame for a mismatch.
-    pub(super) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
+    pub(crate) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
         let is_divisible = is_divisible(board, found);
         let is_indivisible = is_divisible == Some(false);
         let mismatch = if found > board.most_solutions() {
@@ -42,7 +42,7 @@ impl Total {
 
     /// Adds the solutions by symmetry, unless it is known to be wrong. They take long, and a stop among them must not
     /// hide a mismatch.
-    pub(super) fn with_classes(self, board: &Board, counter: &str, pool: &Pool) -> Result<Self, Error> {
+    pub(crate) fn with_classes(self, board: &Board, counter: &str, pool: &Pool) -> Result<Self, Error> {
         if self.mismatch.is_some() {
             return Ok(self);
         }

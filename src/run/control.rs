@@ -1,18 +1,13 @@
 //! Watching a count from another thread, and stopping it.
 
-use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Progress is an integer so that workers can add to it atomically. This much is all of it.
 const WHOLE: f64 = (1u64 << 52) as f64;
-
-/// So much is still read after a stop, in a small part of a second. Scripts learn whether a checkpoint is for their
-/// work by running with a time limit of zero.
-const MOST_READ_LATE: u64 = 16 << 20;
 
 /// A handle on a count, to read its progress or cancel it from any thread. Clones share one state.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +17,6 @@ pub struct Control(Arc<Shared>);
 struct Shared {
     cancelled: AtomicBool,
     done: OwnLine,
-    /// The bytes of checkpoints that have been read since it was cancelled.
-    read_late: AtomicU64,
 }
 
 /// Workers write the progress and poll the flag, so the two must not share a cache line.
@@ -52,16 +45,6 @@ impl Control {
         (self.0.done.0.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
-    /// The source, but it fails soon after this is cancelled. The checkpoints of the largest boards take seconds to read.
-    pub(crate) fn watching<R: Read>(&self, source: R) -> Watched<'_, R> {
-        Watched { source, control: self }
-    }
-
-    /// The stop, if that is what made a source fail.
-    pub(crate) fn or_cancelled(&self, error: Error) -> Error {
-        if self.0.read_late.load(Relaxed) > MOST_READ_LATE { Error::Cancelled } else { error }
-    }
-
     pub(crate) fn set_progress(&self, share: f64) {
         self.0.done.0.store((share * WHOLE) as u64, Relaxed);
     }
@@ -71,24 +54,16 @@ impl Control {
     }
 }
 
-pub(crate) struct Watched<'a, R> {
-    source: R,
-    control: &'a Control,
-}
+/// Work was abandoned because the run is ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("stopped")]
+pub struct Stopped;
 
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.source.read(buffer)?;
-        if self.control.is_cancelled() && self.control.0.read_late.fetch_add(len as u64, Relaxed) > MOST_READ_LATE {
-            return Err(io::Error::other("stopped"));
-        }
-        Ok(len)
+impl From<Stopped> for Error {
+    fn from(Stopped: Stopped) -> Self {
+        Self::Cancelled
     }
 }
-
-/// Work was abandoned because the run is ending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stopped;
 
 /// What workers poll: the caller has cancelled, or some part of this run has failed. A failure
 /// stays out of the [`Control`], which may serve later counts.

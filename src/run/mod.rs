@@ -1,32 +1,29 @@
-//! The one runner behind every fast count.
+//! The one runner behind every parallel count. It touches no file.
 //!
-//! A method is a [`Plan`]: it says what its tasks are and how to count them. Threads, progress,
-//! stopping, shards and checkpoints are written once, here.
+//! A method is a [`Plan`](plan::Plan): it says what its tasks are and how to count them. Threads, progress,
+//! stopping and shards are written once, here.
+//!
+//! | Files | Job |
+//! | --- | --- |
+//! | `task`, `plan`, `sampler`, `shard` | What a task is, what a method says about its own, and dealing them out. |
+//! | `threads`, `pool`, `schedule`, `helpers` | Starting the workers, and sharing the work among them. |
+//! | `tally`, `results` | Adding up what they find. |
+//! | `control`, `budget` | Progress, stopping, and the limit on memory. |
+//! | `clock`, `timeline`, `trace` | Where the time goes. |
 
+pub mod budget;
 pub mod clock;
-mod control;
-pub mod cpus;
-mod helpers;
-pub mod journal;
-pub mod limits;
-pub mod memory;
-mod pool;
-mod results;
-mod schedule;
+pub mod control;
+pub mod helpers;
+pub mod plan;
+pub mod pool;
+pub mod results;
+pub mod sampler;
+pub mod schedule;
 pub mod shard;
-mod task;
+pub mod tally;
+pub mod task;
 mod threads;
-mod timeline;
+pub mod timeline;
 #[cfg(feature = "simulator")]
 pub mod trace;
-
-pub use control::{Control, Halt, Stopped};
-pub use helpers::Helpers;
-pub use limits::MAX_THREADS;
-pub use pool::Pool;
-#[cfg(feature = "cuda")]
-pub use pool::catch_panic;
-pub use results::{Ending, MachineFault, Tally, TaskResults};
-pub use schedule::Schedule;
-pub use task::{Needs, Pass, Plan, Probe, Record, Sampler, Scheme, Sides, Task, TaskName};
-pub use timeline::{Span, Timeline};

@@ -11,11 +11,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use super::limits::usable_cpus;
+use super::control::{Control, Halt};
+use super::helpers::Helpers;
+use super::schedule::Schedule;
+use super::tally::Tally;
+use super::task::Record;
 use super::threads::{Threads, current_worker};
-use super::timeline::Recorder;
-use super::{Control, Halt, Helpers, Record, Schedule, Tally, Timeline};
-use crate::Error;
+use super::timeline::{Recorder, Timeline};
+use crate::error::Error;
+use crate::machine::cpus::usable_cpus;
 
 /// Makes an error of a panic, so that it ends a run as any failure does. The run is abandoned, so
 /// nothing that the panic left half done is used again.
@@ -67,10 +71,14 @@ impl Pool {
         Duration::from_nanos(self.worked_nanos.load(Relaxed))
     }
 
-    /// Runs `work`, and gives the timeline of its pieces too. A pool makes only one.
-    pub fn with_timeline<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Timeline>) {
-        let recorder = self.recorder.get_or_init(|| Recorder::new(self.threads()));
-        (work(), Some(recorder.finish()))
+    /// Notes from now on when each piece is done, and by which worker. A pool makes only one timeline.
+    pub fn start_timeline(&self) {
+        self.recorder.get_or_init(|| Recorder::new(self.threads()));
+    }
+
+    /// `None` if none was started.
+    pub fn finish_timeline(&self) -> Option<Timeline> {
+        self.recorder.get().map(Recorder::finish)
     }
 
     /// Does pieces `0..pieces`, at most `at_once` at a time. Each worker has its own scratch space.
@@ -165,10 +173,24 @@ impl Pool {
     }
 }
 
+#[cfg(feature = "simulator")]
+impl Pool {
+    /// Starts every pool now, and times each.
+    pub fn start_pools(&self) -> Result<Vec<super::trace::PoolStart>, Error> {
+        let start = |index| {
+            let began = Instant::now();
+            self.threads
+                .pool(index)
+                .map(|_| super::trace::PoolStart { threads: super::threads::POOL_THREADS, took: began.elapsed() })
+        };
+        (0..self.threads().div_ceil(super::threads::POOL_THREADS)).map(start).collect()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::{Pass, TaskName};
+    use crate::run::task::{Pass, TaskName};
 
     #[test]
     fn every_piece_is_done_once_whatever_the_threads() {
@@ -192,7 +214,7 @@ mod tests {
         let pool = Pool::new(70, &[], Control::new()).unwrap();
         let count = |task: usize| {
             assert!(task != 100, "injected");
-            let name = TaskName { pass: Pass::First, level: 0, index: task as u32 };
+            let name = TaskName { pass: Pass::First, subtotal: 0, index: task as u32 };
             Ok(Record { name, count: rayon::current_num_threads() as u128 })
         };
         let mut tally = Tally::default();

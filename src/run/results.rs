@@ -1,85 +1,15 @@
 //! Where workers enter their results: a counter for each, added up at the end.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use super::control::{Control, Stopped};
+use super::pool::Pool;
+use super::schedule::Schedule;
+use super::tally::Tally;
+use super::task::{Record, Task};
 use super::threads::current_worker;
-use super::{Control, Pass, Plan, Pool, Record, Schedule, Stopped, Task};
-use crate::Error;
-
-/// Solutions by level and pass.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally(BTreeMap<u8, LevelTally>);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct LevelTally {
-    /// One sum for each pass.
-    solutions: [u128; 2],
-    /// The tasks of both passes.
-    tasks: usize,
-}
-
-impl Tally {
-    /// A sum that saturates is above 32!, and so is never taken for a total.
-    pub fn add(&mut self, record: Record) {
-        let level = self.0.entry(record.name.level).or_default();
-        level.tasks += 1;
-        let sum = &mut level.solutions[record.name.pass as usize - 1];
-        *sum = sum.saturating_add(record.count);
-    }
-
-    pub(super) fn with(mut self, record: Record) -> Self {
-        self.add(record);
-        self
-    }
-
-    pub(super) fn plus(mut self, other: Self) -> Self {
-        for (level, other) in other.0 {
-            let level = self.0.entry(level).or_default();
-            level.tasks += other.tasks;
-            for (own, sum) in level.solutions.iter_mut().zip(other.solutions) {
-                *own = own.saturating_add(sum);
-            }
-        }
-        self
-    }
-
-    /// The first pass's solutions in each level.
-    pub fn levels(&self) -> impl Iterator<Item = (u8, u128)> {
-        self.0.iter().map(|(&level, own)| (level, own.solutions[0]))
-    }
-
-    /// The levels that lack some of these tasks. No task may have been added twice.
-    pub fn open_levels(&self, tasks: &[Task]) -> BTreeSet<u8> {
-        let mut wanted = BTreeMap::<u8, usize>::new();
-        tasks.iter().for_each(|task| *wanted.entry(task.name.level).or_default() += 1);
-        wanted.retain(|level, tasks| self.0.get(level).is_none_or(|own| own.tasks < *tasks));
-        wanted.into_keys().collect()
-    }
-
-    /// The levels in which the passes differ, other than those that are still `open`, each with both sums.
-    pub fn disagreements(&self, open: &BTreeSet<u8>) -> impl Iterator<Item = (u8, [u128; 2])> {
-        let finished = self.0.iter().filter(|(level, _)| !open.contains(level));
-        finished.map(|(&level, own)| (level, own.solutions)).filter(|(_, [first, second])| first != second)
-    }
-
-    /// Fails if there is any such level.
-    pub fn compare_passes(&self, open: &BTreeSet<u8>) -> Result<(), Error> {
-        match self.disagreements(open).next() {
-            Some((level, [first, second])) => Err(Error::PassesDisagree { level, first, second }),
-            None => Ok(()),
-        }
-    }
-
-    /// The number of solutions, given that every task of these passes has been added.
-    pub fn total(&self, passes: &[Pass]) -> Result<u128, Error> {
-        if passes.contains(&Pass::Second) {
-            self.compare_passes(&BTreeSet::new())?;
-        }
-        Ok(self.levels().fold(0, |total, (_, sum)| total.saturating_add(sum)))
-    }
-}
+use crate::error::Error;
 
 /// A run has found its own machine at fault.
 pub struct MachineFault {
@@ -131,13 +61,6 @@ impl TaskResults {
     pub fn compared_with(self, mut audits: Vec<Record>) -> Self {
         audits.sort_unstable_by_key(|audit| audit.name);
         Self { audits, ..self }
-    }
-
-    /// Counts every task of a plan, and leaves the progress as it is.
-    pub fn count_all(plan: &dyn Plan, pool: &Pool) -> Result<Tally, Error> {
-        let results = Self::new(pool, f64::INFINITY, None);
-        plan.count(&(0..plan.tasks().len()).collect::<Vec<_>>(), pool, &results)?;
-        Ok(results.close(Tally::default()))
     }
 
     /// Notes that work of this cost is done.
@@ -207,32 +130,5 @@ impl TaskResults {
     /// Adds the workers' counters to `tally`.
     pub fn close(self, tally: Tally) -> Tally {
         self.tallies.into_iter().map(|own| own.into_inner().expect("no worker panics")).fold(tally, Tally::plus)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::run::TaskName;
-
-    fn tally(records: &[(Pass, u8, u128)]) -> Tally {
-        let mut tally = Tally::default();
-        for &(pass, level, count) in records {
-            tally.add(Record { name: TaskName { pass, level, index: 0 }, count });
-        }
-        tally
-    }
-
-    #[test]
-    fn sums_pass_64_bits() {
-        let most = u128::from(u64::MAX);
-        let tally = tally(&[(Pass::First, 1, most), (Pass::First, 1, most), (Pass::First, 2, 2)]);
-        assert_eq!(tally.total(Pass::all(false)).unwrap(), 1 << 65);
-    }
-
-    #[test]
-    fn passes_must_agree_in_each_level_not_only_in_total() {
-        let tally = tally(&[(Pass::First, 1, 5), (Pass::First, 2, 7), (Pass::Second, 1, 7), (Pass::Second, 2, 5)]);
-        assert!(matches!(tally.total(Pass::all(true)), Err(Error::PassesDisagree { level: 1, first: 5, second: 7 })));
     }
 }

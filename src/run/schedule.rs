@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::results::Tally;
+use super::tally::Tally;
 use super::task::Record;
 
 /// Which thread counts which of the tasks of [`Method::Classic`](crate::Method::Classic).
@@ -76,7 +76,7 @@ mod tests {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let count = |task: usize| {
             visit(task)?;
-            Some(Record { name: TaskName { pass: Pass::First, level: 0, index: task as u32 }, count: task as u128 })
+            Some(Record { name: TaskName { pass: Pass::First, subtotal: 0, index: task as u32 }, count: task as u128 })
         };
         schedule.tally(&pool, &Vec::from_iter(0..tasks), count).total(&[]).unwrap()
     }

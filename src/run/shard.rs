@@ -6,11 +6,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Plan;
-use crate::Error;
-
-/// The most shards that a count may be cut into.
-pub const MAX_SHARDS: u32 = 1_000_000;
+use super::plan::Plan;
+use crate::error::Error;
+use crate::limits::MAX_SHARDS;
 
 /// One of the equal shares of a count, written `I/K`.
 ///
@@ -60,7 +58,7 @@ impl FromStr for Shard {
 /// For each task, the index of the shard that gets it when there are `shards`.
 pub fn deal(plan: &dyn Plan, shards: u32) -> Vec<u32> {
     let mut owners = Vec::with_capacity(plan.tasks().len());
-    let levels = plan.tasks().chunk_by(|a, b| (a.name.pass, a.name.level) == (b.name.pass, b.name.level));
+    let levels = plan.tasks().chunk_by(|a, b| (a.name.pass, a.name.subtotal) == (b.name.pass, b.name.subtotal));
     for (turn, tasks) in (0..).zip(levels) {
         if !plan.rewards_locality() {
             owners.extend((0..shards).cycle().take(tasks.len()).map(|shard| shard + 1));

@@ -1,10 +1,7 @@
-//! What a task is, and what a method must say about its own.
+//! What a task is.
 
 use std::fmt;
 use std::str::FromStr;
-
-use super::{Halt, Pool, Stopped, TaskResults};
-use crate::Error;
 
 /// A double check counts everything twice, over different work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,18 +35,19 @@ impl Scheme {
     }
 }
 
-/// A task's name in checkpoints, written `PASS.LEVEL.INDEX`. Both passes must give the same sum
-/// for each level.
+/// A task's name in checkpoints, written `PASS.SUBTOTAL.INDEX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskName {
     pub pass: Pass,
-    pub level: u8,
+    /// The part of the total that it adds to, which both passes must find the same. The join has one for each level, a
+    /// count by square one for each square, and a search only one.
+    pub subtotal: u8,
     pub index: u32,
 }
 
 impl fmt::Display for TaskName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.pass as u8, self.level, self.index)
+        write!(f, "{}.{}.{}", self.pass as u8, self.subtotal, self.index)
     }
 }
 
@@ -62,8 +60,8 @@ impl FromStr for TaskName {
             Some(("2", rest)) => (Pass::Second, rest),
             _ => return Err(()),
         };
-        let (level, index) = rest.split_once('.').ok_or(())?;
-        Ok(Self { pass, level: level.parse().map_err(drop)?, index: index.parse().map_err(drop)? })
+        let (subtotal, index) = rest.split_once('.').ok_or(())?;
+        Ok(Self { pass, subtotal: subtotal.parse().map_err(drop)?, index: index.parse().map_err(drop)? })
     }
 }
 
@@ -87,75 +85,4 @@ pub struct Record {
     pub name: TaskName,
     /// Its solutions, symmetry weights included.
     pub count: u128,
-}
-
-/// What a random part of one task suggests about the whole of it.
-#[derive(Clone, Copy, Debug)]
-pub struct Probe {
-    pub count: f64,
-    /// The time that one worker would take. On the CPU it is CPU time, to which a suspension adds nothing.
-    pub seconds: f64,
-    /// `None` on the CPU.
-    pub sides: Option<Sides>,
-}
-
-impl Probe {
-    /// One on the CPU.
-    pub fn new(count: f64, seconds: f64) -> Self {
-        Self { count, seconds, sides: None }
-    }
-}
-
-/// The wall time that some work keeps each side of a count on GPUs busy.
-#[derive(Clone, Copy, Debug)]
-pub struct Sides {
-    /// All of them together, counting.
-    pub gpus: f64,
-    /// Building lists, and copying them.
-    pub host: f64,
-}
-
-/// How a count fits its pool and its memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Needs {
-    /// The workers that share the count.
-    pub workers: usize,
-    /// The probes that may run at once.
-    pub probes: usize,
-    /// The most memory in use at any time.
-    pub bytes: u64,
-}
-
-/// Times a random part of a task.
-type Prober<'a> = dyn Fn(usize, &mut fastrand::Rng) -> Result<Probe, Error> + Sync + 'a;
-
-/// What an estimate asks of a plan.
-pub struct Sampler<'a> {
-    pub needs: Needs,
-    pub probe: Box<Prober<'a>>,
-}
-
-/// A method, laid out for one board. Tasks are referred to by their position in [`Plan::tasks`].
-pub trait Plan: Send + Sync {
-    /// Every task, in order of name. Neighbours are the cheapest to count together.
-    fn tasks(&self) -> &[Task];
-
-    /// A checksum of the first pass's tasks. Checkpoints hold it, so it may never change within a scheme.
-    fn fingerprint(&self, halt: &Halt) -> Result<u32, Stopped> {
-        let mut crc = crc32fast::Hasher::new();
-        for Task { name, parts, .. } in self.tasks().iter().filter(|task| task.name.pass == Pass::First) {
-            halt.check()?;
-            crc.update(format!("{name} {parts}\n").as_bytes());
-        }
-        Ok(crc.finalize())
-    }
-
-    /// Counts the chosen tasks, given in ascending order, and enters each in the results.
-    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error>;
-
-    /// Works out what counting every task with this pool would take, and gets ready to time parts of them.
-    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error>;
-
-    /// Whether neighbouring tasks share work, so that a shard should get them together.
-    fn rewards_locality(&self) -> bool;
 }

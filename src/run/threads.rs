@@ -8,13 +8,14 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use core_affinity::CoreId;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::Halt;
-use super::limits::{MAX_THREADS, address_space};
-use crate::Error;
+use super::control::Halt;
+use crate::error::Error;
+use crate::limits::MAX_THREADS;
+use crate::machine::memory::address_space;
+use crate::machine::pinning;
 
 /// The most threads in one pool.
 pub const POOL_THREADS: usize = 32;
@@ -29,11 +30,6 @@ thread_local! {
 /// The calling thread's number in its [`Pool`](super::Pool); 0 for a thread that is in none.
 pub fn current_worker() -> usize {
     WORKER.get()
-}
-
-/// `core_affinity` does not check that a CPU fits its mask.
-fn pin(cpu: usize) -> bool {
-    cpu < (if cfg!(windows) { 64 } else { 1024 }) && core_affinity::set_for_current(CoreId { id: cpu })
 }
 
 pub struct Threads {
@@ -75,7 +71,7 @@ impl Threads {
         let builder = ThreadPoolBuilder::new().num_threads(workers.len()).stack_size(STACK_BYTES);
         let pool = builder.start_handler(move |own| WORKER.set(workers.start + own)).build();
         let pool = pool.map_err(|cause| Error::Threads(cause.to_string()))?;
-        let pin = || pin(self.pins[current_worker() % self.pins.len()]);
+        let pin = || pinning::pin(self.pins[current_worker() % self.pins.len()]);
         if !self.pins.is_empty() && pool.broadcast(|_| pin()).contains(&false) {
             return Err(Error::Threads("the system refused to pin them".to_owned()));
         }

@@ -3,9 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::Pool;
-use super::threads::POOL_THREADS;
-use crate::Error;
+use crate::error::Error;
 
 /// One spell of parallel work, which ends in a barrier.
 #[derive(Clone, Debug)]
@@ -25,17 +23,6 @@ pub struct PoolStart {
     pub threads: usize,
     /// The time that it took.
     pub took: Duration,
-}
-
-impl Pool {
-    /// Starts every pool now, and times each.
-    pub fn start_pools(&self) -> Result<Vec<PoolStart>, Error> {
-        let start = |index| {
-            let began = Instant::now();
-            self.threads.pool(index).map(|_| PoolStart { threads: POOL_THREADS, took: began.elapsed() })
-        };
-        (0..self.threads().div_ceil(POOL_THREADS)).map(start).collect()
-    }
 }
 
 /// A pool that has a trace plans for all its threads, but does each piece alone and times it.

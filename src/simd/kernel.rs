@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::Routine;
-use crate::Error;
 
 /// The instruction set that the fast methods run on.
 #[derive(
@@ -34,6 +33,10 @@ impl Kernel {
     }
 }
 
+/// This CPU cannot run that kernel.
+#[derive(Debug)]
+pub struct MissingKernel(pub Kernel);
+
 /// A kernel that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isa(Kernel);
@@ -54,14 +57,14 @@ pub fn with_faulty_kernel<T>(test: impl FnOnce() -> T) -> T {
 
 impl Isa {
     /// Detects the kernel's features. A kernel that the CPU lacks is never swapped for another.
-    pub fn new(kernel: Kernel) -> Result<Self, Error> {
+    pub fn new(kernel: Kernel) -> Result<Self, MissingKernel> {
         let found = match kernel {
             #[cfg(test)]
             _ if FAULTY.get() => Some(Self(Kernel::Auto)),
             Kernel::Auto => Self::available().next(),
             _ => Self::available().find(|isa| isa.0 == kernel),
         };
-        found.ok_or(Error::MissingKernel(kernel))
+        found.ok_or(MissingKernel(kernel))
     }
 
     /// Every kernel that this CPU has, the fastest first.

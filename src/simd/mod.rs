@@ -1,8 +1,8 @@
 //! One 512-bit vector type for each instruction set, and the run-time choice among them.
 //!
 //! An algorithm is written once, as a [`Routine`] generic over [`Vector`]. The vector types are
-//! private to this folder, and the only way to get a routine instantiated with one is [`Isa::run`].
-//! An [`Isa`] exists only after its CPU features were detected. That is why the vector methods are
+//! private to this folder, and the only way to get a routine instantiated with one is [`Isa::run`](kernel::Isa::run).
+//! An `Isa` exists only after its CPU features were detected. That is why the vector methods are
 //! safe to call, and why all the CPU's `unsafe` is here.
 #![allow(unsafe_code)]
 
@@ -10,18 +10,13 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod kernel;
+pub mod kernel;
 #[cfg(target_arch = "aarch64")]
 mod neon;
-mod picks;
+pub mod picks;
 mod portable;
 #[cfg(test)]
 mod tests;
-
-#[cfg(test)]
-pub use kernel::with_faulty_kernel;
-pub use kernel::{Isa, Kernel};
-pub use picks::Picks;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -160,7 +155,7 @@ fn low_halves(bits: u32) -> u32 {
 /// An algorithm that any instruction set can run.
 ///
 /// `run`, and everything it calls that touches a vector, must be `#[inline(always)]`: code is
-/// compiled with the CPU's features only where it is inlined into [`Isa::run`].
+/// compiled with the CPU's features only where it is inlined into [`Isa::run`](kernel::Isa::run).
 pub trait Routine {
     type Output;
 

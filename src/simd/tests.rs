@@ -5,6 +5,7 @@ use std::io::Write;
 
 use strum::VariantArray;
 
+use super::kernel::{Isa, Kernel};
 use super::*;
 
 struct AgreesWithScalars;
@@ -77,7 +78,7 @@ fn every_operation_agrees_with_scalar_arithmetic() {
         match Isa::new(kernel) {
             Ok(isa) => isa.run(AgreesWithScalars),
             // The test harness hides what `println!` says in a test that passes.
-            Err(missing) => writeln!(std::io::stderr(), "SKIPPED: {missing}").unwrap(),
+            Err(missing) => writeln!(std::io::stderr(), "SKIPPED: {}", crate::error::Error::from(missing)).unwrap(),
         }
     }
 }

@@ -132,9 +132,9 @@ fn the_default_kernels_are_those_that_have_run_on_a_card() {
 fn in_shuffled_order_a_missing_barrier_shows() {
     let mut noticed = Vec::new();
     for (file, source, option) in [
-        ("proven.cu", include_str!("../../src/gpu/kernels/proven.cu"), ""),
-        ("queued.cuh", include_str!("../../src/gpu/kernels/queued.cuh"), "--trial-kernels"),
-        ("bunched.cuh", include_str!("../../src/gpu/kernels/bunched.cuh"), "--trial-kernels"),
+        ("proven.cu", include_str!("../../src/methods/join/gpu/kernels/proven.cu"), ""),
+        ("queued.cuh", include_str!("../../src/methods/join/gpu/kernels/queued.cuh"), "--trial-kernels"),
+        ("bunched.cuh", include_str!("../../src/methods/join/gpu/kernels/bunched.cuh"), "--trial-kernels"),
     ] {
         let count = |line| {
             Desk::new().run(&format!("EMULATED_SHUFFLE=1 EMULATED_NO_BARRIER={file}:{line} 4 --device gpu {option}"))

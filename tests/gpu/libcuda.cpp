@@ -21,8 +21,8 @@
 #include "threads.hpp"
 
 // After those, which stand in for what they use.
-#include "../../src/gpu/kernels/proven.cu"
-#include "../../src/gpu/kernels/trial.cu"
+#include "../../src/methods/join/gpu/kernels/proven.cu"
+#include "../../src/methods/join/gpu/kernels/trial.cu"
 
 // Past any card's limit, so that an overrun shows.
 alignas(128) thread_local Slots shared[(256 << 10) / sizeof(Slots)];

@@ -1,4 +1,4 @@
-// Enough of CUDA's device side to run src/gpu/kernels on a CPU, with one fibre for each thread.
+// Enough of CUDA's device side to run src/methods/join/gpu/kernels on a CPU, with one fibre for each thread.
 //
 // It checks the kernels' logic, and that they keep to their shared memory. A thread runs until it must wait for
 // others, and in shuffled order a missing barrier shows. But a vote or a shuffle orders memory here, as on a card it

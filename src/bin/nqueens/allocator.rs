@@ -11,6 +11,8 @@ use std::io::Write;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use nqueens::host;
+
 use crate::exit::Exit;
 
 /// The heaps may keep this part of the budget within them, and as much again at their ends. The library leaves a
@@ -78,8 +80,11 @@ fn note_freed(bytes: usize) {
     }
 }
 
-/// Bounds what the heaps of `threads` threads keep, so that a count stays within this budget.
-pub fn fit_budget(bytes: u64, threads: usize) {
+/// Bounds what the heaps of `threads` threads keep, so that a count stays within this budget. It holds for the whole
+/// process, so a command calls it once, before it counts. `None` stands for a count's default.
+pub fn fit_budget(bytes: Option<u64>, threads: Option<usize>) {
+    let bytes = bytes.unwrap_or_else(host::default_memory);
+    let threads = threads.unwrap_or_else(host::default_threads);
     let kept = usize::try_from(bytes / KEPT_SHARE).unwrap_or(usize::MAX);
     MOST_FREED.store(kept, Relaxed);
     keep_at_each_end(kept / threads);

@@ -17,7 +17,8 @@ mod system;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use nqueens::host;
 
 use commands::{bench, check, count, estimate, info, list, manual, merge, report, scaling, score, squares, verify};
 
@@ -53,7 +54,7 @@ enum Command {
     /// Recount with every method and kernel, and compare with the published counts
     Verify(verify::Args),
     /// Rate this machine in 30 s, on one thread and on all; or rate its GPUs
-    Score(score::Args),
+    Score(score::options::Args),
     /// Time methods and settings against board sizes
     Bench(bench::Args),
     /// Time one board against thread counts
@@ -63,7 +64,7 @@ enum Command {
     /// Time a sample of the work, and predict the time, the memory and the count
     Estimate(estimate::Args),
     /// Add up checkpoints from shards, or show how far one has come
-    Merge(merge::Args),
+    Merge(merge::options::Args),
     /// Print solutions, in lexicographic order
     List(list::Args),
     /// Count the solutions that have a queen on each square
@@ -85,7 +86,7 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return exit::of_usage(&error).into(),
     };
-    if let Some((usable, all)) = measure::cpus_out_of_reach() {
+    if let Some((usable, all)) = host::cpus_out_of_reach() {
         show::note!("warning: this Windows keeps a process to {usable} of its {all} CPUs; Windows 11 uses them all");
     }
     let result = match cli.command.unwrap_or(Command::Count(cli.count)) {
@@ -101,8 +102,8 @@ fn main() -> ExitCode {
         Command::Squares(args) => squares::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
-        Command::Completions(args) => manual::completions(&args),
-        Command::Man(args) => manual::man(&args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     };
     result.unwrap_or_else(|error| exit::of_error(&error)).into()
 }

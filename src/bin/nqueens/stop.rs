@@ -16,8 +16,10 @@ use signal_hook::flag;
 use tempfile::NamedTempFile;
 
 use crate::exit::Exit;
-use crate::show::{note, shell};
-use crate::{files, system};
+use crate::files;
+use crate::show::note;
+use crate::show::shell;
+use crate::system;
 
 const POLL_EVERY: Duration = Duration::from_millis(20);
 

@@ -3,13 +3,21 @@
 use anyhow::{Result, ensure};
 use nqueens::{Board, Method};
 
-use super::timing::{BenchmarkRun, Measurement, SHORTER_IS_FASTER, Setting};
-use super::timing::{cells, depths_vary, series_name, split_cells, time_bar};
+use super::timing::{
+    BenchmarkRun, Measurement, SHORTER_IS_FASTER, Setting, cells, depths_vary, series_name, split_cells, time_bar,
+};
+use crate::allocator;
 use crate::exit::Exit;
-use crate::measure::{Entry, MAX_RESULTS};
+use crate::measure::document::MAX_RESULTS;
+use crate::measure::entry::Entry;
+use crate::options::constraints::Constraints;
+use crate::options::engine::Engines;
 use crate::options::values::{self, Numbers};
-use crate::options::{Constraints, Engines};
-use crate::show::plot::{self, Group, Panel, Series};
+use crate::show::plot::Panel;
+use crate::show::plot::bars::Group;
+use crate::show::plot::bars::draw_bars;
+use crate::show::plot::lines;
+use crate::show::plot::lines::Series;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
 use crate::show::table::Table;
@@ -36,6 +44,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let settings = settings(args, &args.constraints.boards(Numbers::given(&args.sizes))?)?;
+    allocator::fit_budget(args.engines.common.memory, Numbers::given(&args.threads).iter().copied().max());
     let mut benchmark = BenchmarkRun::open("bench", &args.measurement, args.constraints.board.as_slice())?;
     benchmark.measure(settings)?;
     let table = table(&benchmark.document.results);
@@ -113,7 +122,7 @@ fn draw(title: &str, results: &[Entry]) -> Vec<Panel<'static>> {
     let shows_depth = depths_vary(results);
     let first = &results[0];
     if results.iter().any(|entry| entry.n != first.n) {
-        return plot::times(
+        return lines::times(
             title,
             &Series::gather(results.iter().map(|entry| (series_name(entry, shows_depth), entry))),
         );
@@ -121,5 +130,5 @@ fn draw(title: &str, results: &[Entry]) -> Vec<Panel<'static>> {
     let alike = results.chunk_by(|a, b| (&a.method, a.threads) == (&b.method, b.threads)).enumerate();
     let bars =
         alike.flat_map(|(colour, alike)| alike.iter().map(move |entry| time_bar(describe_entry(entry), colour, entry)));
-    plot::bars(title, vec![Group { name: describe_board(first), bars: bars.collect() }], SHORTER_IS_FASTER)
+    draw_bars(title, vec![Group { name: describe_board(first), bars: bars.collect() }], SHORTER_IS_FASTER)
 }

@@ -8,8 +8,10 @@ use anyhow::{Context, Result, ensure};
 use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::files;
-use crate::options::{Output, extension};
-use crate::reader::{Found, Notation, Purpose, read_boards};
+use crate::options::Output;
+use crate::options::extension;
+use crate::reader::found::{Found, Notation, Purpose};
+use crate::reader::read_boards;
 use crate::show::{describe_fault, plural};
 
 #[derive(clap::Args)]

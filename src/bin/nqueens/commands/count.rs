@@ -9,18 +9,26 @@ use nqueens::{Agreement, Board, Control, Counter, Error, Job, Method, Outcome, S
 
 use super::counted::{Counted, sequence, table, verdict};
 use super::merge;
+use crate::allocator;
 use crate::destination::Destination;
 use crate::exit::{self, Exit};
 use crate::files::{self, Checkpoints};
-use crate::measure::Entry;
+use crate::measure::entry::Entry;
+use crate::options::constraints::Constraints;
+use crate::options::engine::Engine;
+use crate::options::ignored::Ignored;
 use crate::options::keeping::{self, Keeper, Keeping};
+use crate::options::methods::OneMethod;
 use crate::options::values::{self, Numbers};
-use crate::options::{self, Constraints, Engine, Ignored, OneMethod, Results, Threads};
+use crate::options::{self, Results, Threads};
 use crate::show::export::{self, Format};
+use crate::show::plot::timeline::draw_timeline;
 use crate::show::plot::{self, Panel};
 use crate::show::progress::Progress;
-use crate::show::{describe_board, describe_entry, describe_runs, incomplete};
-use crate::show::{note, percent, plural, summary, time, warn_of_damage, warn_of_unreadable};
+use crate::show::{
+    describe_board, describe_entry, describe_runs, incomplete, note, percent, plural, summary, time, warn_of_damage,
+    warn_of_unreadable,
+};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -76,6 +84,7 @@ struct Series<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
     let boards = args.constraints.boards(Numbers::given(&args.sizes))?;
     ensure!(args.skip.is_empty() || boards.len() == 1, "--skip names the checkpoints of one count: give one size");
     ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");
@@ -292,7 +301,7 @@ fn draw(board: &Board, setup: &Setup, timeline: &Timeline, is_stopped: bool) -> 
     };
     let entry = &Entry::new(board, setup, 0.0);
     let what = format!("{}, {}", describe_board(entry), describe_entry(entry));
-    let mut panels = plot::timeline(&what, piece, timeline);
+    let mut panels = draw_timeline(&what, piece, timeline);
     panels.extend(is_stopped.then(|| Panel::key(&incomplete("the count was stopped"))));
     plot::sheet(panels)
 }

@@ -6,11 +6,12 @@ use cpu_time::ProcessTime;
 use nqueens::{Agreement, Board, Outcome, RunTime, Setup, Source, Total};
 use serde::Serialize;
 
-use crate::measure::Entry;
+use crate::measure::entry::Entry;
+use crate::show::export;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Omit;
 use crate::show::table::Table;
-use crate::show::{export, note, time};
+use crate::show::{note, time};
 
 #[derive(Default, Serialize)]
 pub struct Counted {

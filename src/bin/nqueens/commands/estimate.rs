@@ -7,13 +7,20 @@ use bytesize::ByteSize;
 use nqueens::Error;
 use serde_json::json;
 
+use crate::allocator;
 use crate::exit::Exit;
-use crate::measure::Entry;
-use crate::options::{Constraints, Engine, Ignored, OneMethod, Results, Threads, methods, values};
+use crate::measure::entry::Entry;
+use crate::options::constraints::Constraints;
+use crate::options::engine::Engine;
+use crate::options::ignored::Ignored;
+use crate::options::methods::{self, OneMethod};
+use crate::options::values;
+use crate::options::{Results, Threads};
+use crate::show::export;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
-use crate::show::{describe_board, describe_setup, export, hours, note, plural, time};
+use crate::show::{describe_board, describe_setup, hours, note, plural, time};
 use crate::stop::Stop;
 
 const HOUR: f64 = 3600.0;
@@ -49,6 +56,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
     let board = args.constraints.boards(args.size.as_slice())?.remove(0);
     let mut destination = args.results.open(&args.constraints.board)?;
     let stop = Stop::watch(args.time_limit)?;

@@ -7,9 +7,10 @@ use nqueens::{Board, Counter};
 use serde_json::json;
 
 use crate::exit::Exit;
-use crate::measure::{Document, Machine};
+use crate::measure::document::Document;
+use crate::measure::machine::Machine;
 use crate::options::Results;
-use crate::show::hardware;
+use crate::show::machine::hardware;
 use crate::show::table::Column::Words;
 use crate::show::table::Table;
 

@@ -9,7 +9,12 @@ use nqueens::{Board, Error, Method, Solution};
 
 use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::options::{Constraints, Ignored, OneMethod, Output, Threads, extension, methods, values};
+use crate::options::constraints::Constraints;
+use crate::options::extension;
+use crate::options::ignored::Ignored;
+use crate::options::methods::{self, OneMethod};
+use crate::options::values;
+use crate::options::{Output, Threads};
 use crate::show::boards::{BoardFormat, BoardWriter};
 use crate::show::{note, plural};
 

@@ -1,9 +1,8 @@
 //! `nqueens completions` and `nqueens man`, both generated from the definition of the options.
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
+use clap::Command;
 
-use crate::Cli;
 use crate::destination::Destination;
 use crate::exit::Exit;
 
@@ -19,16 +18,15 @@ pub struct ManArgs {
     command: Option<String>,
 }
 
-pub fn completions(args: &CompletionsArgs) -> Result<Exit> {
+pub fn completions(args: &CompletionsArgs, mut command: Command) -> Result<Exit> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "nqueens", &mut script);
+    clap_complete::generate(args.shell, &mut command, "nqueens", &mut script);
     Destination::Standard.write_bytes(&script)?;
     Ok(Exit::Done)
 }
 
-pub fn man(args: &ManArgs) -> Result<Exit> {
-    let mut command = Cli::command();
+pub fn man(args: &ManArgs, mut command: Command) -> Result<Exit> {
     command.build();
     if let Some(name) = &args.command {
         command = command.find_subcommand(name).with_context(|| format!("there is no command {name:?}"))?.clone();

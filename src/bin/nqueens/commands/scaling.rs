@@ -7,11 +7,16 @@ use cpu_time::ProcessTime;
 use nqueens::{Board, Error};
 
 use super::timing::{BenchmarkRun, Measurement, Setting, cells};
+use crate::allocator;
 use crate::exit::Exit;
-use crate::measure::{Cost, Rounds, Scaling, Sizing};
+use crate::measure::entry::Scaling;
+use crate::measure::rounds::Rounds;
+use crate::measure::sizing::{Cost, Sizing};
+use crate::options::engine::Engine;
+use crate::options::methods::{self, OneMethod};
 use crate::options::values::{self, Numbers};
-use crate::options::{Engine, OneMethod, methods};
-use crate::show::plot::{self, Series};
+use crate::show::plot::lines;
+use crate::show::plot::lines::Series;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
 use crate::show::table::Table;
@@ -43,6 +48,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut benchmark = BenchmarkRun::open("scaling", &args.measurement, &[])?;
     let mut counts = args.threads.clone().map_or_else(|| benchmark.document.machine.thread_counts(), |counts| counts.0);
     counts.sort_unstable();
+    allocator::fit_budget(args.engine.common.memory, counts.last().copied());
     let chosen = match args.size {
         Some(size) => Ok((size, benchmark.rounds)),
         None => choose(args, &benchmark, &counts),
@@ -104,7 +110,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let table = Table::new(columns, rows).with_notes(baseline).squeezed_by(squeezes);
     benchmark.save(table, |machine, results| {
         let series = [Series { name: what, entries: results.iter().collect() }];
-        plot::speedups(&format!("Thread scaling: {machine}"), &series, cores)
+        lines::speedups(&format!("Thread scaling: {machine}"), &series, cores)
     })
 }
 

@@ -7,14 +7,19 @@ use anyhow::Result;
 use nqueens::{Board, Counter, Error, Kernel, Method, Squares};
 use serde::Serialize;
 
+use crate::allocator;
 use crate::exit::Exit;
+use crate::options::engine::Engine;
 use crate::options::keeping::{Keeper, Keeping};
-use crate::options::{Engine, Results, Threads, values};
+use crate::options::values;
+use crate::options::{Results, Threads};
 use crate::show::export::{self, Format};
+use crate::show::plot;
+use crate::show::plot::heat::heat_map;
 use crate::show::progress::Progress;
 use crate::show::table::Column::Figures;
 use crate::show::table::Table;
-use crate::show::{COLUMNS, describe_runs, note, percent, plot, summary, time};
+use crate::show::{COLUMNS, describe_runs, note, percent, summary, time};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -70,6 +75,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let stop = Stop::watch(args.time_limit)?;
     let mut engine = Engine { kernel: args.kernel, ..Engine::default() };
     engine.common.memory = args.memory;
+    allocator::fit_budget(engine.common.memory, args.threads.threads);
     let counter = engine.counter(Method::Join, args.threads.threads, &stop.control);
     let counter = args.label.iter().fold(counter, Counter::label);
 
@@ -93,7 +99,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(picture) = picture {
         let rows: Vec<_> = squares.rows().collect();
         let title = format!("{title}: the solutions with a queen on each square");
-        picture.write_bytes(plot::sheet(plot::heat_map(&title, &rows))?.as_bytes())?;
+        picture.write_bytes(plot::sheet(heat_map(&title, &rows))?.as_bytes())?;
     }
     keeper.clean_up();
     Ok(Exit::Done)

@@ -5,17 +5,27 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Counter, Error, Method, Setup, Total};
+use nqueens::{Agreement, Board, Counter, Error, Method, Setup, Total, host};
 use serde::Serialize;
 
 use crate::destination::Destination;
 use crate::exit::Exit;
-use crate::measure::{Conditions, Document, Entry, Machine, Neighbours, Rounds, Usage, WallClock, cpus_by_core};
-use crate::options::{self, Engine, Ignored, Results, values};
-use crate::show::plot::{self, Bar, Panel};
+use crate::measure::busy::{Neighbours, Usage};
+use crate::measure::document::Document;
+use crate::measure::entry::Entry;
+use crate::measure::machine::Machine;
+use crate::measure::rounds::{Rounds, WallClock};
+use crate::measure::statistics::Conditions;
+use crate::options::engine::Engine;
+use crate::options::ignored::Ignored;
+use crate::options::values;
+use crate::options::{self, Results};
+use crate::show::machine::provenance;
+use crate::show::plot::bars::Bar;
+use crate::show::plot::{self, Panel};
 use crate::show::progress::Progress;
 use crate::show::table::Table;
-use crate::show::{describe_entry, describe_setup, incomplete, note, percent, plural, provenance, time};
+use crate::show::{describe_entry, describe_setup, incomplete, note, percent, plural, time};
 use crate::stop::Stop;
 
 const BUSY: &str = "The machine was busy with other work: stop that, and measure again.";
@@ -26,7 +36,7 @@ pub fn is_busy(doubts: &[String]) -> bool {
 
 /// The CPUs to bind workers to. There are none unless that is asked for, and can be done.
 pub fn pins(is_asked: bool) -> Vec<usize> {
-    let pins = if is_asked { cpus_by_core() } else { Ok(Vec::new()) };
+    let pins = if is_asked { host::cpus_by_core() } else { Ok(Vec::new()) };
     pins.inspect_err(|reason| note!("warning: --pin is ignored: {reason}")).unwrap_or_default()
 }
 

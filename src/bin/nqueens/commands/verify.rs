@@ -11,14 +11,18 @@ use strum::VariantArray;
 
 use super::background_load::BackgroundLoad;
 use super::counted::Counted;
+use crate::allocator;
 use crate::exit::Exit;
+use crate::options::engine::Engine;
+use crate::options::ignored::Ignored;
 use crate::options::values::{self, Numbers};
-use crate::options::{self, Engine, Ignored, Results, Threads};
+use crate::options::{self, Results, Threads};
+use crate::show::export;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
-use crate::show::{export, note, plural, ranges, summary, time};
+use crate::show::{note, plural, ranges, summary, time};
 use crate::stop::Stop;
 
 /// From here even the join takes minutes on a small machine.
@@ -168,6 +172,7 @@ fn round(trials: &mut [Trial], background: &BackgroundLoad, mut show: impl FnMut
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
     let mut destination = args.results.open([])?;
     let stop = Stop::watch(args.time_limit)?;
     let began = std::time::Instant::now();
@@ -313,7 +318,7 @@ fn table(trials: &[Trial]) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::Entry;
+    use crate::measure::entry::Entry;
 
     #[test]
     fn a_miscount_is_shown_with_its_method_kernel_and_size() {

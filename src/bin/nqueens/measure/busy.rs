@@ -9,8 +9,8 @@ use cpu_time::ProcessTime;
 use nqueens::host::logical_cpus;
 use sysinfo::MINIMUM_CPU_UPDATE_INTERVAL;
 
-use super::Machine;
 use super::load::CpuUse;
+use super::machine::Machine;
 
 /// Runs were kept waiting if they got less than this share of their due, and each lacked more than
 /// the time that waking threads can take. Windows also counts CPU time in ticks of 15.6 ms.

@@ -7,7 +7,9 @@ use std::time::SystemTime;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Figure, Machine, Scaling};
+use super::entry::{Entry, Scaling};
+use super::figure::Figure;
+use super::machine::Machine;
 
 const SCHEMA: u64 = 1;
 

@@ -3,9 +3,10 @@
 use nqueens::Setup;
 use serde::{Deserialize, Serialize};
 
+use super::entry::Mode;
+use super::machine::Machine;
 use super::score::{LOADS, Load, VERSION};
-use super::statistics::{add_doubts, differs, median, spread};
-use super::{Conditions, Machine, Mode};
+use super::statistics::{Conditions, add_doubts, differs, median, spread};
 
 /// The name of the figure that sums up the CPU's loads.
 pub const OVERALL: &str = "overall";

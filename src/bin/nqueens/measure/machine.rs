@@ -1,12 +1,10 @@
 //! The description of a machine that goes with every saved result.
 
-use nqueens::{Kernel, host};
+use nqueens::Kernel;
+use nqueens::host::{self, Hardware};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use sysinfo::System;
-
-use super::Hardware;
-use super::topology::physical_cores;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GpuModel {
@@ -51,7 +49,7 @@ impl Machine {
         Self {
             cpu: host::cpu_name(),
             logical_cpus: host::logical_cpus(),
-            physical_cores: physical_cores(),
+            physical_cores: host::physical_cores(),
             usable_cpus: host::usable_cpus(),
             memory_bytes: host::usable_memory(),
             kernels: kernels.map(Kernel::to_string).collect(),

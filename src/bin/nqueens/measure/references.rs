@@ -2,8 +2,9 @@
 
 use include_dir::{Dir, File, include_dir};
 
+use super::document::{Document, Saved};
+use super::figure::Figure;
 use super::score::VERSION;
-use super::{Document, Figure, Saved};
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/results/scores");
 
@@ -25,7 +26,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::measure::Mode;
+    use crate::measure::entry::Mode;
     use crate::measure::figure::OVERALL;
     use crate::measure::score::{GPU_LOAD, LOADS};
 

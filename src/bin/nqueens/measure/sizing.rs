@@ -1,6 +1,6 @@
 //! Choosing a board for `scaling`: large enough to keep the most threads busy, and small enough for the fewest.
 
-use super::Rounds;
+use super::rounds::Rounds;
 
 /// The rounds that give a median, and the most that are worth making.
 const FEW_ROUNDS: usize = 3;

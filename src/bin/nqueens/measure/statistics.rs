@@ -2,7 +2,9 @@
 
 use nqueens::{Agreement, Board};
 
-use super::{Entry, Machine, Scaling, Timing, Usage};
+use super::busy::Usage;
+use super::entry::{Entry, Scaling, Timing};
+use super::machine::Machine;
 
 /// Past this, the machine was not steady.
 const WIDE_SPREAD: f64 = 0.10;

@@ -8,7 +8,8 @@ use clap::Args;
 use nqueens::{Board, Error, Fault, Square};
 
 use crate::files;
-use crate::reader::{Found, Notation, Purpose, read_boards};
+use crate::reader::found::{Found, Notation, Purpose};
+use crate::reader::read_boards;
 use crate::show::{describe_fault, listed, note, one_line, summary};
 
 #[derive(Args)]

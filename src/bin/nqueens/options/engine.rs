@@ -1,10 +1,9 @@
 //! What a count runs on, apart from its threads.
 
 use clap::Args;
-use nqueens::{Branching, Control, Counter, Device, Kernel, Method, Schedule, host};
+use nqueens::{Branching, Control, Counter, Device, Kernel, Method, Schedule};
 
 use super::values::{self, Numbers};
-use crate::allocator;
 
 #[derive(Args, Clone, Default)]
 pub struct Engine {
@@ -63,8 +62,6 @@ impl Common {
 impl Engine {
     pub fn counter(&self, method: Method, threads: Option<usize>, control: &Control) -> Counter {
         let Common { device, trial_kernels, branching, memory } = self.common.clone();
-        let budget = memory.unwrap_or_else(host::default_memory);
-        allocator::fit_budget(budget, threads.unwrap_or_else(host::default_threads));
         let counter = Counter::new().method(method).kernel(self.kernel).device(device).control(control);
         let counter = counter.trial_kernels(trial_kernels);
         let counter = threads.into_iter().fold(counter, Counter::threads);

@@ -3,7 +3,7 @@
 use nqueens::{Kernel, Method, Setup};
 use strum::VariantArray;
 
-use super::Engine;
+use super::engine::Engine;
 use crate::show::{listed, summary};
 
 /// Methods with the options that they ignore. Each pair is told once.

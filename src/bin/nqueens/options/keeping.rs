@@ -17,7 +17,9 @@ use nqueens::{Board, Checkpoint, Counter, Error, Reservation};
 
 use super::values;
 use crate::files;
-use crate::show::{note, one_line, plural, progress, shell, time};
+use crate::show::progress;
+use crate::show::shell;
+use crate::show::{note, one_line, plural, time};
 use crate::stop::explain_resuming;
 
 #[derive(clap::Args)]

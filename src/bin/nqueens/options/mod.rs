@@ -1,17 +1,12 @@
 //! Options that several commands share, so that each means the same in all of them.
 
-mod constraints;
-mod engine;
+pub mod constraints;
+pub mod engine;
 pub mod extension;
-mod ignored;
+pub mod ignored;
 pub mod keeping;
 pub mod methods;
 pub mod values;
-
-pub use constraints::Constraints;
-pub use engine::{Engine, Engines};
-pub use ignored::Ignored;
-pub use methods::OneMethod;
 
 use std::path::PathBuf;
 
@@ -21,7 +16,7 @@ use nqueens::{Board, Counter, Method, Setup};
 use serde::Serialize;
 
 use crate::destination::Destination;
-use crate::measure::Document;
+use crate::measure::document::Document;
 use crate::show::export::{self, Format, NO_SEQUENCE};
 use crate::show::table::Table;
 use crate::show::{abridged, note};

@@ -3,13 +3,14 @@
 use nqueens::Board;
 
 use super::divider::Dividers;
+use super::error::{Result, at};
+use super::found::{Found, Notation, Purpose};
 use super::grid::Grid;
 use super::items::{Items, List, Row};
-use super::label::Labels;
+use super::label::{self, Labels};
 use super::list::Numbering;
 use super::remark::Remarks;
 use super::size::{self, Sizes, Statement};
-use super::{Found, Notation, Purpose, Result, at, label};
 
 const COLUMN_NUMBERS: &str = "this may number a grid's columns: number its rows too, or remove it";
 
@@ -300,7 +301,7 @@ impl<'a> Boards<'a> {
 }
 
 impl Heading {
-    fn has_no_board(&self) -> super::ReadError {
+    fn has_no_board(&self) -> super::error::ReadError {
         at(self.line)("this could be part of a board, since no columns stand under it")
     }
 }

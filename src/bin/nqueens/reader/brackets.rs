@@ -4,19 +4,18 @@
 //! as a bracket is open.
 
 use super::boards::Boards;
+use super::error::{Result, at, refusal};
+use super::found::Purpose;
 use super::input::{Input, line_ends};
-use super::items::{Items, List, words};
-use super::line::refusal;
+use super::items::{BRACKETS, Items, List, words};
+use super::label;
 use super::margin::without_comment;
-use super::{Purpose, Result, at, label, object, remark};
-
-pub const BRACKETS: [char; 6] = ['[', '(', '{', ']', ')', '}'];
+use super::nesting::Nesting;
+use super::object;
+use super::remark;
 
 /// What usually stands between two lists.
 const GAP: [char; 3] = [',', ' ', '\n'];
-
-/// No list of boards is so deep, and the stack is finite.
-pub const MAX_DEPTH: usize = 32;
 
 /// What has been found between a bracket and its partner.
 #[derive(Default)]
@@ -50,9 +49,9 @@ pub fn opens_a_list(text: &str) -> bool {
     is_open && !is_prose || has_items || has_calls || text.contains("{\"") || text.contains("([]")
 }
 
-pub fn read_line(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<()> {
+pub fn read_line(input: &mut Input, boards: &mut Boards, nesting: Nesting) -> Result<()> {
     let line = input.line;
-    let contents = read_contents(input, boards, None, depth)?;
+    let contents = read_contents(input, boards, None, nesting)?;
     if !contents.has_lists() && (contents.has_words || contents.line.is_none()) {
         return Err(at(line)(NO_BOARD));
     }
@@ -62,11 +61,8 @@ pub fn read_line(input: &mut Input, boards: &mut Boards, depth: usize) -> Result
 const NO_BOARD: &str = "this could be part of a board, but its brackets hold none; start a remark with \"# \"";
 
 /// Reads up to the partner of `opening`, or with none to the end of the line.
-fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, depth: usize) -> Result<Contents> {
+fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, nesting: Nesting) -> Result<Contents> {
     let first_line = input.line;
-    if depth > MAX_DEPTH {
-        return Err(at(first_line)("these brackets are too deep"));
-    }
     let mut contents = Contents { opening, ..Contents::default() };
     loop {
         let is_end = |byte| b"[({])}".contains(&byte) || byte == b'\n' && opening.is_none();
@@ -88,13 +84,13 @@ fn read_contents(input: &mut Input, boards: &mut Boards, opening: Option<u8>, de
 
         match end {
             Some(b'{') if object::comes_next(input, boards)? => {
-                object::read(input, boards, depth + 1)?;
+                object::read(input, boards, nesting.inner(input.line)?)?;
                 contents.lists += 1;
             }
             Some(bracket @ (b'[' | b'(' | b'{')) => {
                 let line = input.line;
                 input.take_bytes(1);
-                let inner = read_contents(input, boards, Some(bracket), depth + 1)?;
+                let inner = read_contents(input, boards, Some(bracket), nesting.inner(line)?)?;
                 contents.add_inner(line, inner, boards)?;
             }
             None if opening.is_some() => return Err(at(first_line)("a bracket opens here, and never closes")),

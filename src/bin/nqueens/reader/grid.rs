@@ -2,8 +2,9 @@
 
 use nqueens::{Board, Error, Square};
 
+use super::error::{ReadError, Result, at};
+use super::found::{Notation, Purpose};
 use super::items::{DARK, List, Row};
-use super::{Notation, Purpose, ReadError, Result, at};
 
 /// Rows that make a board once there are as many as each has cells.
 #[derive(Default)]

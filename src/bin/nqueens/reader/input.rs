@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::{Result, at};
+use super::error::{Result, at};
 
 const CHUNK: usize = 64 << 10;
 

@@ -1,5 +1,7 @@
 //! The notations: what the items of one line, or of one pair of brackets, may be.
 
+pub const BRACKETS: [char; 6] = ['[', '(', '{', ']', ')', '}'];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Items {
     /// Nothing but separators.

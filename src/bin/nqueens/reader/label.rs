@@ -2,7 +2,8 @@
 
 use nqueens::Board;
 
-use super::{Purpose, Result, at};
+use super::error::{Result, at};
+use super::found::Purpose;
 
 /// The labels since the last board. They matter to lists and bits, which do not say what they mark.
 pub struct Labels {

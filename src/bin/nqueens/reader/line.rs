@@ -1,18 +1,22 @@
 //! Rule 1: a line is a label and items, or a remark. Anything else is refused.
 
 use super::boards::Boards;
-use super::brackets::BRACKETS;
+use super::brackets;
+use super::error::{Result, at, refusal};
 use super::input::Input;
-use super::items::{Items, words};
+use super::items::{BRACKETS, Items};
+use super::label;
 use super::margin::{without_comment, without_number};
-use super::{ReadError, Result, at, brackets, label, param, remark};
+use super::nesting::Nesting;
+use super::param;
+use super::remark;
 
-/// Reads to the end of the input, which is `depth` brackets deep in the file.
-pub fn read_all(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<()> {
+/// Reads to the end of the input.
+pub fn read_all(input: &mut Input, boards: &mut Boards, nesting: Nesting) -> Result<()> {
     loop {
         let line = input.line;
         let Some(whole) = input.peek_line(boards.count)? else {
-            brackets::read_line(input, boards, depth)?;
+            brackets::read_line(input, boards, nesting)?;
             continue;
         };
         let length = whole.len();
@@ -30,7 +34,7 @@ pub fn read_all(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<
             if !without_number(code, None).1.contains(BRACKETS) {
                 read_plain(line, text, code, boards)?;
             } else if brackets::opens_a_list(code) || !boards.skip_remark(line, code)? {
-                brackets::read_line(input, boards, depth)?;
+                brackets::read_line(input, boards, nesting)?;
                 continue;
             }
         }
@@ -81,11 +85,4 @@ fn read_words(line: usize, text: &str, boards: &mut Boards) -> Result<()> {
         }
         _ => Err(refusal(line, text)),
     }
-}
-
-/// The error for text that is neither items nor a remark.
-pub fn refusal(line: usize, text: &str) -> ReadError {
-    let is_odd = |word: &&str| !matches!(Items::parse(word), Ok(Some(_)));
-    let odd: String = words(text).find(is_odd).unwrap_or(text.trim()).chars().take(40).collect();
-    at(line)(format!("this could be part of a board, but {odd:?} is no square or column; start a remark with \"# \""))
 }

@@ -2,7 +2,7 @@
 
 use nqueens::{Board, Square};
 
-use super::Notation;
+use super::found::Notation;
 use super::items::List;
 
 /// Whether a file's numbers count from 0 or from 1, once a 0 or an N has shown that.

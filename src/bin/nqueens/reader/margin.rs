@@ -1,7 +1,6 @@
 //! What may stand beside a line's items: a number before them, and a comment after.
 
-use super::brackets::BRACKETS;
-use super::items::{Items, words};
+use super::items::{BRACKETS, Items, words};
 
 /// A comment starts with `#`, `//`, `%` or `$`, on a line of its own or after items. But `#1` is a label, `#N/A` a bad
 /// cell, and `Q # # #` a row.

@@ -8,9 +8,14 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::boards::Boards;
+use super::error::{ReadError, Result, at};
+use super::found::Purpose;
 use super::input::{Input, line_ends};
 use super::items::{Items, List};
-use super::{Purpose, ReadError, Result, at, label, line, remark, size};
+use super::label;
+use super::nesting::Nesting;
+use super::remark;
+use super::size;
 
 /// An object is held whole, since its size may come last.
 const MAX_BYTES: u64 = 256 << 20;
@@ -26,14 +31,14 @@ pub fn comes_next(input: &mut Input, boards: &Boards) -> Result<bool> {
     Ok(start.ends_with(':'))
 }
 
-pub fn read(input: &mut Input, boards: &mut Boards, depth: usize) -> Result<()> {
+pub fn read(input: &mut Input, boards: &mut Boards, nesting: Nesting) -> Result<()> {
     let line = input.line;
     let mut text = input.take(MAX_BYTES);
     let parsed = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut text));
     if text.limit() == 0 {
         return Err(at(line)("this object has more than 256 MiB: write a list of boards, or an object for each"));
     }
-    read_fields(parsed.map_err(|error| not_json(line, &error))?.get(), line, true, boards, depth)
+    read_fields(parsed.map_err(|error| not_json(line, &error))?.get(), line, true, boards, nesting)
 }
 
 fn not_json(first_line: usize, error: &serde_json::Error) -> ReadError {
@@ -45,10 +50,13 @@ fn not_json(first_line: usize, error: &serde_json::Error) -> ReadError {
     at(first_line + error.line().saturating_sub(1))(format!("this is not JSON: {cause}"))
 }
 
-fn read_fields(object: &str, first_line: usize, needs_board: bool, boards: &mut Boards, depth: usize) -> Result<()> {
-    if depth > super::brackets::MAX_DEPTH {
-        return Err(at(first_line)("these brackets are too deep"));
-    }
+fn read_fields(
+    object: &str,
+    first_line: usize,
+    needs_board: bool,
+    boards: &mut Boards,
+    nesting: Nesting,
+) -> Result<()> {
     let Fields(fields) = serde_json::from_str(object).map_err(|error| not_json(first_line, &error))?;
     let stated = fields.iter().find_map(|(name, value)| size::in_field(name, value.get()));
     if let Some(size) = stated {
@@ -62,7 +70,7 @@ fn read_fields(object: &str, first_line: usize, needs_board: bool, boards: &mut 
         let start = value.get().as_ptr().addr() - object.as_ptr().addr();
         line += line_ends(&object.as_bytes()[counted..start]);
         counted = start;
-        read_field(name, value.get(), line, boards, depth)?;
+        read_field(name, value.get(), line, boards, nesting)?;
     }
     if needs_board && boards.answers() == before {
         return Err(at(first_line)("this object holds no board"));
@@ -70,7 +78,7 @@ fn read_fields(object: &str, first_line: usize, needs_board: bool, boards: &mut 
     Ok(())
 }
 
-fn read_field(name: &str, value: &str, line: usize, boards: &mut Boards, depth: usize) -> Result<()> {
+fn read_field(name: &str, value: &str, line: usize, boards: &mut Boards, nesting: Nesting) -> Result<()> {
     let was_label = boards.remarks.was_label(name);
     let needs_board = was_label || label::names_boards(name);
     let is_nothing =
@@ -89,13 +97,14 @@ fn read_field(name: &str, value: &str, line: usize, boards: &mut Boards, depth: 
         return Err(at(line)(label::not_queens(kind)));
     } else if value.starts_with('{') {
         boards.labels.add_label(line, name);
-        return read_fields(value, line, needs_board, boards, depth + 1).and_then(|()| boards.end_field());
+        return read_fields(value, line, needs_board, boards, nesting.inner(line)?).and_then(|()| boards.end_field());
     } else if value.starts_with('[') && (needs_board || !remark::is_small(value))
         || string.as_deref().is_some_and(|text| needs_board || is_board(text))
     {
         let skipped_lines = boards.skipped_lines;
         boards.push_label(line, name)?;
-        line::read_all(&mut Input::new(&mut string.as_deref().unwrap_or(value).as_bytes(), line), boards, depth + 1)?;
+        let mut text = string.as_deref().unwrap_or(value).as_bytes();
+        nesting.inner(line)?.read_lines(&mut Input::new(&mut text, line), boards)?;
         boards.end_field()?;
         boards.skipped_lines = skipped_lines;
     } else if !was_label {

@@ -3,7 +3,7 @@
 
 use nqueens::{Board, Square};
 
-use super::{ReadError, at};
+use super::error::{ReadError, at};
 
 /// Whether a line is the first statement of such a file.
 pub fn starts(line: &str) -> bool {

@@ -5,9 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::brackets::BRACKETS;
+use super::error::{Result, at};
+use super::items::BRACKETS;
 use super::items::words;
-use super::{Result, at, label};
+use super::label;
 
 /// One more could be the columns of a board.
 const MOST_COLUMNS: usize = 3;

@@ -10,7 +10,8 @@ use serde_json::{Map, Value};
 
 use super::table::Table;
 use super::{incomplete, one_line};
-use crate::measure::{Document, Hardware, Machine};
+use crate::measure::document::Document;
+use crate::measure::machine::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -83,25 +84,28 @@ fn fields(value: &impl Serialize) -> Result<Map<String, Value>> {
     Ok(serde_json::from_value(serde_json::to_value(value)?)?)
 }
 
-/// The minor number of the release that added this field of this command.
-fn added_in(command: &str, field: &str) -> u32 {
-    match field {
-        "complete" | "run_times" => 4,
-        "estimated_gpu_seconds" | "estimated_host_seconds" | "paced_by" | "cards" => 3,
-        "audit_seed_from_files" | "confirmed" | "audits" | "set_aside" | "doubted_runs" => 3,
-        "date" | "pinned" | "card" => 3,
-        _ if Hardware::FIELDS.contains(&field) => 3,
-        "constraints" if command == "estimate" => 3,
-        "cpu_seconds" | "split_depth" | "schedule" | "constraints" | "mode" | "machine_ratio" => 2,
-        "tasks" if matches!(command, "count" | "verify") => 2,
-        "scheme" | "runs" | "classes" | "half_turn" | "quarter_turn" if command == "merge" => 2,
-        "audited_tasks" | "audit_seed" | "audit_detects" | "suggested_shards" => 2,
-        _ if field.contains("core_hours") => 2,
-        _ => 1,
-    }
+/// These are columns even where they cannot be read.
+const HARDWARE_COLUMNS: &str = "clock_mhz base_clock_mhz max_clock_mhz caches numa_nodes governor virtual";
+
+/// The columns that follow the machine's name and the version, in order. Scripts count columns, so a new one goes at the end.
+fn last_columns(kind_of_result: &str) -> Vec<&'static str> {
+    let before_date = match kind_of_result {
+        "score" => "mode cpu_seconds split_depth schedule pinned card",
+        "estimate" => {
+            "split_depth schedule estimated_core_hours estimated_core_hours_low estimated_core_hours_high \
+             suggested_shards estimated_gpu_seconds estimated_host_seconds paced_by constraints"
+        }
+        "merge" => {
+            "cpu_seconds split_depth schedule constraints scheme runs core_hours core_hours_left audited_tasks \
+             audit_seed audit_detects classes half_turn quarter_turn audit_seed_from_files confirmed audits set_aside \
+             doubted_runs"
+        }
+        _ => "cpu_seconds split_depth schedule constraints tasks mode machine_ratio cards",
+    };
+    [before_date, "date", HARDWARE_COLUMNS, "complete run_times"].into_iter().flat_map(str::split_whitespace).collect()
 }
 
-/// Each line has a result's fields, and then the machine's. Added ones come last, so that no column moves.
+/// Each line has a result's fields, and then the machine's, and then the [`last_columns`].
 fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     let mut source = fields(&document.machine)?;
     source.insert("date".to_owned(), document.date.clone().into());
@@ -114,10 +118,11 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
         header.extend(fields(result)?);
     }
     header.extend(source.clone());
-    // These are columns even where they cannot be read, and always in one order.
-    let named = header.keys().map(String::as_str).filter(|field| !Hardware::FIELDS.contains(field));
-    let mut header: Vec<&str> = named.chain(Hardware::FIELDS).collect();
-    header.sort_by_key(|&field| (added_in(&document.command, field), field == "run_times"));
+    header.extend(HARDWARE_COLUMNS.split(' ').map(|name| (name.to_owned(), Value::Null)));
+    // A report of scores has their columns.
+    let last = last_columns(if header.contains_key("score_version") { "score" } else { &document.command });
+    let mut header: Vec<&str> = header.keys().map(String::as_str).collect();
+    header.sort_by_key(|column| last.iter().position(|own| own == column));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&header)?;
     for result in &document.results {

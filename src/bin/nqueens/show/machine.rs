@@ -1,9 +1,11 @@
 //! Describing the machine that measured something.
 
 use bytesize::ByteSize;
+use nqueens::host::Hardware;
 
 use super::plural;
-use crate::measure::{Document, Hardware, Machine};
+use crate::measure::document::Document;
+use crate::measure::machine::Machine;
 
 pub fn describe_machine(machine: &Machine, version: &str) -> String {
     let Machine { cpu, logical_cpus, physical_cores, usable_cpus, os, compiler, .. } = machine;
@@ -17,7 +19,7 @@ pub fn describe_machine(machine: &Machine, version: &str) -> String {
 
 /// Each thing that is known, with its value.
 pub fn hardware(hardware: &Hardware) -> Vec<(&'static str, String)> {
-    let Hardware { clock_mhz, base_clock_mhz, max_clock_mhz, caches, numa_nodes, governor, is_virtual } = hardware;
+    let Hardware { clock_mhz, base_clock_mhz, max_clock_mhz, caches, numa_nodes, governor, is_virtual, .. } = hardware;
     let clocks = [("", clock_mhz), ("base ", base_clock_mhz), ("at most ", max_clock_mhz)];
     let clocks = clocks.into_iter().filter_map(|(kind, mhz)| Some(format!("{kind}{} MHz", (*mhz)?)));
     let caches = caches.iter().map(|cache| format!("{} {}", cache.name, ByteSize(cache.bytes)).replace(".0 ", " "));

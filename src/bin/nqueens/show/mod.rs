@@ -2,7 +2,7 @@
 
 pub mod boards;
 pub mod export;
-mod machine;
+pub mod machine;
 pub mod plot;
 pub mod progress;
 pub mod scores;
@@ -14,8 +14,7 @@ use std::fmt::Display;
 use nqueens::{Fault, Method, RunTime, Setup, Square};
 use textwrap::core::display_width;
 
-use crate::measure::Entry;
-pub use machine::{describe_machine, hardware, provenance};
+use crate::measure::entry::Entry;
 
 /// A line on standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
 macro_rules! note {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::plot::{self, Bar, Group, Panel};
+use super::plot::Panel;
+use super::plot::bars::{Bar, Group};
 use super::table::Column::{Figures, Words};
 use super::table::Squeeze::Footnote;
 use super::table::Table;
 use super::{percent, plural, three_figures};
-use crate::measure::{Figure, Mode};
+use crate::measure::entry::Mode;
+use crate::measure::figure::Figure;
+use crate::show::plot::bars::draw_bars;
 
 const HIGHER_IS_BETTER: &str = "higher is better";
 
@@ -68,7 +71,7 @@ pub fn bars(sources: &[(&str, &[Figure])]) -> Vec<Panel<'static>> {
             let own = figures.iter().filter(|figure| figure.mode == mode).enumerate();
             Group { name: mode.words().to_owned(), bars: own.map(|(i, figure)| bar(&figure.load, i, figure)).collect() }
         };
-        return plot::bars(
+        return draw_bars(
             &format!("{title}: {source}"),
             modes.map(group).into_iter().filter(has_bars).collect(),
             HIGHER_IS_BETTER,
@@ -82,5 +85,5 @@ pub fn bars(sources: &[(&str, &[Figure])]) -> Vec<Panel<'static>> {
         Group { name: format!("{load}, {}", mode.words()), bars: bars.collect() }
     };
     let groups = loads(figures()).into_iter().flat_map(|load| modes.map(|mode| group(load, mode)));
-    plot::bars(&title, groups.filter(has_bars).collect(), HIGHER_IS_BETTER)
+    draw_bars(&title, groups.filter(has_bars).collect(), HIGHER_IS_BETTER)
 }

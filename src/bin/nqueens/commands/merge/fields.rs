@@ -6,9 +6,9 @@ use nqueens::{Auditor, Provenance};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::Findings;
+use super::findings::Findings;
 use crate::commands::counted::ClassCounts;
-use crate::measure::Entry;
+use crate::measure::entry::Entry;
 
 /// `seconds` is the time of all the files' runs, and `kernel` and `threads` are those that most of it was spent with.
 #[derive(Serialize)]

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use nqueens::{Counter, Merged, Shard};
 
 use crate::files::{self, argument};
-use crate::show::{note, shell};
+use crate::show::note;
+use crate::show::shell;
 
 /// With more gaps than this, one command does them all.
 const MOST_COMMANDS: usize = 10;

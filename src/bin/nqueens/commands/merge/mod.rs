@@ -1,63 +1,36 @@
 //! `nqueens merge`.
 
 mod fields;
+mod findings;
 mod finish;
 mod input;
-mod options;
+pub mod options;
 mod publication;
 mod remedy;
 mod status;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use nqueens::{Agreement, Audit, Auditor, Checkpoint, Conflict, Control, Counter, Error, Merged, Method};
+use nqueens::{Agreement, Audit, Auditor, Checkpoint, Conflict, Counter, Error, Merged};
 
-use super::counted::{Counted, table};
+use crate::allocator;
+use crate::commands::counted::{Counted, table};
 use crate::exit::Exit;
 use crate::files::{self, Checkpoints};
-use crate::measure::{Document, Entry};
-use crate::options::{Engine, Ignored, Results, Threads, values};
+use crate::measure::document::Document;
+use crate::measure::entry::Entry;
 use crate::show::export::{self, Format};
 use crate::show::progress::{self, Progress};
-use crate::show::{note, one_line, percent, summary, warn_of_unreadable};
+use crate::show::{note, one_line, percent, warn_of_unreadable};
 use crate::stop::{Stop, explain_resuming};
+use findings::{Findings, is_contradicted};
 use input::Inputs;
-use options::AuditArgs;
+use options::Args;
 use remedy::Remedy;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Checkpoints of one count and of its audits, or folders of them, in any order
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    /// Stop cleanly after this long, such as 90s or 12h
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
-    time_limit: Option<Duration>,
-    /// Also count solutions up to symmetry, and those fixed by a half and a quarter turn
-    #[arg(long)]
-    classes: bool,
-    #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
-    engine: Engine,
-    #[command(flatten)]
-    results: Results,
-    #[command(flatten)]
-    audit: AuditArgs,
-}
-
-/// What a merge found.
-struct Findings<'a> {
-    inputs: &'a Inputs,
-    /// The files and folders as they were named, and the audit's checkpoint if it is not among those.
-    named: &'a [PathBuf],
-    merged: &'a Merged,
-    counted: &'a Counted,
-}
-
 pub fn run(args: &Args) -> Result<Exit> {
+    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
     let own = args.audit.checkpoint.as_ref();
     ensure!(own.is_none_or(|path| !files::is_standard(path)), "a checkpoint must be a file, to be read again");
     let Checkpoints { readable: mut paths, unreadable } = files::checkpoints(&args.files)?;
@@ -131,10 +104,6 @@ fn examine(args: &Args, inputs: &Inputs, stop: &Stop) -> Result<Option<Merged>> 
     }
 }
 
-fn is_contradicted(merged: &Merged) -> bool {
-    !merged.conflicts().is_empty() || !merged.disagreements().is_empty()
-}
-
 /// After a count has found something wrong: prints how to mend its checkpoints, if they show what.
 pub fn advise(named: &[PathBuf]) {
     let merge = || -> Result<Merged> {
@@ -146,39 +115,5 @@ pub fn advise(named: &[PathBuf]) {
     if let Ok(merged) = merge() {
         remedy::tell_of_faults(&merged, false);
         Remedy { merged: &merged, named, checkpoint: None, auditor: Auditor::Same }.suggest();
-    }
-}
-
-impl Args {
-    fn named(&self) -> Vec<PathBuf> {
-        let mut named = files::expand(&self.files);
-        let is_named = |own: &&PathBuf| {
-            let folder = own.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-            named.iter().any(|path| files::is_same(path, own) || files::is_same(path, folder))
-        };
-        let unnamed = self.audit.checkpoint.as_ref().filter(|own| !is_named(own)).cloned();
-        named.extend(unnamed);
-        named
-    }
-
-    fn counter(&self, control: &Control) -> Counter {
-        self.engine.counter(Method::Auto, self.threads.threads, control)
-    }
-
-    fn note_ignored(&self, merged: &Merged) {
-        let mut engine = self.engine.clone();
-        let decided = (engine.split_depth.take(), engine.common.branching.take());
-        if decided != (None, None) {
-            summary!("note: merge ignores --split-depth and --branching; the checkpoints decide those");
-        }
-        Ignored::default().compare(&engine, self.threads.threads, merged.setup()).tell();
-    }
-}
-
-impl Findings<'_> {
-    /// At the pace so far.
-    fn core_hours_left(&self) -> Option<f64> {
-        let done = self.merged.share_done();
-        Some(self.merged.core_hours() * (1.0 - done) / done).filter(|hours| hours.is_finite())
     }
 }

@@ -1,10 +1,62 @@
-//! The options of an audit.
+//! The options of a merge, and of its audit.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use nqueens::{Audit, Auditor, Each, Shard};
+use nqueens::{Audit, Auditor, Control, Counter, Each, Merged, Method, Shard};
 
-use crate::options::values;
+use crate::files;
+use crate::options::engine::Engine;
+use crate::options::ignored::Ignored;
+use crate::options::{Results, Threads, values};
+use crate::show::summary;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Checkpoints of one count and of its audits, or folders of them, in any order
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Stop cleanly after this long, such as 90s or 12h
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
+    pub time_limit: Option<Duration>,
+    /// Also count solutions up to symmetry, and those fixed by a half and a quarter turn
+    #[arg(long)]
+    pub classes: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
+    pub engine: Engine,
+    #[command(flatten)]
+    pub results: Results,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+}
+
+impl Args {
+    pub fn named(&self) -> Vec<PathBuf> {
+        let mut named = files::expand(&self.files);
+        let is_named = |own: &&PathBuf| {
+            let folder = own.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+            named.iter().any(|path| files::is_same(path, own) || files::is_same(path, folder))
+        };
+        let unnamed = self.audit.checkpoint.as_ref().filter(|own| !is_named(own)).cloned();
+        named.extend(unnamed);
+        named
+    }
+
+    pub fn counter(&self, control: &Control) -> Counter {
+        self.engine.counter(Method::Auto, self.threads.threads, control)
+    }
+
+    pub fn note_ignored(&self, merged: &Merged) {
+        let mut engine = self.engine.clone();
+        let decided = (engine.split_depth.take(), engine.common.branching.take());
+        if decided != (None, None) {
+            summary!("note: merge ignores --split-depth and --branching; the checkpoints decide those");
+        }
+        Ignored::default().compare(&engine, self.threads.threads, merged.setup()).tell();
+    }
+}
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Audit")]

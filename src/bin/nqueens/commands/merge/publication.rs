@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use nqueens::{Agreement, Auditor, Control, Error, Merged, Method, SetAside, Source, Total};
 
+use super::findings::Findings;
+use super::options::Args;
 use super::status::{Contribution, contributions, describe_audit, uncredited};
-use super::{Args, Findings};
 use crate::commands::counted::verdict;
 use crate::files;
 use crate::show::progress::Progress;
+use crate::show::shell;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::{Table, escape_markdown};
-use crate::show::{describe_board, hours, note, one_line, percent, plural, shell};
+use crate::show::{describe_board, hours, note, one_line, percent, plural};
 
 /// The audit that is suggested to readers, if none was made.
 const USUAL_AUDIT: usize = 20;

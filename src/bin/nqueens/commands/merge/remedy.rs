@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use nqueens::{Agreement, Auditor, Conflict, Merged};
 
 use crate::files::{self, argument};
-use crate::show::{note, one_line, plural, shell, summary};
+use crate::show::shell;
+use crate::show::{note, one_line, plural, summary};
 
 /// The tasks that one command names, at most.
 const MOST_NAMES: usize = 20;

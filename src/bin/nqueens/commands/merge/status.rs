@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use nqueens::{Auditor, Error, Merged, Provenance};
 use strum::VariantArray;
 
-use super::{Findings, finish, is_contradicted};
+use super::findings::{Findings, is_contradicted};
+use super::finish;
 use crate::commands::counted::verdict;
 use crate::show::{fitted, hours, note, one_line, percent, plural, summary, time};
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::SavedFile;
+use super::source::SavedFile;
 use crate::commands::timing::{SHORTER_IS_FASTER, time_bar};
-use crate::measure::{Entry, Mode};
-use crate::show::plot::{self, Group, Panel};
+use crate::measure::entry::{Entry, Mode};
+use crate::show::plot::Panel;
+use crate::show::plot::bars::Group;
+use crate::show::plot::bars::draw_bars;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
@@ -111,6 +113,6 @@ impl<'a> Contests<'a> {
             Some(Group { name, bars: rivals.iter().filter_map(bar).collect() })
         };
         let groups = largest.values().flat_map(|rivals| [0, 1].map(|i| group(rivals, i))).flatten().collect();
-        plot::bars("One thread against one, and all against all", groups, SHORTER_IS_FASTER)
+        draw_bars("One thread against one, and all against all", groups, SHORTER_IS_FASTER)
     }
 }

@@ -2,18 +2,20 @@
 
 mod machines;
 mod scores;
+mod source;
 mod times;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use serde::Serialize;
 
-use super::timing::Drawn;
+use crate::commands::timing::Drawn;
 use crate::exit::Exit;
 use crate::files;
-use crate::measure::{Document, Machine, Saved, references};
-use crate::show::{describe_machine, plot};
+use crate::measure::document::Saved;
+use crate::measure::references::references;
+use crate::show::plot;
+use source::SavedFile;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,53 +27,6 @@ pub struct Args {
     references: bool,
     #[command(flatten)]
     drawn: Drawn,
-}
-
-/// A file that was read.
-struct SavedFile<T> {
-    /// Its label, or else its name.
-    name: String,
-    document: Document<T>,
-}
-
-/// A result in JSON and CSV.
-#[derive(Serialize)]
-struct Compared<'a, T, More = ()> {
-    source: &'a str,
-    #[serde(flatten)]
-    result: &'a T,
-    /// How many times faster than the first result with the same setting.
-    ratio: f64,
-    version: &'a str,
-    date: Option<&'a str>,
-    complete: bool,
-    /// The machine that measured it, not the one that made the report.
-    #[serde(flatten)]
-    machine: &'a Machine,
-    #[serde(flatten)]
-    more: More,
-}
-
-impl<T> SavedFile<T> {
-    fn add(sources: &mut Vec<Self>, file: String, document: Document<T>) {
-        let name = match &document.label {
-            Some(label) if sources.iter().any(|source| source.name == *label) => format!("{label} ({file})"),
-            label => label.clone().unwrap_or(file),
-        };
-        sources.push(Self { name, document });
-    }
-
-    fn compared<'a, More>(&'a self, result: &'a T, ratio: f64, more: More) -> Compared<'a, T, More> {
-        let &Document { ref version, ref date, complete, ref machine, .. } = &self.document;
-        Compared { source: &self.name, result, ratio, version, date: date.as_deref(), complete, machine, more }
-    }
-
-    fn note(&self) -> String {
-        let Document { version, date, machine, .. } = &self.document;
-        let date = date.as_ref().map(|date| format!("; {date}")).unwrap_or_default();
-        let ending = if self.document.complete { "" } else { "; INCOMPLETE: its run was stopped" };
-        format!("Source {}: {}{date}{ending}", self.name, describe_machine(machine, version))
-    }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::SavedFile;
+use super::source::SavedFile;
 use crate::destination::Destination;
-use crate::measure::{Figure, Mode};
+use crate::measure::entry::Mode;
+use crate::measure::figure::Figure;
 use crate::options::Results;
 use crate::show::export;
 use crate::show::plot::Panel;

@@ -7,13 +7,15 @@ use nqueens::Error;
 use serde::Serialize;
 
 use super::machines::{Contests, Workload, work};
-use super::{Compared, SavedFile};
+use super::source::{Compared, SavedFile};
 use crate::commands::timing::{cells, depths_vary, series_name, split_cells};
 use crate::destination::Destination;
-use crate::measure::{Entry, Mode};
+use crate::measure::entry::{Entry, Mode};
 use crate::options::Results;
 use crate::show::export;
-use crate::show::plot::{self, Panel, Series};
+use crate::show::plot::Panel;
+use crate::show::plot::lines;
+use crate::show::plot::lines::Series;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::{Footnote, Omit};
 use crate::show::table::Table;
@@ -134,9 +136,9 @@ pub fn draw(sources: &[SavedFile<Entry>]) -> Vec<Panel<'static>> {
     let series = Series::gather(named);
     let contests = Contests::new(sources);
     let mut panels = if is_scaling {
-        plot::speedups("Thread scaling", &series, None)
+        lines::speedups("Thread scaling", &series, None)
     } else {
-        plot::times("Time to count", &series)
+        lines::times("Time to count", &series)
     };
     if !contests.0.is_empty() {
         panels.extend(contests.draw());

@@ -1,48 +1,24 @@
 //! `nqueens score`.
 
+pub mod options;
 mod rounds;
 mod tables;
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use nqueens::{Counter, Device, Error, Kernel};
+use nqueens::{Counter, Device, Error};
 
-use super::timing::{self, Drawn};
+use crate::allocator;
+use crate::commands::timing::{self};
 use crate::exit::Exit;
-use crate::measure::score::{BYTES_PER_THREAD, GPU_LOAD};
-use crate::measure::{Document, Machine};
-use crate::options::values;
-use crate::show::{note, plot, plural, scores};
+use crate::measure::document::Document;
+use crate::measure::machine::Machine;
+use crate::measure::score::BYTES_PER_THREAD;
+use crate::show::plot;
+use crate::show::scores;
+use crate::show::{note, plural};
 use crate::stop::Stop;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// The threads of the all-thread figures, or those that prepare a GPU's work [default: the usable CPUs]
-    #[arg(short = 'j', long, value_name = "T", allow_negative_numbers = true, value_parser = values::threads)]
-    threads: Option<usize>,
-    /// The instruction set of the vector and memory loads
-    #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
-    kernel: Kernel,
-    /// cpu; or gpu, or a list such as gpu:0,2, to rate each of those cards instead
-    #[arg(long, default_value = "cpu")]
-    device: Device,
-    /// Another board for the GPUs, small enough for the emulator
-    #[arg(long, hide = true, default_value_t = GPU_LOAD.size, value_parser = values::size)]
-    gpu_size: usize,
-    /// Bind each thread to a CPU, on Linux distinct physical cores first; macOS cannot
-    #[arg(long)]
-    pin: bool,
-    /// About how long to measure
-    #[arg(long, value_name = "TIME", default_value = "30s", allow_hyphen_values = true, value_parser = values::duration)]
-    duration: Duration,
-    /// A name for this score, for `report` to show
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    label: Option<String>,
-    #[command(flatten)]
-    drawn: Drawn,
-}
+use options::Args;
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (mut output, plot) = args.drawn.open(&[])?;
@@ -54,6 +30,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         refuse_too_many(threads, &machine)?;
         scorer.rate_cpu()
     } else {
+        allocator::fit_budget(None, Some(threads));
         scorer.rate_gpus()
     };
     let figures = match measured {

@@ -5,10 +5,14 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use nqueens::{Board, Control, Device, Error, Setup, host};
 
-use super::Args;
+use super::options::Args;
+use crate::measure::busy::{Neighbours, Usage};
+use crate::measure::entry::Mode;
+use crate::measure::figure::Figure;
+use crate::measure::machine::Machine;
 use crate::measure::score::{GPU_LOAD, LOADS, Load};
-use crate::measure::{Conditions, Figure, Machine, Mode, Neighbours, Usage};
-use crate::options::Engine;
+use crate::measure::statistics::Conditions;
+use crate::options::engine::Engine;
 use crate::show::progress::Progress;
 
 /// The time is cut for this many rounds. A slow machine overruns its spells, and makes fewer.

@@ -1,12 +1,16 @@
 //! A score for people: its own figures, and its place among the references.
 
+use crate::measure::document::Document;
+use crate::measure::entry::Mode;
+use crate::measure::figure::{Figure, OVERALL};
+use crate::measure::references::references;
 use crate::measure::score::{GPU_LOAD, VERSION};
-use crate::measure::{Document, Figure, Mode, OVERALL, references};
+use crate::show::machine::provenance;
 use crate::show::scores::{self, points};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
-use crate::show::{percent, plural, provenance};
+use crate::show::{percent, plural};
 
 const THIS_MACHINE: &str = "> this machine";
 

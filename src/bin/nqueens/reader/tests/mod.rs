@@ -6,6 +6,8 @@ use std::io::Read;
 
 use nqueens::Square;
 
+use nqueens::Board;
+
 use super::*;
 
 fn read(source: impl Read, purpose: Purpose) -> Result<Vec<(usize, Board)>> {

@@ -27,7 +27,7 @@ pub struct Group {
 }
 
 /// `meaning` says what the length of a bar stands for.
-pub fn bars(title: &str, groups: Vec<Group>, meaning: &str) -> Vec<Panel<'static>> {
+pub fn draw_bars(title: &str, groups: Vec<Group>, meaning: &str) -> Vec<Panel<'static>> {
     let scales = if groups.len() > 1 { "; each group has its own scale" } else { "" };
     let mut panels = vec![Panel::title(title)];
     for Group { name, bars } in groups {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::{AXIS_WIDTH, Axis, COLOURS, Chart, Font, GREY, MARGIN, Panel, WIDTH, chart, plain};
-use crate::measure::Entry;
+use crate::measure::entry::Entry;
 use crate::show::{plural, time_unit};
 
 const CHART_HEIGHT: i32 = 420;

@@ -3,15 +3,10 @@
 //! A sheet is a stack of panels, each as tall as it needs. All text is monospaced: its width is then
 //! known without the reader's fonts, so it can be wrapped to cover nothing and to stay on the sheet.
 
-mod bars;
-mod heat;
-mod lines;
-mod timeline;
-
-pub use bars::{Bar, Group, bars};
-pub use heat::heat_map;
-pub use lines::{Series, speedups, times};
-pub use timeline::timeline;
+pub mod bars;
+pub mod heat;
+pub mod lines;
+pub mod timeline;
 
 use std::ops::Range;
 
@@ -20,7 +15,7 @@ use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use super::{one_line, wrapped};
+use crate::show::{one_line, wrapped};
 
 const WIDTH: i32 = 800;
 const MARGIN: i32 = 16;

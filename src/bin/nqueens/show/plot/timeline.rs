@@ -21,7 +21,7 @@ const LANE_HEIGHTS: (usize, usize) = (1, 32);
 const LEAST_HEIGHT: usize = 96;
 
 /// `what` names the count, and `piece` what a rectangle stands for.
-pub fn timeline<'a>(what: &str, piece: &str, timeline: &'a Timeline) -> Vec<Panel<'a>> {
+pub fn draw_timeline<'a>(what: &str, piece: &str, timeline: &'a Timeline) -> Vec<Panel<'a>> {
     let lanes = timeline.lanes().len();
     let elapsed = timeline.elapsed().max(Duration::from_nanos(1));
     let spans = || timeline.lanes().flatten();

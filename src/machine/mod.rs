@@ -1,0 +1,6 @@
+//! What this machine has, and what this process may use of it. The library shows it as [`host`](crate::host).
+
+pub mod cpus;
+pub mod hardware;
+pub mod memory;
+pub mod pinning;

@@ -1,0 +1,160 @@
+//! Fitting a count to the CPU's memory and threads.
+
+use super::bands::SMALL_SPARSE_BAND_BYTES;
+use crate::error::Error;
+use crate::methods::join::geometry::level::Level;
+use crate::methods::join::lists::footprint::Footprint;
+use crate::methods::join::schedule::plan::{JoinPlan, ListId};
+use crate::methods::join::schedule::strategy::LevelStrategy;
+use crate::methods::join::schedule::tile::{Tile, TileLimits};
+use crate::methods::join::tasks::layout::TaskLayout;
+use crate::methods::join::tuning::Tuning;
+use crate::run::budget::Budget;
+use crate::run::pool::Pool;
+
+/// A tile of 128 x 128 sets of rows spends under 2% of its time on lists.
+const ENOUGH_ROW_SETS: usize = 128 * 128;
+
+/// Each tile ends with some workers idle. With this many sets of rows each, that costs about 1%.
+const ROW_SETS_PER_WORKER: usize = 512;
+
+/// Few workers build a tree, so a wide one may cost only this share of a worker's part of the count, or else
+/// a few milliseconds.
+const TREE_SHARE: f64 = 0.25;
+const QUICK_TREE: f64 = 5e6;
+
+/// What one route of a level needs.
+struct RouteNeeds {
+    lists: u64,
+    /// What a worker takes besides, to build those lists or to count them.
+    worker: u64,
+}
+
+impl RouteNeeds {
+    fn of(level: &Level, strategy: &LevelStrategy) -> Self {
+        let footprint = strategy.route_footprint(level);
+        Self { lists: footprint.kept, worker: footprint.building.max(strategy.worker_bytes(level)) }
+    }
+
+    fn total(&self) -> u64 {
+        self.lists + self.worker
+    }
+
+    /// The part of `room` that a tile's lists get. The threads get what they can use of half the slack, and one
+    /// always fits.
+    fn tile_bytes(&self, room: u64, threads: usize) -> u64 {
+        room - ((room - self.lists) / 2).clamp(self.worker, self.worker * threads as u64)
+    }
+}
+
+fn least_route_bytes(level: &Level, tuning: Tuning) -> u64 {
+    RouteNeeds::of(level, &LevelStrategy::smallest(level, tuning)).total()
+}
+
+/// Whether a budget is enough for a count of these levels.
+pub fn fits(levels: &[Level], budget: Budget, threads: usize) -> bool {
+    let route_bytes = levels.iter().map(|level| least_route_bytes(level, Tuning::USUAL)).max().unwrap_or(0);
+    budget.room(TaskLayout::most_bytes(levels) + route_bytes, threads).is_ok()
+}
+
+/// A plan, and the limits within which its tiles keep to the budget.
+pub struct CpuFit {
+    pub plan: JoinPlan,
+    pub limits: TileLimits,
+    /// The bytes that lists and workers may take together.
+    pub room: u64,
+    /// A bound on the bytes that the tasks take besides.
+    pub task_bytes: u64,
+    threads: usize,
+}
+
+/// The workers that count a tile.
+pub struct TileWorkers {
+    pub count: usize,
+    /// What the tile's lists and these workers take together.
+    pub bytes: u64,
+}
+
+impl CpuFit {
+    /// Fails at once if the budget is too small for any strategy.
+    pub fn new(levels: Vec<Level>, tuning: Tuning, budget: Budget, pool: &Pool) -> Result<Self, Error> {
+        let threads = pool.threads();
+        let task_bytes = TaskLayout::most_bytes(&levels);
+        let least_routes = pool.map(levels.len(), threads, |i| Ok(least_route_bytes(&levels[i], tuning)))?;
+        let least = task_bytes + least_routes.into_iter().max().unwrap_or(0);
+        let room = budget.room(least, threads)? - task_bytes;
+
+        let layout = TaskLayout::new(levels, pool)?;
+        let workers_part = layout.tasks.iter().map(|task| task.cost).sum::<f64>() / threads as f64;
+        let slowest_tree = (workers_part * TREE_SHARE).max(QUICK_TREE);
+        let tuning = with_bands_within(tuning, room / threads as u64);
+        let strategies = layout.levels.iter().map(|level| choose(level, tuning, room, slowest_tree)).collect();
+        let plan = JoinPlan::new(layout, strategies);
+
+        let needs = plan.levels().map(|(level, strategy)| RouteNeeds::of(level, strategy));
+        let limits = TileLimits {
+            bytes: needs.map(|needs| needs.tile_bytes(room, threads)).collect(),
+            enough_row_sets: ENOUGH_ROW_SETS.max(ROW_SETS_PER_WORKER * threads),
+            first_building: f64::INFINITY,
+        };
+        Ok(Self { plan, limits, room, task_bytes, threads })
+    }
+
+    /// How many routes fit at once, each with lists of its own.
+    pub fn lone_routes(&self) -> usize {
+        let largest = self.plan.levels().map(|(level, strategy)| RouteNeeds::of(level, strategy).total()).max();
+        (self.room / largest.unwrap_or(1)) as usize
+    }
+
+    /// As many workers as have room beside a tile's lists.
+    pub fn workers(&self, tile: &Tile) -> TileWorkers {
+        let by_level = tile.bundles.chunk_by(|a, b| self.plan.level_of(a) == self.plan.level_of(b));
+        let levels = by_level.map(|bundles| self.plan.level(bundles[0].task));
+        let each = levels.map(|(level, strategy)| strategy.worker_bytes(level)).max().unwrap_or(1);
+        let count = (((self.room - tile.footprint.kept) / each) as usize).clamp(1, self.threads);
+        TileWorkers { count, bytes: tile.footprint.kept + count as u64 * each }
+    }
+
+    /// The next tile's lists that are so slow to build that they would keep the other workers waiting, as far as they
+    /// fit beside the present tile. They are built while that one is counted.
+    pub fn head_start(&self, present: &TileWorkers, next: Option<&Tile>) -> HeadStart {
+        let mut head_start = HeadStart { lists: Vec::new(), bytes: present.bytes };
+        let Some(next) = next else { return head_start };
+        for &list in &next.fresh {
+            let Footprint { kept, building } = self.plan.footprint(list);
+            let is_slow = self.plan.building_cost(list) * present.count as f64 > next.building;
+            if !is_slow || head_start.bytes + kept + building > self.room {
+                break;
+            }
+            head_start.lists.push(list);
+            head_start.bytes += kept + building;
+        }
+        head_start
+    }
+}
+
+/// Lists that are built a tile early.
+pub struct HeadStart {
+    pub lists: Vec<ListId>,
+    /// All the bytes that are in use meanwhile.
+    pub bytes: u64,
+}
+
+/// Large sparse bands gain less than another worker would. So with wide cells, which take four times as much, their
+/// tables may have about a quarter of a worker's part of the room.
+fn with_bands_within(tuning: Tuning, workers_room: u64) -> Tuning {
+    let affordable = usize::try_from(workers_room / 16).unwrap_or(usize::MAX).max(SMALL_SPARSE_BAND_BYTES);
+    Tuning { sparse_band_bytes: tuning.sparse_band_bytes.min(affordable), ..tuning }
+}
+
+/// The fastest strategy that fits the room, and whose trees cost no more than `slowest_tree`.
+fn choose(level: &Level, tuning: Tuning, room: u64, slowest_tree: f64) -> LevelStrategy {
+    // A wide tree leaves half for the lists of neighbouring routes, and for more workers.
+    let room = if level.slides { room } else { room / 2 };
+    let fits = |strategy: &LevelStrategy| RouteNeeds::of(level, strategy).total() <= room;
+    let mut strategy = LevelStrategy::new(level, tuning, fits);
+    while strategy.width > 1 && strategy.tree_cost(level) > slowest_tree {
+        strategy = LevelStrategy::new(level, Tuning { widest: strategy.width / 2, ..tuning }, fits);
+    }
+    strategy
+}

@@ -1,0 +1,174 @@
+//! How a level is counted: by which loops, and with how much memory for speed.
+
+use crate::methods::join::geometry::families::Rank;
+use crate::methods::join::geometry::frame::Frame;
+use crate::methods::join::geometry::home::RowMove;
+use crate::methods::join::geometry::lattice::Lattice;
+use crate::methods::join::geometry::lengths::Lengths;
+use crate::methods::join::geometry::level::Level;
+use crate::methods::join::geometry::lines::{Colour, Parity};
+use crate::methods::join::geometry::unit::Unit;
+use crate::methods::join::lists::queries::PADDING;
+use crate::methods::join::lists::spec::{Join, ListSpec};
+use crate::methods::join::tuning::{QueryForm, Technique, Tuning};
+
+/// The light trees of fixed rows serve many limits on the column sets, so they are built for one of this many.
+const LIMITS: usize = 16;
+
+/// A circle's light trees would be built again for each class, which is most of a GPU host's work. So there they too
+/// have few limits, at most this many column sets apart. At N = 28 that makes a tree about 1% longer than it need be.
+const LIMIT_STEP_ON_GPUS: usize = 58;
+
+/// The choices for one level. No count depends on them.
+#[derive(Clone, Copy, Debug)]
+pub struct LevelStrategy {
+    pub tuning: Tuning,
+    light: Technique,
+    pub heavy: Technique,
+    /// The row sets that a heavy tree spans.
+    pub width: usize,
+    /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
+    pub slides: bool,
+    pub is_folded: bool,
+    /// Whether bands are kept small, for want of memory.
+    pub has_small_bands: bool,
+    /// Roughly the queries in a roomy group: twice the mean on an empty board. Constraints may leave it all of those.
+    pub most_in_group: f64,
+    /// A bound on the queries in a whole list.
+    pub most_queries: f64,
+}
+
+impl LevelStrategy {
+    /// The fastest strategy that `fits`. It gives up whole circles, then wide trees, then folded columns, then full
+    /// bands.
+    pub fn new(level: &Level, tuning: Tuning, fits: impl Fn(&Self) -> bool) -> Self {
+        let mut strategy = Self::fastest(level, tuning);
+        strategy.slides &= fits(&strategy);
+        // A slot's row in the table must fit 16 bits.
+        while strategy.width > 1 && (strategy.width * strategy.most_rows(level) > 1 << 16 || !fits(&strategy)) {
+            strategy.width /= 2;
+        }
+        strategy.is_folded &= fits(&strategy);
+        strategy.has_small_bands = !fits(&strategy);
+        strategy
+    }
+
+    /// The strategy that takes the least memory.
+    pub fn smallest(level: &Level, tuning: Tuning) -> Self {
+        Self::new(level, tuning, |_| false)
+    }
+
+    fn fastest(level: &Level, tuning: Tuning) -> Self {
+        let heavy = tuning.technique(level, level.heavy());
+        let can_widen = heavy == Technique::Sparse || heavy == Technique::Slots && tuning.widens_slots;
+        let has_wide_trees = can_widen && !level.slides;
+        let [black, white] = [Colour::Black, Colour::White].map(|colour| level.lengths(colour, Parity::Even));
+        let longest = |lengths: &Lengths| lengths.bounds[usize::from(lengths.roomiest)];
+        let most_queries = longest(black).max(longest(white)) * tuning.copies as f64;
+        let on_empty_board = black.bound_on_empty_board.max(white.bound_on_empty_board) * tuning.copies as f64;
+        let in_group = 2.0 * on_empty_board / level.column_sets(Parity::Even) as f64;
+        Self {
+            tuning,
+            light: tuning.technique(level, level.light()),
+            heavy,
+            width: if has_wide_trees { tuning.widest.min(level.patch().side as usize) } else { 1 },
+            slides: level.slides,
+            is_folded: tuning.folds && !level.is_constrained(),
+            has_small_bands: false,
+            most_in_group: if level.is_constrained() { in_group.min(most_queries) } else { in_group } + PADDING as f64,
+            most_queries,
+        }
+    }
+
+    /// The same strategy, for one set of rows at a time.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn single(self) -> Self {
+        Self { slides: false, width: 1, ..self }
+    }
+
+    pub fn frame<'a>(&self, level: &'a Level) -> &'a Frame {
+        level.frame(self.is_folded)
+    }
+
+    /// The rows that a unit can have in either colour's table, with the spare one.
+    pub fn most_rows(&self, level: &Level) -> usize {
+        let rows = |colour| self.frame(level).table_rows(colour, level.most_cells());
+        rows(Colour::Black).max(rows(Colour::White)) + 1
+    }
+
+    pub fn heavy_lists(&self, level: &Level, unit: Unit) -> HeavyLists {
+        let [queries, tree] = level.lattices(level.heavy(), unit, false);
+        HeavyLists { tree: usize::from(tree.rows) / self.width, queries: queries.rows }
+    }
+
+    /// All of the level's wide trees, in the order of [`HeavyLists::tree`].
+    pub fn wide_trees(&self, level: &Level) -> Vec<ListSpec> {
+        let [queries, tree] = level.lattices(level.heavy(), Unit { even: 0, odd: 0 }, false);
+        let row_sets = if self.width > 1 { level.family(tree.row_parity()).len() } else { 0 };
+        let spec = |rows| self.join(level, [queries, Lattice { rows, ..tree }], level.column_sets(Parity::Odd)).tree;
+        (0..row_sets as Rank).step_by(self.width).map(spec).collect()
+    }
+
+    /// The lists that serve a colour's two lattices, when it needs the first `needed` odd column sets.
+    pub(super) fn join(&self, level: &Level, [queries, tree]: [Lattice; 2], needed: usize) -> Join {
+        let is_heavy = queries.colour == level.heavy();
+        let technique = if is_heavy { self.heavy } else { self.light };
+        let width = if is_heavy { self.width } else { 1 };
+        let spec = |lattice: Lattice, width: usize, limit| {
+            let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
+            ListSpec {
+                lattice,
+                technique,
+                width: width as u8,
+                is_folded: self.is_folded,
+                column_sets,
+                fixed_column: None,
+            }
+        };
+
+        let tree = Lattice { rows: tree.rows - tree.rows % width as Rank, ..tree };
+        let limit = self.tree_limit(level, tree, technique, needed);
+        let (queries, query_move) = queries.home(level);
+        // The row sets of a wide tree have no one home.
+        let (tree, tree_move) = if width > 1 { (tree, RowMove::NONE) } else { tree.home(level) };
+        Join {
+            queries: spec(queries, 1, level.column_sets(Parity::Even)),
+            tree: spec(tree, width, limit),
+            to_tree: query_move.undone_then(tree_move),
+        }
+    }
+
+    /// The odd column sets that a tree lists. With more than are `needed`, more joins can share it.
+    fn tree_limit(&self, level: &Level, tree: Lattice, technique: Technique, needed: usize) -> usize {
+        let all = level.column_sets(Parity::Odd);
+        let is_heavy = tree.colour == level.heavy();
+        let rounded_up = |step: usize| needed.next_multiple_of(step).min(all);
+        match technique {
+            // Lanes are in order, so a join stops where it has enough.
+            Technique::Lanes => all,
+            _ if level.slides && !is_heavy && self.tuning.query_form != QueryForm::Vectors => {
+                rounded_up(all.div_ceil(LIMITS).min(LIMIT_STEP_ON_GPUS))
+            }
+            _ if level.slides || level.size % 2 == 1 => needed,
+            // With constraints, a unit's cells depend on the rows of its queries too.
+            _ if is_heavy && level.is_constrained() && self.width > 1 => all,
+            // The last of its row sets has the most cells.
+            _ if is_heavy && !level.is_constrained() => {
+                let end = (usize::from(tree.rows) + self.width).min(level.family(tree.row_parity()).len());
+                let last = end as Rank - 1;
+                level.cells(Unit { even: last, odd: last }).odd
+            }
+            _ => rounded_up(all.div_ceil(LIMITS)),
+        }
+    }
+}
+
+/// Which of a level's heavy lists a unit needs. Units of one task that need the same share a route, and in this order
+/// routes with one tree follow each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HeavyLists {
+    /// The tree's number in its level.
+    pub tree: usize,
+    /// The row set of the queries.
+    pub queries: Rank,
+}
