@@ -21,6 +21,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable test --locked --no-fail-fast
+      - run: cargo +stable test --locked --test cli slow_ -- --ignored
       - run: cargo +stable run --locked -- verify
 
   quick:

@@ -78,7 +78,8 @@ fn core_hours_are_cpu_time_or_in_older_files_the_time_by_the_threads_and_a_copy_
 
 #[test]
 #[cfg(unix)]
-fn a_suspension_adds_nothing_to_core_hours_or_to_an_estimate() {
+#[ignore = "slow"]
+fn slow_a_suspension_adds_nothing_to_core_hours_or_to_an_estimate() {
     let desk = Desk::new();
     let hindered = |line: &str| {
         let hinder = "for _ in 1 2 3 4 5 6; do sleep 0.02; kill -STOP $!; sleep 0.5; kill -CONT $!; done; wait";

@@ -31,7 +31,8 @@ fn saved(desk: &Desk, name: &str) -> Value {
 }
 
 #[test]
-fn the_work_of_a_killed_run_waits_until_it_is_asked_for() {
+#[ignore = "slow"]
+fn slow_the_work_of_a_killed_run_waits_until_it_is_asked_for() {
     for line in ["19", "squares 18 --row 1", "18 --block a1"] {
         let desk = Desk::new();
         kill_with_work(&desk, line, 1);
@@ -52,7 +53,8 @@ fn the_work_of_a_killed_run_waits_until_it_is_asked_for() {
 }
 
 #[test]
-fn it_begins_after_ten_seconds_with_the_tasks_that_are_done() {
+#[ignore = "slow"]
+fn slow_it_begins_after_ten_seconds_with_the_tasks_that_are_done() {
     let desk = Desk::new();
     desk.run("17").ok();
     desk.run("22 --time-limit 1s").ends(3, "not kept");

@@ -20,7 +20,8 @@ fn peak(desk: &Desk, line: &str) -> (Ran, u64) {
 }
 
 #[test]
-fn the_join_keeps_to_its_budget_and_to_the_figure_that_estimate_gives() {
+#[ignore = "slow"]
+fn slow_the_join_keeps_to_its_budget_and_to_the_figure_that_estimate_gives() {
     const BUDGET: u64 = 64 << 20;
     let desk = Desk::new();
     let used = |budget: u64| {
@@ -36,7 +37,8 @@ fn the_join_keeps_to_its_budget_and_to_the_figure_that_estimate_gives() {
 }
 
 #[test]
-fn many_threads_keep_to_the_budget_however_many_heaps_they_have() {
+#[ignore = "slow"]
+fn slow_many_threads_keep_to_the_budget_however_many_heaps_they_have() {
     for (size, threads, mebibytes) in [(21, 16, 100), (23, 64, 300), (23, 256, 500)] {
         let line = format!("MALLOC_ARENA_MAX=512 {size} -j {threads} --memory {mebibytes}MiB --time-limit 6s");
         let (ran, used) = peak(&Desk::new(), &line);

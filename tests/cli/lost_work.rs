@@ -17,7 +17,8 @@ fn tasks(journal: &str) -> Vec<&str> {
 }
 
 #[test]
-fn a_checkpoint_that_is_replaced_moved_deleted_or_cut_is_put_back() {
+#[ignore = "slow"]
+fn slow_a_checkpoint_that_is_replaced_moved_deleted_or_cut_is_put_back() {
     let desk = Desk::new();
     let child = desk.spawn("21 -j 1 --checkpoint c");
     desk.wait_for("c", "task");
