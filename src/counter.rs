@@ -200,8 +200,22 @@ impl Counter {
 
     /// Binds the workers to these CPUs in order, going round again if there are more workers. A count
     /// fails if the system refuses, as macOS on Arm does. On Windows they must be below 64.
+    /// [`Layout::order`](crate::host::Layout::order) gives the usual orders.
     pub fn pin(self, cpus: impl IntoIterator<Item = usize>) -> Self {
         self.with(|request| request.engine.pins = cpus.into_iter().collect())
+    }
+
+    /// Whether the workers time their CPUs' clocks between pieces of work, for [`Outcome::activity`](crate::Outcome::activity).
+    ///
+    /// ```
+    /// use nqueens::{Board, Counter};
+    ///
+    /// let outcome = Counter::new().threads(1).measure_clock(true).job(&Board::new(17)?)?.run()?;
+    /// assert!(outcome.activity()[0].clock_mhz().is_some());
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn measure_clock(self, measure_clock: bool) -> Self {
+        self.with(|request| request.engine.measures_clock = measure_clock)
     }
 
     /// A handle through which another thread reads the progress, or cancels.

@@ -30,7 +30,7 @@
 //! | Share a count among machines | [`Counter::shard`], [`Counter::merge`], [`Counter::examine`] |
 //! | Check a count by other code, or mend it | [`Audit`], [`Counter::examine`] |
 //! | Count the solutions on each square | [`Counter::squares`] |
-//! | See what each thread did | [`Counter::timeline`] |
+//! | See what each thread did | [`Counter::timeline`], [`Outcome::activity`] |
 //! | See what a count would take | [`Counter::estimate`] |
 //! | Rate a GPU | [`Counter::gpu_time`] |
 //! | Fix queens, block squares, or list or check solutions | [`Board`] |
@@ -80,6 +80,7 @@ pub use methods::method::Method;
 pub use methods::search::choice::Branching;
 pub use methods::search::list::Solutions;
 pub use methods::search::symmetric::Classes;
+pub use run::activity::Activity;
 pub use run::control::Control;
 pub use run::schedule::Schedule;
 pub use run::shard::Shard;
@@ -101,9 +102,10 @@ pub mod host {
     pub use crate::machine::cpus::{
         cpu_name, cpus_out_of_reach, default_threads, logical_cpus, physical_cores, usable_cpus,
     };
-    pub use crate::machine::hardware::{Cache, Hardware};
+    pub use crate::machine::hardware::Hardware;
+    pub use crate::machine::layout::{Cache, CoreKind, Layout};
     pub use crate::machine::memory::{default_memory, usable_memory};
-    pub use crate::machine::pinning::cpus_by_core;
+    pub use crate::machine::pinning::{Boundaries, Placement};
     pub use crate::methods::join::gpu::device::GpuInfo;
     pub use crate::methods::join::gpu::visible::visible_gpus as gpus;
 }

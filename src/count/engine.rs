@@ -33,6 +33,7 @@ use crate::simd::kernel::{Isa, Kernel};
 pub struct Engine {
     pub threads: Option<usize>,
     pub pins: Vec<usize>,
+    pub measures_clock: bool,
     pub schedule: Option<Schedule>,
     pub kernel: Kernel,
     pub device: Device,
@@ -60,6 +61,20 @@ impl Engine {
         self.device != Device::Cpu
     }
 
+    pub fn textbook_setup(&self, method: Method) -> Setup {
+        Setup {
+            method,
+            kernel: NO_KERNEL.to_owned(),
+            is_on_gpu: false,
+            threads: 1,
+            cpus: self.pins.iter().copied().take(1).collect(),
+            branching: None,
+            split_depth: None,
+            schedule: None,
+            scheme: None,
+        }
+    }
+
     pub fn setup(&self, work: &Work) -> Result<Setup, Error> {
         let is_classic = work.method() == Method::Classic;
         let kernel = match self.device {
@@ -73,6 +88,7 @@ impl Engine {
             kernel,
             is_on_gpu: self.is_on_gpu(),
             threads: self.threads(),
+            cpus: self.pins.iter().copied().take(self.threads()).collect(),
             branching: work.division.branching(),
             split_depth: work.division.depth(),
             schedule: is_classic.then(|| self.schedule.unwrap_or_default()),
@@ -103,7 +119,9 @@ impl Engine {
     }
 
     pub fn pool(&self) -> Result<Pool, Error> {
-        Pool::new(self.threads(), &self.pins, self.control.clone())
+        let mut pool = Pool::new(self.threads(), &self.pins, self.control.clone())?;
+        pool.meter.measures_clock = self.measures_clock;
+        Ok(pool)
     }
 
     pub fn plan(&self, work: &Work, passes: &[Pass], pool: &Pool) -> Result<Box<dyn Plan>, Error> {

@@ -33,7 +33,7 @@ impl Job {
         let began = Stopwatch::start();
         request.engine.control.set_progress(0.0);
         let (setup, parallel) = if method.is_textbook() {
-            (Setup::of_textbook(method), None)
+            (request.engine.textbook_setup(method), None)
         } else {
             let files = request.files.open(&request.engine.control)?;
             let work = request.work(board, method, Checkpoint::first_work(files.checkpoints())?.as_ref());
@@ -96,7 +96,7 @@ impl Job {
             elapsed,
             run_times,
             restored_checkpoint: self.journal().is_some_and(Journal::was_restored),
-            time_at_work: self.parallel.as_ref().map_or(Duration::ZERO, |count| count.pool.time_at_work()),
+            activity: self.parallel.as_ref().map(|count| count.pool.meter.activity()).unwrap_or_default(),
             timeline: self.parallel.and_then(|count| count.timeline),
         })
     }
@@ -111,8 +111,12 @@ impl Job {
     fn count(&mut self) -> Result<Option<Total>, Error> {
         let Self { request, board, setup, parallel, .. } = self;
         let control = &request.engine.control;
+        let by_textbook = || Ok::<_, Error>(setup.method().count_by_textbook(board, control)?);
+        let lone_worker = || Pool::new(1, setup.cpus(), control.clone());
         let (found, is_double_checked) = match parallel {
-            None => (setup.method().count_by_textbook(board, control)?, false),
+            None if setup.cpus().is_empty() => (by_textbook()?, false),
+            // The caller's own thread must not be left pinned.
+            None => (lone_worker()?.map(1, 1, |_| by_textbook())?[0], false),
             Some(parallel) => {
                 let tally = parallel.count(request)?;
                 (tally.total(&[Pass::First])?, parallel.is_double_checked(&tally))
@@ -126,7 +130,7 @@ impl Job {
         Ok(Some(match parallel {
             _ if !request.classes => total,
             Some(parallel) => total.with_classes(board, &blamed, &parallel.pool)?,
-            None => total.with_classes(board, &blamed, &Pool::new(1, &[], control.clone())?)?,
+            None => total.with_classes(board, &blamed, &lone_worker()?)?,
         }))
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::total::Total;
 use crate::checkpoint::run_time::RunTime;
+use crate::run::activity::Activity;
 use crate::run::timeline::Timeline;
 
 /// How a job ended, when nothing went wrong.
@@ -14,7 +15,7 @@ pub struct Outcome {
     pub(super) is_stopped: bool,
     pub(super) elapsed: Duration,
     pub(super) run_times: Vec<RunTime>,
-    pub(super) time_at_work: Duration,
+    pub(super) activity: Vec<Activity>,
     pub(super) timeline: Option<Timeline>,
     pub(super) restored_checkpoint: bool,
 }
@@ -43,7 +44,12 @@ impl Outcome {
     /// The wall time that its threads had work in hand in this run, added up. On a machine with a free
     /// CPU for each, the process gets at least that much CPU time. A textbook solver gives none.
     pub fn time_at_work(&self) -> Duration {
-        self.time_at_work
+        self.activity.iter().map(|thread| thread.at_work()).sum()
+    }
+
+    /// The same for each thread, with the CPU time that it got and its CPU's clock. A textbook solver gives none.
+    pub fn activity(&self) -> &[Activity] {
+        &self.activity
     }
 
     /// What each thread did, if that was [asked for](crate::Counter::timeline). A stopped job has one too.

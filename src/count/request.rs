@@ -118,7 +118,7 @@ impl Request {
     /// How a new count of this board would run.
     pub fn setup(&self, board: &Board) -> Result<Setup, Error> {
         match self.method_for(board)? {
-            method if method.is_textbook() => Ok(Setup::of_textbook(method)),
+            method if method.is_textbook() => Ok(self.engine.textbook_setup(method)),
             method => self.engine.setup(&self.work(board, method, None)),
         }
     }

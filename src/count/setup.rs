@@ -13,6 +13,7 @@ pub struct Setup {
     pub(super) kernel: String,
     pub(super) is_on_gpu: bool,
     pub(super) threads: usize,
+    pub(super) cpus: Vec<usize>,
     pub(super) branching: Option<Branching>,
     pub(super) split_depth: Option<usize>,
     pub(super) schedule: Option<Schedule>,
@@ -20,19 +21,6 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(super) fn of_textbook(method: Method) -> Self {
-        Self {
-            method,
-            kernel: NO_KERNEL.to_owned(),
-            is_on_gpu: false,
-            threads: 1,
-            branching: None,
-            split_depth: None,
-            schedule: None,
-            scheme: None,
-        }
-    }
-
     /// Never [`Method::Auto`].
     pub fn method(&self) -> Method {
         self.method
@@ -51,6 +39,11 @@ impl Setup {
     /// The CPU threads.
     pub fn threads(&self) -> usize {
         self.threads
+    }
+
+    /// The CPUs that they are [pinned](crate::Counter::pin) to, in order. It is empty if the system places them.
+    pub fn cpus(&self) -> &[usize] {
+        &self.cpus
     }
 
     /// The branching, if the method is the row search.

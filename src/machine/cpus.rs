@@ -5,18 +5,28 @@
 
 use sysinfo::{CpuRefreshKind, System};
 
+use super::layout::Layout;
 use crate::limits::MAX_THREADS;
 
 /// Server 2022's build. Windows 11 came after it.
 #[cfg(any(windows, test))]
 const FIRST_TO_SPAN_GROUPS: u32 = 20_348;
 
-/// The name that the CPU gives itself, or `unknown`.
+/// The name that the CPU gives itself, or `unknown`. Where kinds of core have names of their own, it has each.
 pub fn cpu_name() -> String {
     let mut system = System::new();
     system.refresh_cpu_list(CpuRefreshKind::nothing());
-    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
-    brand.unwrap_or("unknown").to_owned()
+    joined_names(system.cpus().iter().map(sysinfo::Cpu::brand))
+}
+
+fn joined_names<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut distinct = Vec::new();
+    for name in names.map(str::trim) {
+        if !name.is_empty() && !distinct.contains(&name) {
+            distinct.push(name);
+        }
+    }
+    if distinct.is_empty() { "unknown".to_owned() } else { distinct.join(" + ") }
 }
 
 /// `RAYON_NUM_THREADS` if it is a positive number, else the CPUs that this process may use.
@@ -37,7 +47,8 @@ pub const GROUP: usize = 64;
 
 /// All of the machine's cores.
 pub fn physical_cores() -> usize {
-    cfg!(windows).then(System::physical_core_count).flatten().unwrap_or_else(num_cpus::get_physical)
+    let on_windows = || cfg!(windows).then(System::physical_core_count).flatten();
+    Layout::detect().cores().or_else(on_windows).unwrap_or_else(num_cpus::get_physical)
 }
 
 /// The usable CPUs and all of them, if Windows keeps this process to one group of several.
@@ -90,6 +101,13 @@ fn in_all_groups() -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_kind_of_core_is_named_once() {
+        let name = |names: &[&str]| joined_names(names.iter().copied());
+        assert_eq!(name(&["Cortex-A55", "Cortex-A55", "Cortex-A76 ", "Cortex-A76"]), "Cortex-A55 + Cortex-A76");
+        assert_eq!([name(&["EPYC", "EPYC"]), name(&[""])], ["EPYC", "unknown"]);
+    }
 
     #[test]
     fn windows_allows_every_group_from_server_2022_on_unless_an_affinity_is_set() {

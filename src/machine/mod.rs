@@ -2,5 +2,9 @@
 
 pub mod cpus;
 pub mod hardware;
+pub mod layout;
 pub mod memory;
 pub mod pinning;
+mod sysfs;
+#[cfg(test)]
+mod tests;

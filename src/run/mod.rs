@@ -9,8 +9,9 @@
 //! | `threads`, `pool`, `schedule`, `helpers` | Starting the workers, and sharing the work among them. |
 //! | `tally`, `results` | Adding up what they find. |
 //! | `control`, `budget` | Progress, stopping, and the limit on memory. |
-//! | `clock`, `timeline`, `trace` | Where the time goes. |
+//! | `clock`, `activity`, `timeline`, `trace` | Where the time goes. |
 
+pub mod activity;
 pub mod budget;
 pub mod clock;
 pub mod control;

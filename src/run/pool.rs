@@ -7,10 +7,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::time::{Duration, Instant};
 
+use super::activity::Meter;
 use super::control::{Control, Halt};
 use super::helpers::Helpers;
 use super::schedule::Schedule;
@@ -34,7 +34,7 @@ pub struct Pool {
     #[cfg(feature = "simulator")]
     pub trace: Option<super::trace::Trace>,
     recorder: OnceLock<Recorder>,
-    worked_nanos: AtomicU64,
+    pub meter: Meter,
 }
 
 impl Pool {
@@ -44,12 +44,12 @@ impl Pool {
         let threads = Threads::new(threads, pins)?;
         let halt = Halt::new(control);
         Ok(Self {
+            meter: Meter::new(threads.count),
             threads,
             halt,
             #[cfg(feature = "simulator")]
             trace: None,
             recorder: OnceLock::new(),
-            worked_nanos: AtomicU64::new(0),
         })
     }
 
@@ -62,13 +62,8 @@ impl Pool {
     }
 
     /// The idle threads of the calling worker's rayon pool. A caller that is no worker has none.
-    pub fn helpers(&self) -> Helpers {
-        Helpers::of_this_thread()
-    }
-
-    /// The wall time that its workers have had pieces in hand, added up.
-    pub fn time_at_work(&self) -> Duration {
-        Duration::from_nanos(self.worked_nanos.load(Relaxed))
+    pub fn helpers(&self) -> Helpers<'_> {
+        Helpers::of_this_thread(&self.meter)
     }
 
     /// Notes from now on when each piece is done, and by which worker. A pool makes only one timeline.
@@ -139,15 +134,14 @@ impl Pool {
 
     /// Does one piece, unless the run has stopped. An error or a panic stops it.
     fn attempt<T>(&self, first_error: &OnceLock<Error>, piece: impl FnOnce() -> Result<T, Error>) -> Option<T> {
-        let began = Instant::now();
-        let result = catch_panic(|| {
+        let piece = || {
             self.halt.check()?;
             match self.recorder.get() {
                 Some(recorder) => recorder.record(current_worker(), piece),
                 None => piece(),
             }
-        });
-        self.worked_nanos.fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
+        };
+        let result = self.meter.time(|| catch_panic(piece));
         let fail = |error| {
             // Before the halt, so that the cause wins over the stops that follow from it.
             first_error.get_or_init(|| error);
@@ -178,7 +172,7 @@ impl Pool {
     /// Starts every pool now, and times each.
     pub fn start_pools(&self) -> Result<Vec<super::trace::PoolStart>, Error> {
         let start = |index| {
-            let began = Instant::now();
+            let began = std::time::Instant::now();
             self.threads
                 .pool(index)
                 .map(|_| super::trace::PoolStart { threads: super::threads::POOL_THREADS, took: began.elapsed() })

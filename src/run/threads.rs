@@ -27,7 +27,7 @@ thread_local! {
     static WORKER: Cell<usize> = const { Cell::new(0) };
 }
 
-/// The calling thread's number in its [`Pool`](super::Pool); 0 for a thread that is in none.
+/// The calling thread's number in its [`Pool`](super::pool::Pool); 0 for a thread that is in none.
 pub fn current_worker() -> usize {
     WORKER.get()
 }

@@ -38,6 +38,12 @@ pub fn of_usage(error: &clap::Error) -> Exit {
         error.print().ok();
         return if error.use_stderr() { Exit::Refused } else { Exit::Done };
     }
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let is_blamed = |word: &str| !word.starts_with('-') && error.to_string().contains(&format!("'{word}'"));
+    if let Some([_, value]) = words.windows(2).find(|pair| pair[0] == "--pin" && is_blamed(&pair[1])) {
+        note!("error: cannot make sense of {value:?}; if it is for --pin, write --pin={}", one_line(value));
+        return Exit::Refused;
+    }
     // Of `nqueens cuont 8`, clap would blame the 8.
     if let Some(word) = std::env::args_os()
         .nth(1)

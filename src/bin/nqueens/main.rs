@@ -1,6 +1,6 @@
 //! The `nqueens` command. Results go to standard output, and everything else to standard error.
 //!
-//! Each module uses only those before it in this list: `files`, `measure`, `reader`, `show`, `exit`,
+//! Each module uses only those before it in this list: `files`, `measure`, `reader`, `show`, `report`, `exit`,
 //! `allocator`, `system`, `stop`, `destination`, `options`, `commands`.
 
 mod allocator;
@@ -11,6 +11,7 @@ mod files;
 mod measure;
 mod options;
 mod reader;
+mod report;
 mod show;
 mod stop;
 mod system;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use nqueens::host;
 
-use commands::{bench, check, count, estimate, info, list, manual, merge, report, scaling, score, squares, verify};
+use commands::{bench, check, count, estimate, info, list, manual, merge, scaling, score, squares, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,8 +31,10 @@ Examples:
   nqueens list 8 --limit 2            show boards
   nqueens squares 12 --plot h.svg     the solutions on each square
   nqueens verify                      reproduce the published counts
+  nqueens verify --time-limit 1h      a burn-in, which names a CPU that errs
   nqueens score                       rate this machine
-  nqueens scaling --plot s.svg        time one board against thread counts
+  nqueens scaling --plot s.svg        see where threads stop scaling, and why
+  nqueens report *.json -o r.html     put saved results on one page
   nqueens 23 --resume                 carry on a long count that was stopped
 
 Exit codes: 0 done, 1 a wrong result, 2 bad usage or a bad file, 3 incomplete.";
@@ -51,16 +54,16 @@ struct Cli {
 enum Command {
     /// Count solutions; the same as leaving out the command
     Count(count::Args),
-    /// Recount with every method and kernel, and compare with the published counts
-    Verify(verify::Args),
-    /// Rate this machine in 30 s, on one thread and on all; or rate its GPUs
+    /// Recount with every method and kernel, and compare with the published counts; with --time-limit, a burn-in
+    Verify(verify::options::Args),
+    /// Rate this machine in 30 s, on one thread and on all; or rate each of its CPUs or GPUs
     Score(score::options::Args),
     /// Time methods and settings against board sizes
     Bench(bench::Args),
-    /// Time one board against thread counts
-    Scaling(scaling::Args),
-    /// Set saved results of score, bench and scaling side by side
-    Report(report::Args),
+    /// Time one board against thread counts, and say what limits the speed-up
+    Scaling(scaling::options::Args),
+    /// Make one report of saved results, such as a page to send on
+    Report(commands::report::Args),
     /// Time a sample of the work, and predict the time, the memory and the count
     Estimate(estimate::Args),
     /// Add up checkpoints from shards, or show how far one has come
@@ -95,7 +98,7 @@ fn main() -> ExitCode {
         Command::Score(args) => score::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Scaling(args) => scaling::run(&args),
-        Command::Report(args) => report::run(&args),
+        Command::Report(args) => commands::report::run(&args),
         Command::Estimate(args) => estimate::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::List(args) => list::run(&args),

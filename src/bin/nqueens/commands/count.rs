@@ -5,15 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Control, Counter, Error, Job, Method, Outcome, Setup, Shard, Timeline};
+use nqueens::{Board, Control, Counter, Error, Job, Method, Outcome, Setup, Shard, Timeline};
 
-use super::counted::{Counted, sequence, table, verdict};
 use super::merge;
 use crate::allocator;
 use crate::destination::Destination;
 use crate::exit::{self, Exit};
 use crate::files::{self, Checkpoints};
+use crate::measure::counted::Counted;
+use crate::measure::document::Document;
 use crate::measure::entry::Entry;
+use crate::measure::machine::Machine;
+use crate::measure::saved::Saved;
 use crate::options::constraints::Constraints;
 use crate::options::engine::Engine;
 use crate::options::ignored::Ignored;
@@ -21,13 +24,16 @@ use crate::options::keeping::{self, Keeper, Keeping};
 use crate::options::methods::OneMethod;
 use crate::options::values::{self, Numbers};
 use crate::options::{self, Results, Threads};
+use crate::report;
+use crate::report::counted::{sequence, table, verdict};
 use crate::show::export::{self, Format};
+use crate::show::page::Page;
 use crate::show::plot::timeline::draw_timeline;
 use crate::show::plot::{self, Panel};
 use crate::show::progress::Progress;
 use crate::show::{
-    describe_board, describe_entry, describe_runs, incomplete, note, percent, plural, summary, time, warn_of_damage,
-    warn_of_unreadable,
+    describe_board, describe_entry, describe_runs, incomplete, note, percent, plural, summary, tell_if_wrong, time,
+    warn_of_damage, warn_of_unreadable,
 };
 use crate::stop::Stop;
 
@@ -132,16 +138,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     });
 
     let failure = written.and(drawn).err().map(|error| exit::of_error(&error));
-    let is_wrong = ending == Err(Exit::Wrong) || finished.iter().any(is_mismatch);
+    let is_wrong = ending == Err(Exit::Wrong) || finished.iter().any(Counted::is_mismatch);
     let exit = if is_wrong { Exit::Wrong } else { failure.or(ending.err()).unwrap_or(Exit::Done) };
     if exit == Exit::Done {
         keeper.clean_up();
     }
     Ok(exit)
-}
-
-fn is_mismatch(result: &Counted) -> bool {
-    result.entry.published == Agreement::Mismatch
 }
 
 impl Args {
@@ -176,7 +178,7 @@ impl Series<'_> {
             Err(Error::Cancelled) => Err(Exit::Incomplete),
             Err(error) => Err(exit::of_error(&error.into())),
         };
-        if ending == Err(Exit::Wrong) || ending.is_ok() && self.finished.last().is_some_and(is_mismatch) {
+        if ending == Err(Exit::Wrong) || ending.is_ok() && self.finished.last().is_some_and(Counted::is_mismatch) {
             let own = checkpoints.into_iter().filter(|path| path.exists());
             merge::advise(&Vec::from_iter(own.chain(args.skip.iter().cloned())));
         }
@@ -203,6 +205,7 @@ impl Series<'_> {
         if is_stopped {
             return Err(Error::Cancelled);
         }
+        tell_if_wrong(outcome.total());
         let shard = args.shard.map(|shard| shard.to_string());
         let result = Counted { shard, ..Counted::of_job(board, &setup, tasks, &outcome, cpu) };
         // Of several sizes, the quick ones are left to the table.
@@ -249,15 +252,23 @@ fn sum_up(title: &str, board: &Board, method: Method, tasks: usize, outcome: &Ou
 /// A wrong count comes only in a table that says so.
 fn format_for(args: &Args, counted: &[Counted]) -> Format {
     match args.results.format() {
-        Format::Bfile if counted.iter().any(is_mismatch) => Format::Text,
+        Format::Bfile if counted.iter().any(Counted::is_mismatch) => Format::Text,
         format => format,
     }
+}
+
+/// The results in full, with the cause of any early end.
+fn render(format: Format, counted: &[Counted], stop: Option<&str>) -> Result<String> {
+    let document =
+        || Document { complete: stop.is_none(), ..Document::new("count", Machine::detect(), counted.to_vec()) };
+    let page = if format == Format::Html { report::page_of(Saved::Counts(document())) } else { table(counted).into() };
+    export::render(format, &Page { stops: Vec::from_iter(stop.map(String::from)), ..page }, document)
 }
 
 /// Writes the results of every size.
 fn write(args: &Args, counted: &[Counted], destination: &Destination) -> Result<()> {
     let format = format_for(args, counted);
-    if args.shard.is_some() && !matches!(format, Format::Json | Format::Csv) {
+    if args.shard.is_some() && !matches!(format, Format::Json | Format::Csv | Format::Html) {
         return Ok(());
     }
     let bare = match (counted, format) {
@@ -265,10 +276,9 @@ fn write(args: &Args, counted: &[Counted], destination: &Destination) -> Result<
         (_, Format::Bfile) => Some(sequence(counted)),
         _ => None,
     };
-    let in_full = || export::render(format, &[table(counted)], export::document("count", counted.iter().collect()));
-    destination.write_text(&bare.map_or_else(in_full, Ok)?)?;
+    destination.write_text(&bare.map_or_else(|| render(format, counted, None), Ok)?)?;
     if counted.len() > 1 || args.classes {
-        args.results.show_if_filed(destination, &[table(counted)]);
+        args.results.show_if_filed(destination, &table(counted).into());
     }
     Ok(())
 }
@@ -281,13 +291,14 @@ fn write_partial(args: &Args, counted: &[Counted], destination: &mut Destination
     note!("the sizes that were finished:\n{}", table(counted).text());
     let format = format_for(args, counted);
     // A script that reads text from a pipe could take it for the whole.
-    if !matches!(format, Format::Json | Format::Csv) && (!destination.is_file() || args.shard.is_some()) {
+    if !matches!(format, Format::Json | Format::Csv | Format::Html) && (!destination.is_file() || args.shard.is_some())
+    {
         return Ok(());
     }
     let text = if format == Format::Bfile {
         format!("# {}\n{}", incomplete(cause), sequence(counted))
     } else {
-        export::render_partial(format, &[table(counted)], export::document("count", counted.iter().collect()), cause)?
+        render(format, counted, Some(cause))?
     };
     destination.spare_existing();
     destination.write_text(&text)
@@ -302,6 +313,6 @@ fn draw(board: &Board, setup: &Setup, timeline: &Timeline, is_stopped: bool) -> 
     let entry = &Entry::new(board, setup, 0.0);
     let what = format!("{}, {}", describe_board(entry), describe_entry(entry));
     let mut panels = draw_timeline(&what, piece, timeline);
-    panels.extend(is_stopped.then(|| Panel::key(&incomplete("the count was stopped"))));
-    plot::sheet(panels)
+    panels.extend(is_stopped.then(|| Panel::caveat(&incomplete("the count was stopped"))));
+    plot::sheet(&panels)
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::allocator;
 use crate::exit::Exit;
+use crate::measure::document::Document;
 use crate::measure::entry::Entry;
 use crate::options::constraints::Constraints;
 use crate::options::engine::Engine;
@@ -17,6 +18,7 @@ use crate::options::methods::{self, OneMethod};
 use crate::options::values;
 use crate::options::{Results, Threads};
 use crate::show::export;
+use crate::show::page::Page;
 use crate::show::progress::Progress;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Table;
@@ -128,13 +130,18 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(constraints) = entry.constraints {
         result["constraints"] = constraints.into();
     }
-    let document = export::document("estimate", vec![result]);
-    if stop.was_signalled() {
-        args.results.write_partial(&mut destination, &[table], document, "stopped by a signal")?;
-        return Ok(Exit::Incomplete);
+    if !setup.cpus().is_empty() {
+        result["cpus"] = setup.cpus().into();
     }
-    args.results.write(&destination, &[table], document)?;
-    Ok(Exit::Done)
+    let complete = !stop.was_signalled();
+    let mut page = Page::from(table);
+    if !complete {
+        page.stops.push("stopped by a signal".to_owned());
+        destination.spare_existing();
+    }
+    args.results
+        .write(&destination, &page, || Document { complete, ..export::document("estimate", vec![result])() })?;
+    Ok(if complete { Exit::Done } else { Exit::Incomplete })
 }
 
 /// Which side sets the pace, given the seconds of each: as a field, and as a sentence.

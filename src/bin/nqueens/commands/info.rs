@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let defaults = json!({
         "method": methods, "kernel": machine.kernels[0], "threads": default_threads(), "cards": cards.collect::<Vec<_>>(),
     });
-    args.results.write(&destination, &[table], || Document::new("info", machine, vec![defaults]))?;
+    args.results.write(&destination, &table.into(), || Document::new("info", machine, vec![defaults]))?;
     Ok(Exit::Done)
 }
 

@@ -1,10 +1,8 @@
 //! One file for each command: its arguments, and how it runs.
 
-mod background_load;
 pub mod bench;
 pub mod check;
 pub mod count;
-mod counted;
 pub mod estimate;
 pub mod info;
 pub mod list;

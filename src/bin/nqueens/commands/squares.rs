@@ -11,6 +11,7 @@ use crate::allocator;
 use crate::exit::Exit;
 use crate::options::engine::Engine;
 use crate::options::keeping::{Keeper, Keeping};
+use crate::options::pinning::Pinning;
 use crate::options::values;
 use crate::options::{Results, Threads};
 use crate::show::export::{self, Format};
@@ -35,6 +36,8 @@ pub struct Args {
     plot: Option<PathBuf>,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    pinning: Pinning,
     /// The instruction set; one that the CPU lacks is an error
     #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
     kernel: Kernel,
@@ -53,7 +56,7 @@ pub struct Args {
     results: Results,
 }
 
-/// One square, with its row and column from 1. The last four fields are those of the whole run.
+/// One square, with its row and column from 1. The last five fields are those of the whole run.
 #[derive(Serialize)]
 struct SquareCount<'a> {
     n: usize,
@@ -64,6 +67,8 @@ struct SquareCount<'a> {
     kernel: &'a str,
     threads: usize,
     seconds: f64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    cpus: &'a [usize],
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -75,6 +80,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let stop = Stop::watch(args.time_limit)?;
     let mut engine = Engine { kernel: args.kernel, ..Engine::default() };
     engine.common.memory = args.memory;
+    engine.common.pinning = args.pinning.clone();
     allocator::fit_budget(engine.common.memory, args.threads.threads);
     let counter = engine.counter(Method::Join, args.threads.threads, &stop.control);
     let counter = args.label.iter().fold(counter, Counter::label);
@@ -99,7 +105,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(picture) = picture {
         let rows: Vec<_> = squares.rows().collect();
         let title = format!("{title}: the solutions with a queen on each square");
-        picture.write_bytes(plot::sheet(heat_map(&title, &rows))?.as_bytes())?;
+        picture.write_bytes(plot::sheet(&heat_map(&title, &rows))?.as_bytes())?;
     }
     keeper.clean_up();
     Ok(Exit::Done)
@@ -131,6 +137,7 @@ fn render(args: &Args, squares: &Squares) -> Result<String> {
             kernel: longest_runs.kernel(),
             threads: longest_runs.threads(),
             seconds: squares.elapsed().as_secs_f64(),
+            cpus: squares.setup().cpus(),
         }));
     }
     let format = args.results.format();
@@ -142,7 +149,7 @@ fn render(args: &Args, squares: &Squares) -> Result<String> {
     }
     let rows = results.iter().map(|own| [own.row.to_string(), own.column.to_string(), own.solutions.clone()]);
     let table = Table::new([Figures("row"), Figures("column"), Figures("solutions")], rows);
-    export::render(format, &[table], export::document("squares", results))
+    export::render(format, &table.into(), export::document("squares", results))
 }
 
 /// The counts as they lie on the board. `None` if that is too wide for a terminal.

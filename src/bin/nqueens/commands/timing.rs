@@ -1,44 +1,29 @@
 //! What `bench` and `scaling` share: timing a list of settings, and saving the results.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use nqueens::{Agreement, Board, Counter, Error, Method, Setup, Total, host};
-use serde::Serialize;
+use nqueens::{Board, Counter, Error, Method, Setup, Total};
 
-use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::measure::busy::{Neighbours, Usage};
 use crate::measure::document::Document;
-use crate::measure::entry::Entry;
+use crate::measure::entry::{Entry, Scaling};
+use crate::measure::factors::{Shares, mean_clock_mhz};
 use crate::measure::machine::Machine;
 use crate::measure::rounds::{Rounds, WallClock};
-use crate::measure::statistics::Conditions;
+use crate::measure::saved::{MAX_RESULTS, Saved};
+use crate::measure::statistics::{Conditions, median};
 use crate::options::engine::Engine;
 use crate::options::ignored::Ignored;
-use crate::options::values;
-use crate::options::{self, Results};
-use crate::show::machine::provenance;
-use crate::show::plot::bars::Bar;
-use crate::show::plot::{self, Panel};
+use crate::options::outputs::{Drawn, Outputs};
+use crate::options::{self, values};
+use crate::report;
 use crate::show::progress::Progress;
-use crate::show::table::Table;
-use crate::show::{describe_entry, describe_setup, incomplete, note, percent, plural, time};
+use crate::show::{describe_setup, note, plural};
 use crate::stop::Stop;
-
-const BUSY: &str = "The machine was busy with other work: stop that, and measure again.";
-
-pub fn is_busy(doubts: &[String]) -> bool {
-    doubts.iter().any(|doubt| doubt == "busy")
-}
-
-/// The CPUs to bind workers to. There are none unless that is asked for, and can be done.
-pub fn pins(is_asked: bool) -> Vec<usize> {
-    let pins = if is_asked { host::cpus_by_core() } else { Ok(Vec::new()) };
-    pins.inspect_err(|reason| note!("warning: --pin is ignored: {reason}")).unwrap_or_default()
-}
 
 const USUAL_ROUNDS: Rounds = Rounds { warmup: 1, timed: 5 };
 
@@ -50,9 +35,6 @@ pub struct Measurement {
     /// Untimed runs of each setting, first [default: 1]
     #[arg(long, value_name = "W", allow_negative_numbers = true, value_parser = values::whole(0..=100_000))]
     warmup: Option<usize>,
-    /// Bind workers to CPUs, on Linux distinct physical cores first; macOS cannot
-    #[arg(long)]
-    pin: bool,
     /// Stop after this long, and keep what was measured
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::duration)]
     pub time_limit: Option<Duration>,
@@ -71,42 +53,6 @@ impl Measurement {
     }
 }
 
-/// Results that can be plotted too.
-#[derive(clap::Args)]
-pub struct Drawn {
-    /// Draw the results in this SVG file
-    #[arg(long, value_name = "FILE.svg")]
-    plot: Option<PathBuf>,
-    #[command(flatten)]
-    pub results: Results,
-}
-
-impl Drawn {
-    /// The output and the plot, checked before any work.
-    pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, Option<Destination>)> {
-        self.results.open_with_picture(&self.plot, inputs)
-    }
-
-    /// Writes the results. That the machine was busy is said under the first table or, if that is not shown, by itself.
-    pub fn write_measured<T: Clone + Serialize>(
-        &self,
-        output: &mut Destination,
-        mut tables: Vec<Table>,
-        was_busy: bool,
-        stopped_by: Option<&str>,
-        document: &Document<T>,
-    ) -> Result<()> {
-        tables[0] = tables[0].clone().with_notes(was_busy.then(|| BUSY.to_owned()));
-        if was_busy && !self.results.shows_tables(output) {
-            note!("warning: {}", BUSY.to_lowercase().trim_end_matches('.'));
-        }
-        match stopped_by {
-            Some(cause) => self.results.write_partial(output, &tables, || document.clone(), cause),
-            None => self.results.write(output, &tables, || document.clone()),
-        }
-    }
-}
-
 /// One count to time.
 pub struct Setting {
     pub engine: Engine,
@@ -115,27 +61,41 @@ pub struct Setting {
     pub board: Board,
 }
 
+/// Takes settings from lists that multiply, as long as one file can hold their results.
+pub fn within_limit(settings: impl Iterator<Item = Setting>) -> Result<Vec<Setting>> {
+    let settings: Vec<Setting> = settings.take(MAX_RESULTS + 1).collect();
+    ensure!(settings.len() <= MAX_RESULTS, "these lists make more than {MAX_RESULTS} combinations");
+    Ok(settings)
+}
+
+/// What one run found, besides its time.
+struct Run {
+    setup: Setup,
+    total: Total,
+    usage: Usage,
+    shares: Option<Shares>,
+    clock_mhz: Option<f64>,
+}
+
 /// A measurement that is ready to start.
 pub struct BenchmarkRun<'a> {
     options: &'a Measurement,
     pub stop: Stop,
     pub document: Document,
     pub rounds: Rounds,
-    output: Destination,
-    plot: Option<Destination>,
-    /// Empty if workers are not pinned.
-    pins: Vec<usize>,
-    exit: Exit,
+    /// Whether its results get what their factors are worked out from.
+    pub measures_factors: bool,
+    outputs: Outputs<'a>,
 }
 
 impl<'a> BenchmarkRun<'a> {
     pub fn open(command: &str, options: &'a Measurement, inputs: &[PathBuf]) -> Result<Self> {
-        let (output, plot) = options.drawn.open(inputs)?;
+        let outputs = options.drawn.open(inputs)?;
         let document =
             Document { label: options.label.clone(), ..Document::new(command, Machine::detect(), Vec::new()) };
         let rounds = options.given_rounds().unwrap_or(USUAL_ROUNDS);
         let stop = Stop::watch(options.time_limit)?;
-        Ok(Self { options, stop, document, rounds, output, plot, pins: pins(options.pin), exit: Exit::Done })
+        Ok(Self { options, stop, document, rounds, measures_factors: false, outputs })
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -149,12 +109,10 @@ impl<'a> BenchmarkRun<'a> {
         for alike in settings.chunk_by(|a, b| a.method == b.method && a.board == b.board) {
             let mut setups = Vec::new();
             for Setting { engine, method, threads, board } in alike {
-                let counter = engine.counter(*method, *threads, &self.stop.control).pin(self.pins.clone());
+                let counter =
+                    engine.counter(*method, *threads, &self.stop.control).measure_clock(self.measures_factors);
                 let setup = options::setup(&counter, board)?;
                 ignored.compare(engine, *threads, &setup);
-                if self.options.pin && setup.method().is_textbook() {
-                    ignored.add(setup.method(), "--pin");
-                }
                 if !setups.contains(&setup) {
                     setups.push(setup);
                     counters.push((counter, board.clone()));
@@ -165,142 +123,107 @@ impl<'a> BenchmarkRun<'a> {
         Ok(counters)
     }
 
+    fn run(&self, counter: &Counter, board: &Board) -> Result<Run, Error> {
+        let began = Instant::now();
+        let cpu = ProcessTime::now();
+        let job = counter.job(board)?;
+        let setup = job.setup().clone();
+        let outcome = job.run()?;
+        let wall = began.elapsed();
+        // Some thread is always at work, unless it is waiting for a GPU.
+        let least = if setup.is_on_gpu() { Duration::ZERO } else { wall };
+        let cpus = self.document.machine.cpus_within(setup.cpus());
+        Ok(Run {
+            total: outcome.total().ok_or(Error::Cancelled)?.clone(),
+            usage: Usage::new(cpu.elapsed(), outcome.time_at_work().max(least), setup.threads(), cpus),
+            // The time of a GPU's host says nothing of the count's.
+            shares: Shares::of_run(outcome.activity(), wall).filter(|_| !setup.is_on_gpu()),
+            clock_mhz: mean_clock_mhz(outcome.activity()),
+            setup,
+        })
+    }
+
     /// Times each setting, as `count` would run it, and checks every run's count.
     pub fn measure(&mut self, settings: Vec<Setting>) -> Result<()> {
         let settings = self.counters(settings)?;
-        let machine = &self.document.machine;
         let mut progress = Progress::new(self.document.command.clone(), self.is_quiet());
         progress.show(0.0);
         let mut samples = vec![Vec::new(); settings.len()];
-        let mut usage = vec![Vec::new(); settings.len()];
-        let mut counts = vec![None::<(Setup, Total)>; settings.len()];
-        let run = |i: usize| {
-            let cpu = ProcessTime::now();
-            let job = settings[i].0.job(&settings[i].1)?;
-            let setup = job.setup().clone();
-            let outcome = job.run()?;
-            // Some thread is always at work, unless it is waiting for a GPU.
-            let least = if setup.is_on_gpu() { Duration::ZERO } else { outcome.elapsed() };
-            let used = Usage::new(cpu.elapsed(), outcome.time_at_work().max(least), setup.threads(), machine);
-            Ok((setup, outcome.total().ok_or(Error::Cancelled)?.clone(), used))
-        };
-        let check = |i: usize, (setup, total, used): (Setup, Total, Usage), share| {
+        let mut runs: Vec<Vec<Run>> = settings.iter().map(|_| Vec::new()).collect();
+        let check = |i: usize, run: Run, share| {
             progress.show(share);
-            usage[i].push(used);
-            let board = &settings[i].1;
-            let solutions = total.solutions()?;
             // All runs on one board must agree, whatever their settings.
-            let earlier = [i, i.saturating_sub(1)].into_iter().filter(|&other| settings[other].1 == *board);
-            if let Some((other, found)) =
-                earlier.flat_map(|other| &counts[other]).find(|(_, total)| total.found() != solutions)
-            {
-                let [other, this] = [other, &setup].map(describe_setup);
-                let size = board.size();
-                return Err(Error::WrongCount(format!(
-                    "for N = {size}, {other} gave {} and {this} gave {solutions}",
-                    found.found()
-                )));
-            }
-            counts[i] = Some((setup, total));
+            let neighbours = [i, i.saturating_sub(1)].into_iter().filter(|&other| settings[other].1 == settings[i].1);
+            refuse_wrong_count(&run, neighbours.filter_map(|other| runs[other].last()), &settings[i].1)?;
+            runs[i].push(run);
             Ok(())
         };
-        let rounds = self.rounds;
         let neighbours = Neighbours::watch();
-        match rounds.measure(&WallClock::default(), &mut samples, run, check) {
-            Err(Error::Cancelled) => self.exit = Exit::Incomplete,
-            ended => ended?,
-        }
+        let run = |i: usize| self.run(&settings[i].0, &settings[i].1);
+        let ended = self.rounds.measure(&WallClock::default(), &mut samples, run, check);
+        self.note_ending(ended)?;
+
         let had_busy_neighbours = neighbours.were_busy();
-        for (i, (samples, count)) in samples.into_iter().zip(counts).enumerate() {
-            if let Some((setup, total)) = count.filter(|_| !samples.is_empty()) {
-                let conditions = Conditions { machine, usage: &usage[i][rounds.warmup..], had_busy_neighbours };
-                let entry = Entry::new(&settings[i].1, &setup, 0.0).solved(&total);
-                self.document.results.push(entry.with_samples(samples, total.found(), conditions));
-            }
+        for ((samples, runs), (_, board)) in samples.into_iter().zip(runs).zip(&settings) {
+            let timed = runs.get(self.rounds.warmup..).unwrap_or_default();
+            let Some(Run { setup, total, .. }) = timed.last() else { continue };
+            let usage = &Vec::from_iter(timed.iter().map(|run| run.usage));
+            let conditions =
+                Conditions { machine: &self.document.machine, pins: setup.cpus(), usage, had_busy_neighbours };
+            let entry = Entry::new(board, setup, 0.0).solved(total).with_samples(samples, total.found(), conditions);
+            self.document.results.push(Entry { scaling: self.measures_factors.then(|| medians(timed)), ..entry });
         }
         Ok(())
     }
 
-    /// Writes the results, with notes on how they were had, and then the plot. `plot` is given what to call the machine.
-    pub fn save(&mut self, table: Table, plot: impl FnOnce(&str, &[Entry]) -> Vec<Panel<'static>>) -> Result<Exit> {
-        let results = &self.document.results;
-        let stopped = (self.exit == Exit::Incomplete).then(|| format!("stopped by {}", self.stop.cause()));
+    /// A stop is no error, but leaves the results incomplete.
+    pub fn note_ending(&mut self, ended: Result<(), Error>) -> Result<(), Error> {
+        match ended {
+            Err(Error::Cancelled) => self.document.complete = false,
+            ended => ended?,
+        }
+        Ok(())
+    }
+
+    /// Writes the results, with a note on how they were had.
+    pub fn save(mut self) -> Result<Exit> {
+        let stopped = (!self.document.complete).then(|| format!("stopped by {}", self.stop.cause()));
+        let exit = if stopped.is_some() { Exit::Incomplete } else { Exit::Done };
+        let is_empty = self.document.results.is_empty();
         if let Some(stopped) = &stopped {
-            note!("{stopped}: {}", if results.is_empty() { "no run was timed" } else { "these are the runs so far" });
+            note!("{stopped}: {}", if is_empty { "no run was timed" } else { "these are the runs so far" });
         }
-        if results.is_empty() {
-            return Ok(self.exit);
+        if is_empty {
+            return Ok(exit);
         }
-        let checked = if results.iter().all(|entry| entry.published == Agreement::Match) {
-            "Every count matches the published one."
-        } else {
-            "Each count agrees with its other runs, but some are not published."
-        };
-        let pinned = if self.pins.is_empty() { "" } else { ", pinned" };
-        let method = format!(
-            "Runs alternate, after {}{pinned}. Spread is (slowest - fastest) / median. {checked}",
-            plural(self.rounds.warmup, "warm-up round")
-        );
-        let table = table.with_notes(provenance(&self.document).into_iter().chain([method]));
-        let was_busy = results.iter().filter_map(|entry| entry.timing.as_ref()).any(|timing| is_busy(&timing.doubts));
-        self.options.drawn.write_measured(
-            &mut self.output,
-            vec![table],
-            was_busy,
-            stopped.as_deref(),
-            &self.document,
-        )?;
-        if let Some(destination) = &mut self.plot {
-            let mut panels = plot(self.document.label.as_ref().unwrap_or(&self.document.machine.cpu), results);
-            if let Some(stopped) = &stopped {
-                panels.push(Panel::key(&incomplete(stopped)));
-                destination.spare_existing();
-            }
-            destination.write_bytes(plot::sheet(panels)?.as_bytes())?;
-        }
-        Ok(self.exit)
+        let mut page = report::page_of(Saved::Times(self.document.clone()));
+        page.stops = Vec::from_iter(stopped);
+        let warmup = plural(self.rounds.warmup, "warm-up round");
+        page.notes.push(format!("Runs alternate, after {warmup}; spread is (slowest - fastest) / median."));
+        self.outputs.write_measured(&page, self.document)?;
+        Ok(exit)
     }
 }
 
-/// The cells for runs, median, minimum, spread, solutions a second, and remarks.
-pub fn cells(entry: &Entry) -> [String; 6] {
-    let Some(timing) = &entry.timing else { return Default::default() };
-    let shared = timing.past_physical_cores.then_some("past the physical cores");
-    let remarks: Vec<&str> = shared.into_iter().chain(timing.doubts.iter().map(String::as_str)).collect();
-    let rate = format!("{:.2e}", timing.solutions_per_second);
-    [
-        timing.samples.len().to_string(),
-        time(entry.seconds),
-        time(timing.minimum),
-        percent(timing.spread),
-        rate,
-        remarks.join(", "),
-    ]
+/// It fails if the count differs from the published one, or from that of any of the `others`.
+fn refuse_wrong_count<'a>(run: &Run, mut others: impl Iterator<Item = &'a Run>, board: &Board) -> Result<(), Error> {
+    let solutions = run.total.solutions()?;
+    let Some(other) = others.find(|other| other.total.found() != solutions) else { return Ok(()) };
+    let [earlier, later] = [other, run].map(|run| format!("{} gave {}", describe_setup(&run.setup), run.total.found()));
+    Err(Error::WrongCount(format!("for N = {}, {earlier} and {later}", board.size())))
 }
 
-/// The cells for the split depth and the schedule. A depth is shown only where it was chosen, or matters.
-pub fn split_cells(entry: &Entry, shows_depth: bool) -> [String; 2] {
-    let depth = entry.split_depth.filter(|_| shows_depth || entry.schedule.is_some());
-    [depth.map(|depth| depth.to_string()), entry.schedule.clone()].map(Option::unwrap_or_default)
+/// The median of each thing that the factors are worked out from, over the runs that have it.
+fn medians(runs: &[Run]) -> Scaling {
+    let of = |figure: fn(&Run) -> Option<f64>| {
+        Some(Vec::from_iter(runs.iter().filter_map(figure))).filter(|figures| !figures.is_empty()).map(median)
+    };
+    let shares = || {
+        Some(Shares {
+            load_balance: of(|run| Some(run.shares?.load_balance))?,
+            serial: of(|run| Some(run.shares?.serial))?,
+            cpu_share: of(|run| Some(run.shares?.cpu_share))?,
+        })
+    };
+    Scaling { shares: shares(), measured_clock_mhz: of(|run| run.clock_mhz), ..Scaling::default() }
 }
-
-/// Whether some of these results differ in nothing but their split depth.
-pub fn depths_vary(results: &[Entry]) -> bool {
-    results.windows(2).any(|pair| {
-        let a = &pair[0];
-        let b = &pair[1];
-        (a.n, &a.method) == (b.n, &b.method) && a.split_depth != b.split_depth
-    })
-}
-
-/// How a count was run, as the name of a line in a plot. The usual depth changes with N, and must not break the line.
-pub fn series_name(entry: &Entry, depths_vary: bool) -> String {
-    describe_entry(&Entry { split_depth: entry.split_depth.filter(|_| depths_vary), timing: None, ..entry.clone() })
-}
-
-/// A bar as long as a result's time.
-pub fn time_bar(name: String, colour: usize, entry: &Entry) -> Bar {
-    Bar { name, colour, length: entry.seconds, ends: entry.extremes(), figure: time(entry.seconds) }
-}
-
-pub const SHORTER_IS_FASTER: &str = "median time: shorter is faster";

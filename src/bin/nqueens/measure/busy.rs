@@ -10,7 +10,6 @@ use nqueens::host::logical_cpus;
 use sysinfo::MINIMUM_CPU_UPDATE_INTERVAL;
 
 use super::load::CpuUse;
-use super::machine::Machine;
 
 /// Runs were kept waiting if they got less than this share of their due, and each lacked more than
 /// the time that waking threads can take. Windows also counts CPU time in ticks of 15.6 ms.
@@ -30,8 +29,8 @@ pub struct Usage {
 
 impl Usage {
     /// `at_work` is the time that its threads had work in hand. One that a bad schedule leaves idle is due nothing.
-    pub fn new(cpu: Duration, at_work: Duration, threads: usize, machine: &Machine) -> Self {
-        let cpus_each = (machine.usable_cpus as f64 / threads as f64).min(1.0);
+    pub fn new(cpu: Duration, at_work: Duration, threads: usize, cpus: usize) -> Self {
+        let cpus_each = (cpus as f64 / threads as f64).min(1.0);
         Self { cpu_seconds: cpu.as_secs_f64(), due_seconds: at_work.as_secs_f64() * cpus_each }
     }
 
@@ -73,10 +72,9 @@ mod tests {
 
     #[test]
     fn only_time_that_a_free_machine_would_have_given_is_missed() {
-        let machine = Machine { usable_cpus: 4, ..Machine::default() };
         let millis = Duration::from_millis;
         let waited = |cpu, at_work, threads| {
-            Usage::were_kept_waiting(&[Usage::new(millis(cpu), millis(at_work), threads, &machine); 5])
+            Usage::were_kept_waiting(&[Usage::new(millis(cpu), millis(at_work), threads, 4); 5])
         };
         assert!(waited(3000, 4000, 4) && waited(500, 1000, 1) && waited(3000, 8000, 8));
         // A little short; twice as many threads as CPUs; too brief to tell.

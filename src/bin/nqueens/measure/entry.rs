@@ -1,7 +1,10 @@
 //! One result, as it is saved. Fields may be added; none may be removed or change its meaning.
 
+use nqueens::host::Boundaries;
 use nqueens::{Agreement, Board, Counter, Setup, Square, Total};
 use serde::{Deserialize, Serialize};
+
+use super::factors::{Factor, Factors, Shares};
 
 /// One count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,6 +32,9 @@ pub struct Entry {
     /// Any fixed queens and blocked squares.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub constraints: Option<String>,
+    /// As in [`Setup`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cpus: Vec<usize>,
     /// From `bench` and `scaling`.
     #[serde(flatten)]
     pub timing: Option<Timing>,
@@ -50,6 +56,7 @@ impl Entry {
             method: setup.method().to_string(),
             kernel: setup.kernel().to_owned(),
             threads: setup.threads(),
+            cpus: setup.cpus().to_vec(),
             seconds,
             split_depth: setup.split_depth(),
             schedule: setup.schedule().map(|schedule| schedule.to_string()),
@@ -61,6 +68,15 @@ impl Entry {
     /// The same entry, with the whole count.
     pub fn solved(self, total: &Total) -> Self {
         Self { solutions: Some(total.found().to_string()), published: total.published(), ..self }
+    }
+
+    /// Results with the same setting differ only in their threads.
+    pub fn setting(&self) -> (usize, Option<&str>, &str, &str, Option<usize>, Option<&str>) {
+        (self.n, self.constraints.as_deref(), &self.method, &self.kernel, self.split_depth, self.schedule.as_deref())
+    }
+
+    pub fn doubts(&self) -> &[String] {
+        self.timing.as_ref().map_or(&[], |timing| &timing.doubts)
     }
 
     /// The times of the fastest and the slowest run.
@@ -96,16 +112,29 @@ pub struct Timing {
 }
 
 /// A time against that with the fewest threads.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scaling {
     /// The baseline's median over this one.
     pub speedup: f64,
     /// The speed-up over the ideal one.
     pub efficiency: f64,
-    /// Karp and Flatt's; `None` for the baseline.
+    /// Karp and Flatt's; `None` for the baseline, and where more threads are slower.
     pub serial_fraction: Option<f64>,
     /// The threads of the run that these are relative to.
     pub baseline_threads: usize,
+    /// Their product is the efficiency. `None` unless both this and the baseline have their `shares`.
+    pub factors: Option<Factors>,
+    /// The least of them, if that is low.
+    pub limited_by: Option<Factor>,
+    /// The speed-up of as many independent counts.
+    pub ceiling: Option<f64>,
+    /// The mean clock of the workers' CPUs, as they timed it.
+    pub measured_clock_mhz: Option<f64>,
+    /// `None` on GPUs. Releases up to 0.3.0 saved none.
+    pub shares: Option<Shares>,
+    /// Where threads begin to be worse placed.
+    #[serde(default)]
+    pub boundaries: Boundaries,
 }
 
 /// The ways in which machines are compared, whatever their numbers of cores.
@@ -114,8 +143,9 @@ pub struct Scaling {
 pub enum Mode {
     OneThread,
     AllThreads,
-    /// Only a score has this.
+    /// Only a score has these two.
     Gpu,
+    PerCore,
 }
 
 impl Mode {
@@ -127,6 +157,7 @@ impl Mode {
             Self::OneThread => "one thread",
             Self::AllThreads => "all threads",
             Self::Gpu => "one GPU",
+            Self::PerCore => "one CPU",
         }
     }
 }

@@ -11,6 +11,9 @@ use super::statistics::{Conditions, add_doubts, differs, median, spread};
 /// The name of the figure that sums up the CPU's loads.
 pub const OVERALL: &str = "overall";
 
+/// The favoured cores of one kind are a few percent faster than the rest.
+const SLOW_FOR_ITS_KIND: f64 = 0.9;
+
 /// One figure of a score, as it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Figure {
@@ -40,6 +43,21 @@ pub struct Figure {
     pub pinned: bool,
     /// The number and the model of the GPU that it rates.
     pub card: Option<String>,
+    /// The CPUs that its threads were bound to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cpus: Vec<usize>,
+    /// The one CPU that it rates, in [`Mode::PerCore`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<usize>,
+    /// That CPU's kind of core, on a machine that has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    /// That CPU's overall score over the median of the others of its kind, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of_kind: Option<f64>,
+    /// Whether even its best round is well below that median.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slower_than_kind: Option<bool>,
 }
 
 fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
@@ -77,8 +95,13 @@ impl Figure {
             kernel: Some(setup.kernel().to_owned()),
             split_depth: setup.split_depth(),
             schedule: setup.schedule().map(|schedule| schedule.to_string()),
-            pinned: false,
+            pinned: !conditions.pins.is_empty(),
             card: None,
+            cpus: conditions.pins.iter().copied().take(threads).collect(),
+            cpu: None,
+            kind: None,
+            of_kind: None,
+            slower_than_kind: None,
         }
     }
 
@@ -104,13 +127,34 @@ impl Figure {
         }
     }
 
+    /// Sets the overall figure of each CPU against those of the others of its kind.
+    pub fn compare_within_kinds(figures: &mut [Self]) {
+        let is_overall = |figure: &Self| figure.mode == Mode::PerCore && figure.load == OVERALL;
+        let all: Vec<Self> = figures.iter().filter(|figure| is_overall(figure)).cloned().collect();
+        for own in figures.iter_mut().filter(|figure| is_overall(figure)) {
+            let others = all.iter().filter(|other| other.kind == own.kind && other.cpu != own.cpu);
+            let others: Vec<f64> = others.map(|other| other.score).collect();
+            let usual = (!others.is_empty()).then(|| median(others));
+            own.of_kind = usual.map(|usual| own.score / usual);
+            own.slower_than_kind = Some(usual.is_some_and(|usual| own.extremes()[1] < SLOW_FOR_ITS_KIND * usual));
+        }
+    }
+
+    /// The scores of its worst and its best round.
+    pub fn extremes(&self) -> [f64; 2] {
+        [f64::min, f64::max].map(|extreme| self.samples.iter().copied().fold(self.score, extreme))
+    }
+
     pub fn find<'a>(figures: &'a [Self], load: &str, mode: Mode) -> Option<&'a Self> {
         figures.iter().find(|figure| figure.load == load && figure.mode == mode)
     }
 
     /// Whether one that was read can be drawn and divided by.
     pub(super) fn is_sound(&self) -> bool {
-        !self.samples.is_empty() && self.samples.iter().chain([&self.score]).all(|score| (1e-3..1e12).contains(score))
+        let has_its_cpu = self.cpu.is_some() == (self.mode == Mode::PerCore);
+        has_its_cpu
+            && !self.samples.is_empty()
+            && self.samples.iter().chain([&self.score]).all(|score| (1e-3..1e12).contains(score))
     }
 
     /// For sound figures that were read. It fails if a score is not what its samples or its loads give.
@@ -118,12 +162,16 @@ impl Figure {
         for load in figures.iter_mut().filter(|figure| figure.load != OVERALL) {
             load.settle_score(median(load.samples.iter().copied()), "samples")?;
             load.spread = spread(&load.samples);
-            add_doubts(&mut load.doubts, Conditions::saved(machine).doubts(&load.samples, load.threads, false));
+            add_doubts(
+                &mut load.doubts,
+                Conditions::saved(machine, &load.cpus).doubts(&load.samples, load.threads, false),
+            );
         }
         let loads: Vec<Self> = figures.iter().filter(|figure| figure.load != OVERALL).cloned().collect();
         // A later release may have another rule.
         for saved in figures.iter_mut().filter(|figure| figure.load == OVERALL && figure.score_version <= VERSION) {
-            let parts: Vec<&Self> = loads.iter().filter(|load| load.mode == saved.mode).collect();
+            let parts: Vec<&Self> =
+                loads.iter().filter(|load| (load.mode, load.cpu) == (saved.mode, saved.cpu)).collect();
             if parts.len() != LOADS.len() {
                 return Err(format!("its overall score on {} lacks its {} loads", saved.mode.words(), LOADS.len()));
             }
@@ -135,6 +183,7 @@ impl Figure {
             (saved.spread, saved.samples) = (spread, samples);
             add_doubts(&mut saved.doubts, doubts);
         }
+        Self::compare_within_kinds(figures);
         Ok(())
     }
 
@@ -177,6 +226,32 @@ mod tests {
         let overall = Figure::overall(&loads(VERSION).each_ref());
         assert!((overall.score - 2000.0).abs() < 1e-9 && (overall.samples[0] - 200.0).abs() < 1e-9);
         assert_eq!((overall.doubts, overall.cpu_seconds), (vec!["busy".to_owned()], 3.0));
+    }
+
+    #[test]
+    fn a_cpu_is_slow_only_for_its_own_kind_and_in_every_round() {
+        let cpus = [
+            ("big", [2000.0, 2100.0]),
+            ("big", [2000.0, 2000.0]),
+            ("big", [1400.0, 1600.0]),
+            ("big", [1000.0, 2000.0]),
+            ("big", [2000.0, 2000.0]),
+            ("little", [700.0, 700.0]),
+        ];
+        let figure = |(cpu, (kind, samples)): (usize, (&str, [f64; 2]))| Figure {
+            load: OVERALL.to_owned(),
+            mode: Mode::PerCore,
+            cpu: Some(cpu),
+            kind: Some(kind.to_owned()),
+            score: median(samples),
+            samples: samples.to_vec(),
+            ..loads(VERSION)[0].clone()
+        };
+        let mut figures: Vec<Figure> = cpus.into_iter().enumerate().map(figure).collect();
+        Figure::compare_within_kinds(&mut figures);
+        let slow = figures.iter().filter(|figure| figure.slower_than_kind.unwrap());
+        assert_eq!(Vec::from_iter(slow.map(|figure| (figure.cpu, figure.of_kind))), [(Some(2), Some(0.75))]);
+        assert_eq!(figures[5].of_kind, None);
     }
 
     #[test]

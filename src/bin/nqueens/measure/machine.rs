@@ -61,11 +61,16 @@ impl Machine {
         }
     }
 
-    /// 1, the powers of two, the physical cores and all the usable CPUs.
-    pub fn thread_counts(&self) -> Vec<usize> {
+    /// The CPUs that threads can use, if they are pinned to these. With none, they are not pinned.
+    pub fn cpus_within(&self, pins: &[usize]) -> usize {
+        if pins.is_empty() { self.usable_cpus } else { self.usable_cpus.min(pins.len()) }
+    }
+
+    /// 1, the powers of two, the physical cores and all the CPUs that can be used.
+    pub fn thread_counts(&self, pins: &[usize]) -> Vec<usize> {
+        let all = self.cpus_within(pins);
         let powers = (0..usize::BITS).map(|power| 1 << power);
-        let counts =
-            powers.chain([self.physical_cores, self.usable_cpus]).filter(|&threads| threads <= self.usable_cpus);
+        let counts = powers.chain([self.physical_cores, all]).filter(|&threads| threads <= all);
         counts.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }
@@ -76,10 +81,15 @@ mod tests {
 
     #[test]
     fn default_thread_counts_take_in_the_cores_and_stay_within_the_allowance() {
-        let counts =
-            |physical_cores, usable_cpus| Machine { physical_cores, usable_cpus, ..Machine::default() }.thread_counts();
+        let counts = |physical_cores, usable_cpus| {
+            Machine { physical_cores, usable_cpus, ..Machine::default() }.thread_counts(&[])
+        };
         assert_eq!(counts(6, 12), [1, 2, 4, 6, 8, 12]);
         assert_eq!(counts(64, 3), [1, 2, 3]);
         assert_eq!(counts(1, 1), [1]);
+        assert_eq!(
+            Machine { physical_cores: 8, usable_cpus: 8, ..Machine::default() }.thread_counts(&[7, 5, 3]),
+            [1, 2, 3]
+        );
     }
 }

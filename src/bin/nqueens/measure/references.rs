@@ -2,8 +2,9 @@
 
 use include_dir::{Dir, File, include_dir};
 
-use super::document::{Document, Saved};
+use super::document::Document;
 use super::figure::Figure;
+use super::saved::Saved;
 use super::score::VERSION;
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/results/scores");
@@ -11,7 +12,7 @@ static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/results/scores");
 fn read(file: &File) -> Result<Document<Figure>, String> {
     match Saved::read(file.contents())? {
         Saved::Scores(document) => Ok(document),
-        Saved::Times(_) => Err("it holds times, and no score".to_owned()),
+        _ => Err("it holds no score".to_owned()),
     }
 }
 

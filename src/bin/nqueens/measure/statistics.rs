@@ -3,8 +3,11 @@
 use nqueens::{Agreement, Board};
 
 use super::busy::Usage;
-use super::entry::{Entry, Scaling, Timing};
+use super::entry::{Entry, Timing};
 use super::machine::Machine;
+
+/// The doubt that other work had the machine.
+pub const BUSY: &str = "busy";
 
 /// Past this, the machine was not steady.
 const WIDE_SPREAD: f64 = 0.10;
@@ -35,6 +38,8 @@ pub fn spread(samples: &[f64]) -> f64 {
 #[derive(Clone, Copy)]
 pub struct Conditions<'a> {
     pub machine: &'a Machine,
+    /// The CPUs that the threads were pinned to, if any.
+    pub pins: &'a [usize],
     /// One for each sample.
     pub usage: &'a [Usage],
     pub had_busy_neighbours: bool,
@@ -42,8 +47,8 @@ pub struct Conditions<'a> {
 
 impl<'a> Conditions<'a> {
     /// All that a saved file says of them, apart from its doubts.
-    pub(super) fn saved(machine: &'a Machine) -> Self {
-        Self { machine, usage: &[], had_busy_neighbours: false }
+    pub(super) fn saved(machine: &'a Machine, pins: &'a [usize]) -> Self {
+        Self { machine, pins, usage: &[], had_busy_neighbours: false }
     }
 
     /// The reasons not to trust these samples.
@@ -52,9 +57,9 @@ impl<'a> Conditions<'a> {
             (spread(samples) > WIDE_SPREAD, "wide spread"),
             (samples.len() == 1, "one run only"),
             (is_too_short, "too short to time"),
-            (threads > self.machine.usable_cpus, "more threads than CPUs"),
+            (threads > self.machine.cpus_within(self.pins), "more threads than CPUs"),
             (self.machine.debug_build, "debug build"),
-            (self.had_busy_neighbours || Usage::were_kept_waiting(self.usage), "busy"),
+            (self.had_busy_neighbours || Usage::were_kept_waiting(self.usage), BUSY),
         ];
         doubts.iter().filter(|(applies, _)| *applies).map(|(_, doubt)| (*doubt).to_owned()).collect()
     }
@@ -89,11 +94,18 @@ impl Entry {
         Self { seconds, cpu_seconds, timing: Some(timing), ..self }
     }
 
+    /// For a result that was read: compares any count with the published one, and gives it.
+    pub(super) fn compare_again(&mut self) -> Result<Option<u128>, String> {
+        let board = Board::new(self.n).map_err(|error| error.to_string())?;
+        let solutions = self.solutions.as_deref().map(str::parse).transpose().map_err(|_| "has no count")?;
+        let comparable = solutions.filter(|_| self.constraints.is_none());
+        self.published = comparable.map_or(Agreement::Unknown, |solutions| board.compare(solutions));
+        Ok(solutions)
+    }
+
     /// For a sound result that was read. It fails if the count is wrong, or the time is not that of the samples.
     pub(super) fn work_out_again(&mut self, machine: &Machine) -> Result<(), String> {
-        let solutions: u128 = self.solutions.as_ref().and_then(|count| count.parse().ok()).ok_or("has no count")?;
-        let board = Board::new(self.n).map_err(|error| error.to_string())?;
-        self.published = if self.constraints.is_some() { Agreement::Unknown } else { board.compare(solutions) };
+        let solutions = self.compare_again()?.ok_or("has no count")?;
         if self.published == Agreement::Mismatch {
             return Err(format!("has a wrong count for N = {}: {solutions}", self.n));
         }
@@ -102,32 +114,11 @@ impl Entry {
         if differs(self.seconds, seconds) {
             return Err(format!("has a median of {} s, but its samples give {seconds} s", self.seconds));
         }
-        let mut timing = Timing::new(saved.samples, solutions, self.threads, Conditions::saved(machine));
+        let mut timing = Timing::new(saved.samples, solutions, self.threads, Conditions::saved(machine, &self.cpus));
         add_doubts(&mut timing.doubts, saved.doubts);
         self.seconds = seconds;
         self.timing = Some(timing);
         Ok(())
-    }
-}
-
-impl Scaling {
-    /// Gives each entry its speed-up over the one with the fewest threads.
-    pub fn add_to(entries: &mut [Entry]) {
-        let Some(&Entry { threads: baseline_threads, seconds, .. }) = entries.iter().min_by_key(|entry| entry.threads)
-        else {
-            return;
-        };
-        for entry in entries {
-            let speedup = seconds / entry.seconds;
-            let ideal = entry.threads as f64 / baseline_threads as f64;
-            // Karp and Flatt: the serial share that, by Amdahl's law, would give this speed-up. A
-            // baseline of b threads has already divided the parallel share by b.
-            let time = |threads: usize| 1.0 / threads as f64;
-            let excess = time(baseline_threads) - speedup * time(entry.threads);
-            let serial_fraction =
-                (ideal > 1.0).then(|| excess / (excess + speedup - 1.0)).filter(|share| share.is_finite());
-            entry.scaling = Some(Self { speedup, efficiency: speedup / ideal, serial_fraction, baseline_threads });
-        }
     }
 }
 
@@ -139,8 +130,8 @@ mod tests {
 
     fn timed(threads: usize, samples: &[f64]) -> Entry {
         let machine = Machine { usable_cpus: 8, physical_cores: 4, ..Machine::default() };
-        let usage = &[Usage::new(Duration::ZERO, Duration::ZERO, threads, &machine)];
-        let conditions = Conditions { machine: &machine, usage, had_busy_neighbours: false };
+        let usage = &[Usage::new(Duration::ZERO, Duration::ZERO, threads, 8)];
+        let conditions = Conditions { machine: &machine, pins: &[], usage, had_busy_neighbours: false };
         Entry { threads, ..Entry::default() }.with_samples(samples.to_vec(), 1000, conditions)
     }
 
@@ -160,20 +151,5 @@ mod tests {
         assert_eq!(doubts(1, &[1.0, 1.2]), ["wide spread"]);
         assert_eq!(doubts(9, &[0.001]), ["one run only", "too short to time", "more threads than CPUs"]);
         assert_eq!([4, 5].map(|threads| timed(threads, &[1.0]).timing.unwrap().past_physical_cores), [false, true]);
-    }
-
-    #[test]
-    fn amdahls_law_gives_back_its_serial_fraction_from_any_baseline() {
-        // 2 s serial and 8 s parallel.
-        let mut entries = [timed(1, &[10.0]), timed(2, &[6.0]), timed(4, &[4.0]), timed(8, &[3.0])];
-        for (first, speedup, efficiency) in [(0, 2.5, 0.625), (1, 1.5, 0.75)] {
-            Scaling::add_to(&mut entries[first..]);
-            let four = entries[2].scaling.clone().unwrap();
-            assert_eq!((four.speedup, four.efficiency, four.baseline_threads), (speedup, efficiency, first + 1));
-            assert_eq!(entries[first].scaling.as_ref().unwrap().serial_fraction, None);
-            for entry in &entries[first + 1..] {
-                assert!((entry.scaling.as_ref().unwrap().serial_fraction.unwrap() - 0.2).abs() < 1e-12);
-            }
-        }
     }
 }

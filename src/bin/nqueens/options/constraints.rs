@@ -26,6 +26,10 @@ pub struct Constraints {
 }
 
 impl Constraints {
+    pub fn are_given(&self) -> bool {
+        !self.queen.is_empty() || !self.block.is_empty() || self.board.is_some()
+    }
+
     /// A board for each size that has all the squares which are named. With `--board` there is one, and the sizes may
     /// be left out.
     pub fn boards(&self, sizes: &[usize]) -> Result<Vec<Board>> {

@@ -1,8 +1,9 @@
 //! What a count runs on, apart from its threads.
 
 use clap::Args;
-use nqueens::{Branching, Control, Counter, Device, Kernel, Method, Schedule};
+use nqueens::{Branching, Control, Counter, Device, Kernel, Method, Schedule, Setup};
 
+use super::pinning::Pinning;
 use super::values::{self, Numbers};
 
 #[derive(Args, Clone, Default)]
@@ -39,6 +40,8 @@ pub struct Engines {
 /// The options that never take a list.
 #[derive(Args, Clone, Default)]
 pub struct Common {
+    #[command(flatten)]
+    pub pinning: Pinning,
     /// cpu, gpu for every visible one, or a list such as gpu:0,2
     #[arg(long, default_value = "cpu")]
     pub device: Device,
@@ -61,14 +64,26 @@ impl Common {
 
 impl Engine {
     pub fn counter(&self, method: Method, threads: Option<usize>, control: &Control) -> Counter {
-        let Common { device, trial_kernels, branching, memory } = self.common.clone();
+        let Common { pinning, device, trial_kernels, branching, memory } = self.common.clone();
         let counter = Counter::new().method(method).kernel(self.kernel).device(device).control(control);
-        let counter = counter.trial_kernels(trial_kernels);
-        let counter = threads.into_iter().fold(counter, Counter::threads);
+        let counter = counter.trial_kernels(trial_kernels).pin(pinning.cpus().iter().copied());
+        let counter = pinning.threads(threads).into_iter().fold(counter, Counter::threads);
         let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
         let counter = self.schedule.into_iter().fold(counter, Counter::schedule);
         let counter = branching.into_iter().fold(counter, Counter::branching);
         memory.into_iter().fold(counter, Counter::memory)
+    }
+
+    /// The same without the options that this way of counting ignores.
+    pub fn followed_by(mut self, setup: &Setup) -> Self {
+        self.split_depth = setup.split_depth().and(self.split_depth);
+        self.schedule = setup.schedule().and(self.schedule);
+        self.common.branching = setup.branching().and(self.common.branching);
+        if self.kernel.to_string() != setup.kernel() {
+            self.kernel = Kernel::Auto;
+        }
+        self.common.trial_kernels &= setup.is_on_gpu();
+        self
     }
 }
 

@@ -7,8 +7,8 @@ use clap::ValueEnum;
 use crate::show::{note, one_line};
 
 /// The extensions that name a format. `txt` is not among them, since every format here is text.
-const FORMATS: [&str; 29] = [
-    "bmp", "csv", "doc", "docx", "eps", "gif", "gz", "htm", "html", "jpeg", "jpg", "json", "jsonl", "markdown", "ods",
+const FORMATS: [&str; 28] = [
+    "bmp", "csv", "doc", "docx", "eps", "gif", "gz", "html", "jpeg", "jpg", "json", "jsonl", "markdown", "ods",
     "parquet", "pdf", "png", "svg", "tex", "tiff", "toml", "tsv", "webp", "xls", "xlsx", "xml", "yaml", "zip",
 ];
 
@@ -42,13 +42,14 @@ fn compare(path: Option<&Path>, written: &str, offered: &[String]) {
     } else {
         format!("this command cannot write {named} there")
     };
-    let written = if ["csv", "json", "markdown", "svg"].contains(&written) { written } else { "text" };
+    let written = if ["csv", "html", "json", "markdown", "svg"].contains(&written) { written } else { "text" };
     note!("warning: {} will hold {written}, not {named}: {advice}", one_line(&path.display().to_string()));
 }
 
 fn format_named(path: &Path) -> Option<&'static str> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
         "md" => Some("markdown"),
+        "htm" => Some("html"),
         "yml" => Some("yaml"),
         extension => FORMATS.into_iter().find(|format| *format == extension),
     }

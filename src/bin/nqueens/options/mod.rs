@@ -6,6 +6,8 @@ pub mod extension;
 pub mod ignored;
 pub mod keeping;
 pub mod methods;
+pub mod outputs;
+pub mod pinning;
 pub mod values;
 
 use std::path::PathBuf;
@@ -18,7 +20,7 @@ use serde::Serialize;
 use crate::destination::Destination;
 use crate::measure::document::Document;
 use crate::show::export::{self, Format, NO_SEQUENCE};
-use crate::show::table::Table;
+use crate::show::page::Page;
 use crate::show::{abridged, note};
 
 /// How a count would run. If the options do not go together, the error names any method that would do.
@@ -64,41 +66,27 @@ impl Results {
         self.format.or(extension::format(self.to.output.as_deref())).unwrap_or(Format::Text)
     }
 
-    /// Writes the results in their format. If they go to a file, the tables are shown too.
+    /// Writes the results in their format. If they go to a file, the page is shown too.
     pub fn write<T: Serialize>(
         &self,
         destination: &Destination,
-        tables: &[Table],
+        page: &Page,
         document: impl FnOnce() -> Document<T>,
     ) -> anyhow::Result<()> {
-        destination.write_text(&export::render(self.format(), tables, document)?)?;
-        self.show_if_filed(destination, tables);
+        destination.write_text(&export::render(self.format(), page, document)?)?;
+        self.show_if_filed(destination, page);
         Ok(())
     }
 
-    /// The same for a run that ended early, for this `cause`. They say so, and replace no file.
-    pub fn write_partial<T: Serialize>(
-        &self,
-        destination: &mut Destination,
-        tables: &[Table],
-        document: impl FnOnce() -> Document<T>,
-        cause: &str,
-    ) -> anyhow::Result<()> {
-        destination.spare_existing();
-        destination.write_text(&export::render_partial(self.format(), tables, document, cause)?)?;
-        self.show_if_filed(destination, tables);
-        Ok(())
-    }
-
-    pub fn show_if_filed(&self, destination: &Destination, tables: &[Table]) {
+    pub fn show_if_filed(&self, destination: &Destination, page: &Page) {
         if destination.is_file() && !self.to.quiet {
-            note!("{}", abridged(&export::joined(tables, Table::text)));
+            note!("{}", abridged(&page.text()));
         }
     }
 
-    /// Whether people get to see the tables, as the results or beside them.
-    pub fn shows_tables(&self, destination: &Destination) -> bool {
-        if destination.is_file() { !self.to.quiet } else { matches!(self.format(), Format::Text | Format::Markdown) }
+    /// Whether people get to see the page, as the results or beside them.
+    pub fn shows_page(&self, destination: &Destination) -> bool {
+        if destination.is_file() { !self.to.quiet } else { !matches!(self.format(), Format::Json | Format::Csv) }
     }
 
     /// Checks the output, which must be none of the `inputs`.

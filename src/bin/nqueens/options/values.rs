@@ -77,6 +77,10 @@ pub fn thread_counts(text: &str) -> Result<Numbers, String> {
     numbers(text, &(1..=Counter::MAX_THREADS), Counter::MAX_THREADS)
 }
 
+pub fn cpus(text: &str) -> Result<Numbers, String> {
+    numbers(text, &(0..=Counter::MAX_THREADS - 1), Counter::MAX_THREADS)
+}
+
 /// `90s`, `2h 30m`, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

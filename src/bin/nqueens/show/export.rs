@@ -1,15 +1,15 @@
 //! Results in the format that was asked for. JSON and CSV are made from the same fields.
 
 use std::fmt::Display;
-
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::table::Table;
-use super::{incomplete, one_line};
+use super::machine::Origin;
+use super::page::Page;
+use super::{html, one_line};
 use crate::measure::document::Document;
 use crate::measure::machine::Machine;
 
@@ -19,38 +19,27 @@ pub enum Format {
     Csv,
     Json,
     Markdown,
+    Html,
     Bfile,
 }
 
 /// Why a command whose results are no sequence refuses [`Format::Bfile`].
 pub const NO_SEQUENCE: &str = "--format bfile is for the sequences that `count` and `squares` make";
 
-/// Text and Markdown come from the tables; JSON and CSV from the document.
-pub fn render<T: Serialize>(
-    format: Format,
-    tables: &[Table],
-    document: impl FnOnce() -> Document<T>,
-) -> Result<String> {
+/// Text, Markdown and HTML come from the page; JSON and CSV from the document.
+pub fn render<T: Serialize>(format: Format, page: &Page, document: impl FnOnce() -> Document<T>) -> Result<String> {
     Ok(match format {
-        Format::Text => joined(tables, Table::text),
-        Format::Markdown => joined(tables, Table::markdown),
+        Format::Text => page.text(),
+        Format::Markdown => page.markdown(),
+        Format::Html if page.origins.is_empty() => {
+            let document = document();
+            html::render(page, &[Origin::new(&document.machine.cpu, &document)])?
+        }
+        Format::Html => html::render(page, &page.origins)?,
         Format::Json => serde_json::to_string_pretty(&document())? + "\n",
         Format::Csv => csv(&document())?,
         Format::Bfile => bail!(NO_SEQUENCE),
     })
-}
-
-/// The same for a run that ended early, for this `cause`. Every format says so.
-pub fn render_partial<T: Serialize>(
-    format: Format,
-    tables: &[Table],
-    document: impl FnOnce() -> Document<T>,
-    cause: &str,
-) -> Result<String> {
-    let mut tables = tables.to_vec();
-    let last = tables.pop().map(|last| last.with_notes([incomplete(cause)]));
-    tables.extend(last);
-    render(format, &tables, || Document { complete: false, ..document() })
 }
 
 /// Whether the file is JSON or CSV of ours that says it is incomplete.
@@ -66,10 +55,6 @@ pub fn is_incomplete(path: &Path) -> bool {
     serde_json::from_slice(&text).ok().or_else(in_csv).is_some_and(|ending: Ending| !ending.complete)
 }
 
-pub fn joined(tables: &[Table], form: fn(&Table) -> String) -> String {
-    tables.iter().map(form).collect::<Vec<_>>().join("\n")
-}
-
 /// A sequence as OEIS takes it: each term on a line, after its index.
 pub fn bfile(terms: impl IntoIterator<Item = (usize, impl Display)>) -> String {
     terms.into_iter().map(|(index, term)| format!("{index} {term}\n")).collect()
@@ -80,9 +65,21 @@ pub fn document<T>(command: &str, results: Vec<T>) -> impl FnOnce() -> Document<
     move || Document::new(command, Machine::detect(), results)
 }
 
+/// The cells of a value, by column.
 fn fields(value: &impl Serialize) -> Result<Map<String, Value>> {
-    Ok(serde_json::from_value(serde_json::to_value(value)?)?)
+    let mut fields: Map<String, Value> = serde_json::from_value(serde_json::to_value(value)?)?;
+    // The column `cpu` is the machine's name, and `cpus` has the number of the one that a result rates.
+    fields.retain(|name, value| name != "shares" && !(name == "cpu" && value.is_number()));
+    for (name, columns) in [("factors", FACTOR_COLUMNS), ("boundaries", BOUNDARY_COLUMNS)] {
+        if let Some(parts) = fields.shift_remove(name) {
+            fields.extend(columns.split(' ').map(|column| (column.to_owned(), parts[column].clone())));
+        }
+    }
+    Ok(fields)
 }
+
+const FACTOR_COLUMNS: &str = "load_balance serial cpu_share clock contention";
+const BOUNDARY_COLUMNS: &str = "slow_cores_from shared_cores_from second_node_from";
 
 /// These are columns even where they cannot be read.
 const HARDWARE_COLUMNS: &str = "clock_mhz base_clock_mhz max_clock_mhz caches numa_nodes governor virtual";
@@ -102,7 +99,18 @@ fn last_columns(kind_of_result: &str) -> Vec<&'static str> {
         }
         _ => "cpu_seconds split_depth schedule constraints tasks mode machine_ratio cards",
     };
-    [before_date, "date", HARDWARE_COLUMNS, "complete run_times"].into_iter().flat_map(str::split_whitespace).collect()
+    let groups = [
+        before_date,
+        "date",
+        HARDWARE_COLUMNS,
+        "complete run_times",
+        FACTOR_COLUMNS,
+        "limited_by ceiling measured_clock_mhz",
+        BOUNDARY_COLUMNS,
+        "cpus kind of_kind slower_than_kind core_kinds command",
+        "rounds duration_seconds small_counts loaded_cpus speeds miscounts",
+    ];
+    groups.into_iter().flat_map(str::split_whitespace).collect()
 }
 
 /// Each line has a result's fields, and then the machine's, and then the [`last_columns`].
@@ -112,6 +120,7 @@ fn csv<T: Serialize>(document: &Document<T>) -> Result<String> {
     source.insert("version".to_owned(), document.version.clone().into());
     source.insert("complete".to_owned(), document.complete.into());
     source.extend(document.label.clone().map(|label| ("label".to_owned(), label.into())));
+    source.extend(document.burn_in.as_ref().map(fields).transpose()?.unwrap_or_default());
     // One result at a time: as fields, each takes many times its size.
     let mut header = Map::new();
     for result in &document.results {

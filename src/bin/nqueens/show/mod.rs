@@ -2,16 +2,18 @@
 
 pub mod boards;
 pub mod export;
+mod html;
 pub mod machine;
+pub mod page;
 pub mod plot;
 pub mod progress;
-pub mod scores;
 pub mod shell;
 pub mod table;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use nqueens::{Fault, Method, RunTime, Setup, Square};
+use nqueens::{Fault, Method, RunTime, Setup, Square, Total};
 use textwrap::core::display_width;
 
 use crate::measure::entry::Entry;
@@ -90,7 +92,7 @@ pub fn one_line(text: &str) -> String {
 pub fn ranges(numbers: &[usize]) -> String {
     let range =
         |run: &[usize]| if let [first, .., last] = run { format!("{first}..{last}") } else { run[0].to_string() };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+    numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(range).collect::<Vec<_>>().join(",")
 }
 
 /// Three figures, however few the hours.
@@ -137,6 +139,19 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+pub fn whole_percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+pub fn gigahertz(megahertz: f64) -> String {
+    format!("{:.2}", megahertz / 1000.0)
+}
+
+/// CPUs in ascending order, as `--pin` takes them.
+pub fn cpu_list(cpus: &[usize]) -> String {
+    ranges(&Vec::from_iter(BTreeSet::from_iter(cpus.iter().copied()))).replace("..", "-")
+}
+
 pub fn describe_run(method: &str, kernel: &str, threads: usize) -> String {
     let kernel = if kernel == "none" { String::new() } else { format!(", {kernel}") };
     format!("{method}{kernel}, {}", plural(threads, "thread"))
@@ -176,6 +191,13 @@ pub fn describe_board(entry: &Entry) -> String {
 
 pub fn describe_setup(setup: &Setup) -> String {
     describe_run(&setup.method().to_string(), setup.kernel(), setup.threads())
+}
+
+/// Says at once what differs from the published counts.
+pub fn tell_if_wrong(total: Option<&Total>) {
+    if let Some(Err(mismatch)) = total.map(Total::solutions) {
+        note!("error: {mismatch}");
+    }
 }
 
 /// Reports the lines of a checkpoint that failed their checksum.

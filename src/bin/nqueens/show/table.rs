@@ -1,6 +1,7 @@
-//! Tables for people, as plain text or Markdown.
+//! Tables for people, as plain text, Markdown or HTML.
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
+use maud::{Markup, html};
 use textwrap::core::display_width;
 
 use super::{COLUMNS, fitted, one_line};
@@ -27,6 +28,8 @@ pub enum Squeeze {
 /// Columns with nothing in them are left out.
 #[derive(Clone)]
 pub struct Table {
+    /// A line above it.
+    title: Option<String>,
     columns: Vec<Column>,
     rows: Vec<Vec<String>>,
     /// Lines under it.
@@ -39,7 +42,17 @@ impl Table {
         let rows: Vec<[String; N]> = rows.into_iter().collect();
         let used: Vec<usize> = (0..N).filter(|&i| rows.iter().any(|row| !row[i].is_empty())).collect();
         let rows = rows.iter().map(|row| used.iter().map(|&i| one_line(&row[i])).collect()).collect();
-        Self { columns: used.iter().map(|&i| columns[i]).collect(), rows, notes: Vec::new(), squeezes: &[] }
+        Self {
+            title: None,
+            columns: used.iter().map(|&i| columns[i]).collect(),
+            rows,
+            notes: Vec::new(),
+            squeezes: &[],
+        }
+    }
+
+    pub fn with_title(self, title: &str) -> Self {
+        Self { title: Some(one_line(title)).filter(|title| !title.is_empty()), ..self }
     }
 
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -76,7 +89,8 @@ impl Table {
         }
         let footnotes = (1..).zip(footnotes).map(|(number, words)| format!("[{number}] {words}"));
         let notes: String = footnotes.chain(self.notes.iter().cloned()).map(|note| fitted(&note) + "\n").collect();
-        table.grid() + if notes.is_empty() { "\n" } else { "\n\n" } + &notes
+        let title = self.title.iter().map(|title| fitted(title) + "\n").collect::<String>();
+        title + &table.grid() + if notes.is_empty() { "\n" } else { "\n\n" } + &notes
     }
 
     fn footnote(&mut self, column: usize, footnotes: &mut Vec<String>) {
@@ -116,11 +130,31 @@ impl Table {
         let head = [self.headings().map(escape_markdown).collect(), rules.collect()];
         let rows = self.rows.iter().map(|row| row.iter().map(|cell| escape_markdown(cell)).collect());
         // A note starts with words of ours, so only what is inside a line needs escaping.
-        head.into_iter()
-            .chain(rows)
-            .map(line)
+        let title = self.title.iter().map(|title| format!("**{}**\n\n", escape_markdown(title.trim())));
+        title
+            .chain(head.into_iter().chain(rows).map(line))
             .chain(self.notes.iter().map(|note| format!("\n{}\n", escape_markdown(note))))
             .collect()
+    }
+
+    pub(super) fn html(&self) -> Markup {
+        let is_figures = |column: &Column| matches!(column, Column::Figures(_));
+        html! {
+            @if let Some(title) = &self.title { h3 { (title) } }
+            div.wide {
+                table {
+                    thead { tr {
+                        @for (heading, column) in self.headings().zip(&self.columns) {
+                            th.figures[is_figures(column)] { (heading) }
+                        }
+                    } }
+                    @for row in &self.rows { tr {
+                        @for (cell, column) in row.iter().zip(&self.columns) { td.figures[is_figures(column)] { (cell) } }
+                    } }
+                }
+            }
+            @for note in &self.notes { p.note { (note) } }
+        }
     }
 }
 

@@ -48,7 +48,7 @@ pub fn cluster(
 struct Gatherer<'a> {
     leaf: usize,
     size: usize,
-    helpers: Helpers,
+    helpers: Helpers<'a>,
     halt: &'a Halt,
 }
 

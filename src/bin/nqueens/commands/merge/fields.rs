@@ -7,7 +7,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::findings::Findings;
-use crate::commands::counted::ClassCounts;
+use crate::measure::counted::ClassCounts;
 use crate::measure::entry::Entry;
 
 /// `seconds` is the time of all the files' runs, and `kernel` and `threads` are those that most of it was spent with.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use nqueens::Merged;
 
 use super::input::Inputs;
-use crate::commands::counted::Counted;
+use crate::measure::counted::Counted;
 
 pub struct Findings<'a> {
     pub inputs: &'a Inputs,

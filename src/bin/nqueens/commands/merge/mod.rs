@@ -15,14 +15,15 @@ use anyhow::{Result, ensure};
 use nqueens::{Agreement, Audit, Auditor, Checkpoint, Conflict, Counter, Error, Merged};
 
 use crate::allocator;
-use crate::commands::counted::{Counted, table};
 use crate::exit::Exit;
 use crate::files::{self, Checkpoints};
+use crate::measure::counted::Counted;
 use crate::measure::document::Document;
 use crate::measure::entry::Entry;
+use crate::report::counted::table;
 use crate::show::export::{self, Format};
 use crate::show::progress::{self, Progress};
-use crate::show::{note, one_line, percent, warn_of_unreadable};
+use crate::show::{note, one_line, percent, tell_if_wrong, warn_of_unreadable};
 use crate::stop::{Stop, explain_resuming};
 use findings::{Findings, is_contradicted};
 use input::Inputs;
@@ -50,6 +51,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.note_ignored(&merged);
 
     let entry = Entry::new(merged.board(), merged.setup(), merged.elapsed().as_secs_f64());
+    tell_if_wrong(merged.total());
     let counted = Counted::new(entry, merged.total()).made_by(merged.run_times());
     let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted };
     let quiet = args.results.to.quiet;
@@ -64,13 +66,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         Some(_) => Exit::Done,
     };
     let text = match (args.results.format(), merged.total(), counted.bare()) {
-        (Format::Text | Format::Markdown, None, _) => return Ok(exit),
+        (Format::Text | Format::Markdown | Format::Html, None, _) => return Ok(exit),
         (Format::Text, _, Some(bare)) => bare,
         (Format::Markdown, Some(total), _) => publication::write(args, &findings, total, &stop.control),
         (format, ..) => {
             let document = export::document("merge", vec![findings.summary()]);
             let document = || Document { complete: exit != Exit::Incomplete, ..document() };
-            export::render(format, &[table(std::slice::from_ref(&counted))], document)?
+            export::render(format, &table(std::slice::from_ref(&counted)).into(), document)?
         }
     };
     // The report's last check samples for minutes, and one that was cut short proves little.

@@ -7,8 +7,8 @@ use nqueens::{Agreement, Auditor, Control, Error, Merged, Method, SetAside, Sour
 use super::findings::Findings;
 use super::options::Args;
 use super::status::{Contribution, contributions, describe_audit, uncredited};
-use crate::commands::counted::verdict;
 use crate::files;
+use crate::report::counted::verdict;
 use crate::show::progress::Progress;
 use crate::show::shell;
 use crate::show::table::Column::{Figures, Words};

@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::findings::{Findings, is_contradicted};
 use super::finish;
-use crate::commands::counted::verdict;
+use crate::report::counted::verdict;
 use crate::show::{fitted, hours, note, one_line, percent, plural, summary, time};
 
 /// The lines for the machines that counted most.

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use nqueens::{Device, Kernel};
 
-use crate::commands::timing::Drawn;
 use crate::measure::score::GPU_LOAD;
+use crate::options::outputs::Drawn;
+use crate::options::pinning::Pinning;
 use crate::options::values;
 
 #[derive(clap::Args)]
@@ -22,10 +23,12 @@ pub struct Args {
     /// Another board for the GPUs, small enough for the emulator
     #[arg(long, hide = true, default_value_t = GPU_LOAD.size, value_parser = values::size)]
     pub gpu_size: usize,
-    /// Bind each thread to a CPU, on Linux distinct physical cores first; macOS cannot
-    #[arg(long)]
-    pub pin: bool,
-    /// About how long to measure
+    /// Rate each CPU by itself, or each that --pin lists, and name any that is slower than its kind
+    #[arg(long, conflicts_with_all = ["threads", "device"])]
+    pub per_core: bool,
+    #[command(flatten)]
+    pub pinning: Pinning,
+    /// About how long to measure; --per-core takes at least 2 s for each CPU
     #[arg(long, value_name = "TIME", default_value = "30s", allow_hyphen_values = true, value_parser = values::duration)]
     pub duration: Duration,
     /// A name for this score, for `report` to show

@@ -7,8 +7,8 @@ use super::{COLOURS, Font, MARGIN, Panel, WIDTH};
 /// The names are left of the bars, and the figures right of them.
 const NAME_WIDTH: i32 = 290;
 const FIGURE_WIDTH: i32 = 150;
-const BAR_HEIGHT: i32 = 16;
-const GAP: i32 = 8;
+pub(super) const BAR_HEIGHT: i32 = 16;
+pub(super) const GAP: i32 = 8;
 
 pub struct Bar {
     pub name: String,

@@ -1,15 +1,18 @@
-//! Times against sizes, and speed-ups against threads.
+//! Times against sizes, speed-ups against threads, and speed against time.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{AXIS_WIDTH, Axis, COLOURS, Chart, Font, GREY, MARGIN, Panel, WIDTH, chart, plain};
+use crate::measure::burn_in::Speed;
 use crate::measure::entry::Entry;
-use crate::show::{plural, time_unit};
+use crate::show::time_unit;
 
 const CHART_HEIGHT: i32 = 420;
+const MOST_MARKS: i32 = 9;
 const WHISKERS: &str = "whiskers: the fastest and slowest runs";
 
 /// One line of a plot.
@@ -69,40 +72,107 @@ pub fn times(title: &str, all: &[Series]) -> Vec<Panel<'static>> {
         let y = Axis { label: &decade, ..Axis::whole("median time (log scale)", low - 0.05..high + 0.05) };
         draw_lines(&mut chart(area, Axis::whole("board size, N", first - 0.4..last + 0.4), y)?, &lines)
     });
-    with_legend(title, plot, all, WHISKERS)
+    with_legend(title, plot, all.iter().map(|series| &*series.name), WHISKERS)
 }
 
-/// Speed-up against threads, beside the ideal line. `cores` marks where threads start to share them.
-pub fn speedups(title: &str, all: &[Series], cores: Option<usize>) -> Vec<Panel<'static>> {
-    let baselines: Vec<&Entry> =
-        all.iter().filter_map(|series| series.entries.iter().copied().min_by_key(|entry| entry.threads)).collect();
-    let speedup = |(series, baseline): (&Series, &&Entry)| {
-        points(series, |entry| entry.threads, |seconds| baseline.seconds / seconds)
+/// Something that begins at a number of threads.
+#[derive(PartialEq, Eq)]
+pub struct Mark {
+    pub name: &'static str,
+    pub threads: usize,
+}
+
+/// Speed-up against threads, beside its ceiling and the ideal line. Each series is in order of threads.
+///
+/// A baseline of b threads is drawn as a speed-up of b, so that every series has the same ideal.
+pub fn speedups(title: &str, all: &[Series], marks: Vec<Mark>) -> Vec<Panel<'static>> {
+    let speedups = |series: &Series| {
+        let baseline = series.entries[0];
+        points(series, |entry| entry.threads, |seconds| baseline.threads as f64 * baseline.seconds / seconds)
     };
-    let lines: Vec<_> = all.iter().zip(&baselines).map(speedup).collect();
+    let ceiling = |series: &Series| {
+        let baseline = series.entries[0].threads as f64;
+        let point = |entry: &&Entry| Some((entry.threads as f64, baseline * entry.scaling.as_ref()?.ceiling?));
+        Vec::from_iter(series.entries.iter().filter_map(point))
+    };
+    let lines: Vec<_> = all.iter().map(speedups).collect();
+    let ceilings: Vec<_> = all.iter().map(ceiling).collect();
     let (fewest, most) = extent(lines.iter().flatten().map(|point| point.x));
-    let top = extent(lines.iter().flatten().flat_map(|point| point.ends)).1.max(most / fewest) * 1.08;
-    let cores = cores.map(|cores| cores as f64).filter(|&cores| cores < most);
-    let has_one_baseline = baselines.iter().all(|entry| entry.threads as f64 == fewest);
-    let over = if has_one_baseline { plural(fewest as usize, "thread") } else { "the fewest threads".to_owned() };
+    let heights = lines.iter().flatten().flat_map(|point| point.ends).chain(ceilings.iter().flatten().map(|at| at.1));
+    let top = extent(heights).1.max(most) * 1.08;
+
+    let keys = [
+        Some("grey dashes: the ideal"),
+        ceilings
+            .iter()
+            .any(|points| !points.is_empty())
+            .then_some("thin line: the ceiling, which independent counts reach"),
+        all.iter().any(|series| series.entries[0].threads > 1).then_some("a line's first point is taken as ideal"),
+        Some(WHISKERS),
+    ];
     let plot = Panel::new(CHART_HEIGHT, move |area| {
-        let y = Axis { name: &format!("speed-up over {over}"), range: 0.0..top, ticks: 10, label: &plain };
+        let y = Axis { name: "speed-up", range: 0.0..top, ticks: 10, label: &plain };
         let mut chart = chart(area, Axis::whole("threads", 0.0..most * 1.06), y)?;
-        chart.draw_series(DashedLineSeries::new([(fewest, 1.0), (most, most / fewest)], 8, 6, GREY.stroke_width(2)))?;
-        if let Some(cores) = cores {
-            chart.draw_series(DashedLineSeries::new([(cores, 0.0), (cores, top)], 2, 4, GREY.stroke_width(2)))?;
+        chart.draw_series(DashedLineSeries::new([(fewest, fewest), (most, most)], 8, 6, GREY.stroke_width(2)))?;
+        // The marks of many machines would fill the chart.
+        for (row, mark) in (0..MOST_MARKS).zip(&marks) {
+            draw_mark(&mut chart, mark, row, (most, top))?;
+        }
+        for (points, (colour, _)) in ceilings.iter().zip((0..).map(look)) {
+            chart.draw_series(LineSeries::new(points.iter().copied(), colour.stroke_width(1)))?;
+            chart.draw_series(points.iter().map(|&at| Circle::new(at, 3, colour.stroke_width(1))))?;
         }
         draw_lines(&mut chart, &lines)
     });
-    let dotted = if cores.is_some() { "dotted: the physical cores; " } else { "" };
-    with_legend(title, plot, all, &format!("dashed: ideal speed-up; {dotted}{WHISKERS}"))
+    let key = keys.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    with_legend(title, plot, all.iter().map(|series| &*series.name), &key)
+}
+
+/// A dotted line just before its threads, and its name on the side that has more room.
+fn draw_mark(chart: &mut Chart, mark: &Mark, row: i32, (most, top): (f64, f64)) -> Result<()> {
+    let x = mark.threads as f64 - 0.5;
+    chart.draw_series(DashedLineSeries::new([(x, 0.0), (x, top)], 2, 4, GREY.stroke_width(2)))?;
+    let (side, offset) = if x > most / 2.0 { (HPos::Right, -6) } else { (HPos::Left, 6) };
+    let style = Font::KEY.style().pos(Pos::new(side, VPos::Top));
+    let name = format!("{} from {}", mark.name, mark.threads);
+    let name = plotters::element::Text::new(name, (offset, 4 + row * Font::KEY.line_height()), style);
+    chart.draw_series([EmptyElement::at((x, top)) + name])?;
+    Ok(())
+}
+
+/// The speed and the clock through a burn-in, each as a share of its best.
+pub fn speeds(title: &str, speeds: &[Speed]) -> Vec<Panel<'static>> {
+    let duration = extent(speeds.iter().map(|speed| speed.at_seconds)).1;
+    let (unit, unit_name) = time_unit(duration);
+    let line = |figure: fn(&Speed) -> Option<f64>| {
+        let best = extent(speeds.iter().filter_map(figure)).1;
+        let point = |speed| Some((speed, 100.0 * figure(speed)? / best));
+        Vec::from_iter(speeds.iter().filter_map(point).map(|(speed, percent)| (speed.at_seconds / unit, percent)))
+    };
+    let lines = [line(|speed| Some(speed.counts_per_second)), line(|speed| speed.clock_mhz)];
+    let plot = Panel::new(CHART_HEIGHT * 2 / 3, move |area| {
+        let x = Axis { name: &format!("time ({unit_name})"), range: 0.0..duration / unit, ticks: 10, label: &plain };
+        let mut chart = chart(area, x, Axis { name: "% of its best", range: 0.0..105.0, ticks: 6, label: &plain })?;
+        for (points, (colour, marker)) in lines.iter().zip((0..).map(look)) {
+            chart.draw_series(LineSeries::new(points.iter().copied(), colour.stroke_width(2)))?;
+            chart.draw_series(points.last().map(|&at| EmptyElement::at(at) + Polygon::new(marker, colour)))?;
+        }
+        Ok(())
+    });
+    let names = ["counts for each second of CPU time", "the clock, as the workers timed it"];
+    with_legend(title, plot, names.into_iter(), "a fall in both is throttling")
 }
 
 /// The legend is below the chart, where names of any length cover no data.
-fn with_legend(title: &str, plot: Panel<'static>, all: &[Series], key: &str) -> Vec<Panel<'static>> {
+fn with_legend<'a>(
+    title: &str,
+    plot: Panel<'static>,
+    names: impl Iterator<Item = &'a str>,
+    key: &str,
+) -> Vec<Panel<'static>> {
     let left = MARGIN + AXIS_WIDTH;
-    let entry = |(index, series): (usize, &Series)| {
-        let name = Font::BODY.set(&series.name, WIDTH - left - MARGIN);
+    let entry = |(index, name): (usize, &str)| {
+        let name = Font::BODY.set(name, WIDTH - left - MARGIN);
         let (colour, marker) = look(index);
         Panel::new(name.height() + 2, move |area| {
             area.draw(&PathElement::new([(left - 40, 8), (left - 10, 8)], colour.stroke_width(2)))?;
@@ -110,7 +180,7 @@ fn with_legend(title: &str, plot: Panel<'static>, all: &[Series], key: &str) -> 
             name.draw(area, (left, 3))
         })
     };
-    let legend = all.iter().enumerate().map(entry);
+    let legend = names.enumerate().map(entry);
     [Panel::title(title), plot].into_iter().chain(legend).chain([Panel::key(key)]).collect()
 }
 

@@ -6,6 +6,7 @@
 pub mod bars;
 pub mod heat;
 pub mod lines;
+pub mod losses;
 pub mod timeline;
 
 use std::ops::Range;
@@ -42,7 +43,7 @@ const COLOURS: [RGBColor; 7] = [
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
-type Draw<'a> = Box<dyn FnOnce(&Area) -> Result<()> + 'a>;
+type Draw<'a> = Box<dyn Fn(&Area) -> Result<()> + 'a>;
 
 /// A strip of a sheet.
 pub struct Panel<'a> {
@@ -51,7 +52,7 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
-    fn new(height: i32, draw: impl FnOnce(&Area) -> Result<()> + 'a) -> Self {
+    fn new(height: i32, draw: impl Fn(&Area) -> Result<()> + 'a) -> Self {
         Self { height, draw: Box::new(draw) }
     }
 
@@ -69,15 +70,21 @@ impl<'a> Panel<'a> {
     pub fn key(words: &str) -> Self {
         Self::text(words, Font::KEY, 6)
     }
+
+    /// Says why not to trust it.
+    pub fn caveat(words: &str) -> Self {
+        Self::text(words, Font { colour: RGBColor(160, 60, 0), ..Font::KEY }, 6)
+    }
 }
 
-pub fn sheet(panels: Vec<Panel>) -> Result<String> {
+pub fn sheet<'a, 'b: 'a>(panels: impl IntoIterator<Item = &'a Panel<'b>>) -> Result<String> {
+    let panels = Vec::from_iter(panels);
     let mut svg = String::new();
     let height = panels.iter().map(|panel| panel.height).sum::<i32>() + MARGIN;
     let root = SVGBackend::with_string(&mut svg, (WIDTH as u32, height as u32)).into_drawing_area();
     root.fill(&WHITE)?;
     let mut top = 0;
-    for Panel { height, draw } in panels {
+    for &Panel { height, ref draw } in panels {
         draw(&root.clone().shrink((0, top), (WIDTH, height)))?;
         top += height;
     }

@@ -2,41 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use super::source::SavedFile;
-use crate::commands::timing::{SHORTER_IS_FASTER, time_bar};
+use serde::Serialize;
+
+use super::source::Source;
+use super::times::{SHORTER_IS_FASTER, Workload, time_bar, workload};
 use crate::measure::entry::{Entry, Mode};
+use crate::show::page::Section;
 use crate::show::plot::Panel;
-use crate::show::plot::bars::Group;
-use crate::show::plot::bars::draw_bars;
+use crate::show::plot::bars::{Group, draw_bars};
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
 use crate::show::{describe_board, plural, three_figures, time};
 
-/// A board, and a method.
-pub type Workload<'a> = (usize, Option<&'a str>, &'a str);
-
-pub fn work(entry: &Entry) -> Workload<'_> {
-    (entry.n, entry.constraints.as_deref(), &entry.method)
+/// Where a result stands for its machine against others.
+#[derive(Default, Serialize)]
+pub struct Standing {
+    mode: Option<Mode>,
+    machine_ratio: Option<f64>,
 }
 
 /// The result that stands for a source in one mode.
 #[derive(Clone, Copy)]
-pub struct Showing<'a> {
-    pub entry: &'a Entry,
+struct Showing<'a> {
+    entry: &'a Entry,
     /// How many times faster than the first source's.
-    pub ratio: f64,
+    ratio: f64,
 }
 
 /// What one source shows for one work, in each of [`Mode::BOTH`].
-pub struct Rival<'a> {
+struct Rival<'a> {
     position: usize,
     source: &'a str,
-    pub showings: [Option<Showing<'a>>; 2],
+    showings: [Option<Showing<'a>>; 2],
 }
 
 /// For each work that several sources have timed, those sources.
-pub struct Contests<'a>(pub BTreeMap<Workload<'a>, Vec<Rival<'a>>>);
+pub struct Contests<'a>(BTreeMap<Workload<'a>, Vec<Rival<'a>>>);
 
 /// A source's fastest result in a mode. All threads are its usable CPUs, or else the most that were timed.
 fn best<'a>(entries: &[&'a Entry], mode: Mode, usable_cpus: usize) -> Option<&'a Entry> {
@@ -45,19 +47,19 @@ fn best<'a>(entries: &[&'a Entry], mode: Mode, usable_cpus: usize) -> Option<&'a
         Mode::OneThread => 1,
         Mode::AllThreads if timed().any(|threads| threads == usable_cpus) => usable_cpus,
         Mode::AllThreads => timed().max().filter(|&most| most > 1)?,
-        Mode::Gpu => return None,
+        Mode::Gpu | Mode::PerCore => return None,
     };
     entries.iter().copied().filter(|entry| entry.threads == threads).min_by(|a, b| a.seconds.total_cmp(&b.seconds))
 }
 
 impl<'a> Contests<'a> {
-    pub fn new(sources: &'a [SavedFile<Entry>]) -> Self {
+    pub fn new(sources: &'a [Source<Entry>]) -> Self {
         let mut contests: BTreeMap<Workload, Vec<Rival>> = BTreeMap::new();
-        for (position, SavedFile { name, document }) in sources.iter().enumerate() {
+        for (position, Source { name, document, .. }) in sources.iter().enumerate() {
             let mut entries: Vec<&Entry> = document.results.iter().collect();
-            entries.sort_by_key(|entry| work(entry));
-            for entries in entries.chunk_by(|a, b| work(a) == work(b)) {
-                let rivals = contests.entry(work(entries[0])).or_default();
+            entries.sort_by_key(|entry| workload(entry));
+            for entries in entries.chunk_by(|a, b| workload(a) == workload(b)) {
+                let rivals = contests.entry(workload(entries[0])).or_default();
                 let showings = [0, 1].map(|i| {
                     let entry = best(entries, Mode::BOTH[i], document.machine.usable_cpus)?;
                     let first = rivals.iter().find_map(|rival| rival.showings[i]).map_or(entry, |first| first.entry);
@@ -71,7 +73,29 @@ impl<'a> Contests<'a> {
         Self(contests)
     }
 
-    pub fn table(&self) -> Table {
+    pub fn standing(&self, entry: &'a Entry) -> Standing {
+        let rivals = self.0.get(&workload(entry)).into_iter().flatten();
+        let showings = rivals.flat_map(|rival| Mode::BOTH.into_iter().zip(rival.showings));
+        let own = showings
+            .filter_map(|(mode, shown)| Some((mode, shown?)))
+            .find(|(_, shown)| std::ptr::eq(shown.entry, entry));
+        own.map(|(mode, shown)| Standing { mode: Some(mode), machine_ratio: Some(shown.ratio) }).unwrap_or_default()
+    }
+
+    /// `None` if no two sources have timed the same work.
+    pub fn section(&self) -> Option<Section> {
+        let mut section = Section { title: "Machine against machine".to_owned(), ..Section::default() };
+        for rival in self.0.values().flatten() {
+            for Showing { entry, .. } in rival.showings.iter().flatten() {
+                let figure =
+                    format!("{}, N = {}, {}, {}", rival.source, entry.n, entry.method, plural(entry.threads, "thread"));
+                section.doubts.add(entry.doubts(), &figure);
+            }
+        }
+        (!self.0.is_empty()).then(|| Section { plots: vec![self.draw()], tables: vec![self.table()], ..section })
+    }
+
+    fn table(&self) -> Table {
         let columns = [
             Figures("N"),
             Words("board"),
@@ -97,7 +121,7 @@ impl<'a> Contests<'a> {
     }
 
     /// For each method its largest board, which says the most.
-    pub fn draw(&self) -> Vec<Panel<'static>> {
+    fn draw(&self) -> Vec<Panel<'static>> {
         let largest: BTreeMap<_, _> =
             self.0.iter().map(|(&(_, board, method), rivals)| ((board, method), rivals)).collect();
         let group = |rivals: &[Rival], i: usize| {

@@ -1,0 +1,129 @@
+//! Results as people see them, before a format is chosen: verdicts, plots, tables and doubts.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::machine::{Origin, provenance};
+use super::plot::{self, Panel};
+use super::table::{Table, escape_markdown};
+use super::{fitted, incomplete, one_line};
+use crate::measure::statistics::BUSY;
+
+pub const BUSY_ADVICE: &str = "The machine was busy with other work: stop that, and measure again.";
+
+/// A doubt names this many of the figures that have it. The tables mark them all.
+const MOST_NAMED: usize = 8;
+
+/// What some results come to, in a sentence.
+pub struct Verdict {
+    pub sentence: String,
+    /// Whether it says that a count was wrong.
+    pub is_failure: bool,
+}
+
+impl Verdict {
+    pub fn finding(sentence: &str) -> Self {
+        Self { sentence: one_line(sentence), is_failure: false }
+    }
+
+    pub fn failure(sentence: &str) -> Self {
+        Self { is_failure: true, ..Self::finding(sentence) }
+    }
+}
+
+/// For each reason not to trust a figure, the figures that have it.
+#[derive(Default)]
+pub struct Doubts(BTreeMap<String, Vec<String>>);
+
+impl Doubts {
+    pub fn add(&mut self, doubts: &[String], figure: &str) {
+        for doubt in doubts {
+            self.0.entry(one_line(doubt)).or_default().push(one_line(figure));
+        }
+    }
+
+    /// Each doubt, and where it applies.
+    pub(super) fn each(&self) -> impl Iterator<Item = (&str, String)> {
+        self.0.iter().map(|(doubt, figures)| {
+            let (named, more) = figures.split_at(figures.len().min(MOST_NAMED));
+            let more = if more.is_empty() { String::new() } else { format!("; and {} more", more.len()) };
+            (&**doubt, named.join("; ") + &more)
+        })
+    }
+}
+
+/// The results of one kind.
+#[derive(Default)]
+pub struct Section {
+    pub title: String,
+    pub verdicts: Vec<Verdict>,
+    pub plots: Vec<Vec<Panel<'static>>>,
+    pub tables: Vec<Table>,
+    pub doubts: Doubts,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub sections: Vec<Section>,
+    pub origins: Vec<Origin>,
+    /// How the results were had.
+    pub notes: Vec<String>,
+    /// Why some are missing.
+    pub stops: Vec<String>,
+}
+
+impl From<Table> for Page {
+    fn from(table: Table) -> Self {
+        Self { sections: vec![Section { tables: vec![table], ..Section::default() }], ..Self::default() }
+    }
+}
+
+impl Page {
+    pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
+        self.sections.iter().flat_map(|section| &section.verdicts)
+    }
+
+    pub fn was_busy(&self) -> bool {
+        self.sections.iter().any(|section| section.doubts.0.contains_key(BUSY))
+    }
+
+    /// What a reader must know before trusting any of it.
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        self.stops.iter().map(|cause| incomplete(cause)).chain(self.was_busy().then(|| BUSY_ADVICE.to_owned()))
+    }
+
+    /// The verdicts come last, where a terminal leaves them in sight.
+    pub fn text(&self) -> String {
+        self.in_order(Table::text, |lines| lines.iter().map(|line| fitted(line) + "\n").collect())
+    }
+
+    pub fn markdown(&self) -> String {
+        let paragraphs = |lines: &[String]| Vec::from_iter(lines.iter().map(|line| escape_markdown(line) + "\n"));
+        self.in_order(Table::markdown, |lines| paragraphs(lines).join("\n"))
+    }
+
+    fn in_order(&self, table: fn(&Table) -> String, lines: impl Fn(&[String]) -> String) -> String {
+        let tables = self.sections.iter().flat_map(|section| &section.tables).map(table);
+        let notes = provenance(&self.origins).into_iter().chain(self.notes.iter().cloned()).map(|note| one_line(&note));
+        let ending = self.warnings().chain(self.verdicts().map(|verdict| verdict.sentence.clone()));
+        let blocks = tables.chain([lines(&Vec::from_iter(notes)), lines(&Vec::from_iter(ending))]);
+        blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// What goes under a section's plots, which may be passed on without its tables.
+    pub(super) fn caveats(&self, section: &Section) -> Vec<Panel<'static>> {
+        let doubts = section.doubts.each().map(|(doubt, figures)| format!("Doubtful ({doubt}): {figures}"));
+        doubts.chain(self.stops.iter().map(|cause| incomplete(cause))).map(|line| Panel::caveat(&line)).collect()
+    }
+
+    /// Every plot, on one sheet.
+    pub fn svg(&self) -> Result<String> {
+        let drawn = self.sections.iter().filter(|section| !section.plots.is_empty());
+        let drawn: Vec<_> = drawn.map(|section| (&section.plots, self.caveats(section))).collect();
+        if drawn.is_empty() {
+            return plot::sheet(&[Panel::key("These results have nothing to plot.")]);
+        }
+        plot::sheet(drawn.iter().flat_map(|(plots, caveats)| plots.iter().flatten().chain(caveats)))
+    }
+}
