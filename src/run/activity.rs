@@ -78,11 +78,12 @@ impl Account {
         }
     }
 
-    fn end(&mut self, now: Duration, cpu_time: impl FnOnce() -> Duration) {
+    fn end(&mut self, now: Duration, read: impl FnOnce() -> Reading) {
         self.depth -= 1;
         self.last_end = now;
         if let Some(earlier) = self.reading.filter(|_| self.unread() >= READ_EVERY) {
-            let reading = Reading { wall: now, cpu: cpu_time() };
+            let reading = read();
+            self.last_end = reading.wall;
             self.at_work += reading.wall - earlier.wall;
             self.on_cpu += reading.cpu.saturating_sub(earlier.cpu);
             self.reading = Some(reading);
@@ -147,7 +148,9 @@ impl Meter {
 
     fn end(&self) {
         let mut account = self.own_account();
-        account.end(self.began.elapsed(), thread_time);
+        // Linux may hand the CPU to another thread as it answers. With the wall time read after, that wait counts as work.
+        let read = || Reading { cpu: thread_time(), wall: self.began.elapsed() };
+        account.end(self.began.elapsed(), read);
         if self.measures_clock && account.on_cpu > account.clock_due + READ_EVERY {
             account.clock_due = account.on_cpu + TIME_CLOCK_EVERY;
             account.clocks_mhz.extend(time_clock());
@@ -200,7 +203,7 @@ mod tests {
         };
         for (start, end) in pieces {
             account.begin(Duration::from_micros(start), || read(start));
-            account.end(Duration::from_micros(end), || read(end));
+            account.end(Duration::from_micros(end), || Reading { wall: Duration::from_micros(end), cpu: read(end) });
         }
         let activity = account.activity();
         (activity.at_work.as_micros(), activity.on_cpu.as_micros(), readings.get())
@@ -219,6 +222,17 @@ mod tests {
     }
 
     #[test]
+    fn a_wait_that_begins_in_a_reading_is_no_idle_gap() {
+        let mut account = Account::default();
+        let at = Duration::from_millis;
+        account.begin(at(0), || at(0));
+        account.end(at(2), || Reading { wall: at(6), cpu: at(2) });
+        account.begin(at(6), || at(2));
+        account.end(at(8), || Reading { wall: at(8), cpu: at(4) });
+        assert_eq!(account.activity(), Activity { at_work: at(8), on_cpu: at(4), clock_mhz: None });
+    }
+
+    #[test]
     fn tiny_pieces_share_their_readings() {
         assert_eq!(account((0..5000).map(|piece| (2 * piece + 1, 2 * piece + 2)), |at| at), (9999, 9999, 10));
     }
@@ -229,8 +243,8 @@ mod tests {
         let at = Duration::from_millis;
         account.begin(at(1), || at(1));
         account.begin(at(3), || at(3));
-        account.end(at(5), || at(5));
-        account.end(at(9), || at(9));
+        account.end(at(5), || Reading { wall: at(5), cpu: at(5) });
+        account.end(at(9), || Reading { wall: at(9), cpu: at(9) });
         assert_eq!(account.activity(), Activity { at_work: at(8), on_cpu: at(8), clock_mhz: None });
     }
 }

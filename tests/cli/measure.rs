@@ -1,8 +1,6 @@
-//! `verify`, `bench`, `scaling`, `report` and `estimate`.
+//! `verify`, `bench`, `scaling` and `estimate`.
 
-use serde_json::json;
-
-use crate::{Desk, fixture};
+use crate::Desk;
 
 #[test]
 fn verify_shows_what_passed_and_what_was_skipped_and_why() {
@@ -20,10 +18,19 @@ fn verify_shows_what_passed_and_what_was_skipped_and_why() {
 #[test]
 fn verify_repeats_until_its_time_limit_and_an_unfinished_round_is_no_pass() {
     let desk = Desk::new();
-    desk.run("verify 4 --method bitmask --time-limit 2s -j 2")
-        .ends(0, " rounds in")
-        .ends(0, "kept the other threads loaded");
+    desk.run("verify 4 --method bitmask --time-limit 2s -j 2").ends(0, " rounds in").ends(0, " loaded");
     desk.run("verify 24 --method join --time-limit 50ms").ends(3, "0 whole rounds");
+}
+
+#[test]
+fn a_burn_in_saves_its_rounds_its_duration_and_its_speed() {
+    let desk = Desk::new();
+    let ran = desk.run("verify 4 --method bitmask --time-limit 4s -j 1 --format json").ends(0, "matches OEIS");
+    let burn_in = ran.json()["burn_in"].take();
+    assert!(burn_in["rounds"].as_u64().unwrap() > 1 && burn_in["duration_seconds"].as_f64().unwrap() > 3.0);
+    assert!(burn_in["speeds"][0]["counts_per_second"].as_f64().unwrap() > 0.0, "{burn_in}");
+    assert_eq!(burn_in["miscounts"], serde_json::json!([]));
+    assert!(desk.run("verify --help").ok().contains("Burn in") && desk.run("--help").ok().contains("burn-in"));
 }
 
 #[test]
@@ -99,97 +106,6 @@ fn a_bad_path_is_refused_before_any_timing_and_a_stop_keeps_the_runs_so_far() {
     let stopped =
         desk.run("bench 4,24 --method bitmask --warmup 0 --time-limit 1s --format json").ends(3, "runs so far").json();
     assert!(stopped["results"].as_array().unwrap().len() == 1 && stopped["results"][0]["solutions"] == "2");
-}
-
-#[test]
-fn saved_results_of_schema_1_are_reported_with_ratios() {
-    let desk = Desk::new();
-    for kind in ["bench", "scaling"] {
-        let text = std::fs::read_to_string(fixture(&format!("schema-1/{kind}.json"))).unwrap();
-        let mut slower: serde_json::Value = serde_json::from_str(&text).unwrap();
-        let slowed = |seconds: &serde_json::Value| serde_json::Value::from(4.0 * seconds.as_f64().unwrap());
-        for result in slower["results"].as_array_mut().unwrap() {
-            result["seconds"] = slowed(&result["seconds"]);
-            result["samples"] = result["samples"].as_array().unwrap().iter().map(slowed).collect();
-        }
-        desk.write("slow", &format!("\u{feff}{slower}"));
-        desk.write(kind, &text);
-        let results = desk.run(&format!("report slow {kind} --format json --plot p.svg")).json()["results"].take();
-        assert!((results[1]["ratio"].as_f64().unwrap() - 4.0).abs() < 1e-9 && results[0]["ratio"] == 1.0);
-        assert!(desk.read("p.svg").contains(if kind == "bench" { "log scale" } else { "ideal" }));
-    }
-    assert!(desk.run("report bench scaling --plot p.svg").ok().contains("efficiency"));
-}
-
-#[test]
-fn report_refuses_other_files_by_name() {
-    let desk = Desk::new();
-    let saved = std::fs::read_to_string(fixture("schema-1/bench.json")).unwrap();
-    for (name, text, cause) in [
-        ("future.json", saved.replace("\"schema\": 1", "\"schema\": 2"), "unknown schema 2"),
-        ("cut.json", saved[..200].to_owned(), "not the JSON"),
-        ("negative.json", saved.replace("\"seconds\": ", "\"seconds\": -"), "not the JSON"),
-        ("list.json", "[1]".to_owned(), "not the JSON"),
-        ("count.json", desk.run("8 --format json").ok(), "not the JSON"),
-    ] {
-        desk.write(name, &text);
-        desk.run(&format!("report {name}")).refused(&format!("{name}: {cause}"));
-    }
-}
-
-#[test]
-fn report_works_out_again_whatever_follows_from_other_fields() {
-    let desk = Desk::new();
-    let edited = |name: &str, edits: &serde_json::Value| {
-        let mut saved = crate::score::saved(name);
-        for (field, value) in edits.as_object().unwrap() {
-            saved["results"][1][field] = value.clone();
-        }
-        desk.write("edited", &saved.to_string());
-        desk.run("report edited --format json")
-    };
-    edited("bench", &json!({"solutions": "1"})).refused("has a wrong count for N =");
-    edited("bench", &json!({"solutions": null})).refused("has no count");
-    edited("bench", &json!({"seconds": 1e-5})).refused("but its samples give");
-
-    let lies = json!({
-        "published": "mismatch", "minimum": 9.0, "spread": 9.0, "solutions_per_second": 9.0, "past_physical_cores": true,
-        "speedup": 9.0, "efficiency": 9.0, "serial_fraction": 9.0, "baseline_threads": 9,
-    });
-    assert_eq!(edited("scaling", &lies).results(), edited("scaling", &json!({})).results());
-    assert_eq!(edited("score-2", &json!({"spread": 9.0})).results(), edited("score-2", &json!({})).results());
-    let one_run = edited("bench", &json!({"samples": [2.0], "seconds": 2.0, "doubts": []})).results();
-    assert!(one_run.iter().any(|result| result["doubts"] == json!(["one run only"])));
-
-    let mut unpublished = desk.run("bench 8 --block a1 --runs 1 --format json").json();
-    desk.write("right", &unpublished.to_string());
-    unpublished["results"][0]["solutions"] = "89".into();
-    desk.write("wrong", &unpublished.to_string());
-    assert_eq!(desk.run("report right wrong").ends(1, "right has 88, and wrong 89").out, "");
-}
-
-#[test]
-fn labels_and_cpu_names_stay_text() {
-    const HOSTILE: &str = "=1+1 <b>|\"x\", 'y' & *z*";
-    let desk = Desk::new();
-    let label = shlex::try_quote(HOSTILE).unwrap();
-    let mut saved = desk.run(&format!("bench 8 --runs 1 --label {label} --format json --plot own.svg")).json();
-    saved["machine"]["cpu"] = HOSTILE.into();
-    desk.write("saved", &saved.to_string());
-
-    let markdown = desk.run("report saved --format markdown --plot report.svg").ok();
-    assert_eq!(markdown.matches(r#"=1+1 \<b\>\|"x", 'y' \& \*z\*"#).count(), 4, "{markdown}");
-    for svg in [desk.read("own.svg"), desk.read("report.svg")] {
-        assert!(
-            roxmltree::Document::parse(&svg)
-                .unwrap()
-                .descendants()
-                .any(|node| node.text().is_some_and(|text| text.contains(HOSTILE)))
-        );
-    }
-    let csv = desk.run("report saved --format csv").ok();
-    let record = csv::Reader::from_reader(csv.as_bytes()).records().next().unwrap().unwrap();
-    assert_eq!(record.iter().filter(|&cell| cell == format!("'{HOSTILE}")).count(), 2);
 }
 
 #[test]

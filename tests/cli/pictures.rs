@@ -133,6 +133,12 @@ fn no_label_overlaps_or_is_cut_off_and_text_fits_80_columns() {
         lines.push(format!("report scaling{cpus}"));
     }
     lines.extend(["scaling", "bench", "score"].map(|kind| format!("report {kind}2 {kind}16 {kind}256")));
+    for kind in ["count", "burn-in", "per-core", "scaling-factors"] {
+        let mut labelled = saved(kind);
+        labelled["label"] = LONG_LABEL.into();
+        desk.write(kind, &labelled.to_string());
+    }
+    lines.push("report count burn-in per-core scaling-factors score2 bench2".to_owned());
     let timed = format!("--runs 1 --warmup 0 --label '{LONG_LABEL}'");
     lines.push(format!("scaling 8 -j 1,2,16,256 {timed}"));
     for sizes in ["9", "1..11 --block 1,1"] {

@@ -58,11 +58,10 @@ fn scores_are_compared_only_with_scores_of_their_version() {
         let expected = if figure["mode"] == "one-thread" { 1.5 } else { 12.0 };
         assert!((figure["ratio"].as_f64().unwrap() - expected).abs() < 1e-9, "{figure}");
     }
-    desk.write("times", &saved("bench").to_string());
-    desk.run("report times a").refused("report them apart");
     desk.write("later", &saved("score-2").to_string());
-    desk.run("report a later").refused("of version 2");
-    assert!(desk.run("report later").ok().contains("Score version 2"));
+    assert!(desk.run("report a later --format json").results().iter().all(|figure| figure["ratio"] == 1.0));
+    let text = desk.run("report a later").ok();
+    assert!(text.contains("Score version 1") && text.contains("Score version 2") && !text.contains("ratio"), "{text}");
     score["results"][3]["score"] = 0.into();
     desk.write("zero", &score.to_string());
     desk.run("report zero").refused("result 4");
@@ -79,6 +78,22 @@ fn a_score_that_contradicts_its_parts_is_refused() {
             desk.run("report raised").refused(cause);
         }
     }
+}
+
+#[test]
+fn a_cpu_that_is_slower_than_its_kind_is_named() {
+    let desk = Desk::new();
+    let mut rated = saved("per-core");
+    desk.write("even", &rated.to_string());
+    assert!(desk.run("report even").ok().contains("no CPU is slower than its kind"));
+    let halved = |score: &Value| Value::from(score.as_f64().unwrap() / 2.0);
+    for figure in rated["results"].as_array_mut().unwrap().iter_mut().filter(|figure| figure["cpu"] == 1) {
+        figure["score"] = halved(&figure["score"]);
+        figure["samples"] = figure["samples"].as_array().unwrap().iter().map(halved).collect();
+    }
+    desk.write("uneven", &rated.to_string());
+    let text = desk.run("report uneven").ok().replace('\n', " ");
+    assert!(text.contains("CPU 1 (") && text.contains("%) is SLOWER than its kind"), "{text}");
 }
 
 #[test]
@@ -102,8 +117,8 @@ fn results_have_their_date_and_hardware_and_never_those_of_the_machine_that_repo
     desk.write("old", &saved("score").to_string());
     let csv = desk.run("report old --format csv").ok();
     let mut lines = csv.lines();
-    let added = ",date,clock_mhz,base_clock_mhz,max_clock_mhz,caches,numa_nodes,governor,virtual,complete";
-    assert!(lines.next().unwrap().ends_with(added) && lines.all(|line| line.ends_with(",,,,,,,,,true")), "{csv}");
+    let added = ",date,clock_mhz,base_clock_mhz,max_clock_mhz,caches,numa_nodes,governor,virtual,complete,command";
+    assert!(lines.next().unwrap().ends_with(added) && lines.all(|line| line.ends_with(",,,,,,,,,true,score")), "{csv}");
 }
 
 #[test]

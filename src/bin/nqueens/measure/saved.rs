@@ -39,6 +39,15 @@ pub enum Saved {
 }
 
 impl Saved {
+    pub fn command(&self) -> &str {
+        match self {
+            Self::Counts(document) => &document.command,
+            Self::Checks(document) => &document.command,
+            Self::Scores(document) => &document.command,
+            Self::Times(document) => &document.command,
+        }
+    }
+
     /// The error says why the input is not such a file.
     pub fn read(source: impl Read) -> Result<Self, String> {
         let mut bytes = Vec::new();

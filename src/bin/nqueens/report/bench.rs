@@ -31,7 +31,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
         ..Section::default()
     };
     for (source, entry) in results {
-        section.doubts.add(entry.doubts(), &source.qualify(&format!("N = {}, {}", entry.n, name(entry, shows_depth))));
+        section.doubts.add(entry.doubts(), &source.name_of(&format!("N = {}, {}", entry.n, name(entry, shows_depth))));
     }
     Some(section)
 }
@@ -132,7 +132,7 @@ fn table<'a>(
 /// Lines across the sizes, or bars if no line would have two.
 fn draw(title: &str, results: &[(&Source<Entry>, &Entry)], shows_depth: bool) -> Vec<Panel<'static>> {
     let series =
-        Series::gather(results.iter().map(|&(source, entry)| (source.qualify(&name(entry, shows_depth)), entry)));
+        Series::gather(results.iter().map(|&(source, entry)| (source.name_of(&name(entry, shows_depth)), entry)));
     if series.iter().any(|own| own.entries.iter().any(|entry| entry.n != own.entries[0].n)) {
         return lines::times(title, &series);
     }
@@ -143,7 +143,7 @@ fn draw(title: &str, results: &[(&Source<Entry>, &Entry)], shows_depth: bool) ->
         let colour = *colours.entry((&source.name, &entry.method, entry.threads)).or_insert(unused);
         let group = groups.entry((entry.n, &entry.constraints));
         let group = group.or_insert_with(|| Group { name: describe_board(entry), bars: Vec::new() });
-        group.bars.push(time_bar(source.qualify(&describe_entry(entry)), colour, entry));
+        group.bars.push(time_bar(source.name_of(&describe_entry(entry)), colour, entry));
     }
     draw_bars(title, groups.into_values().collect(), SHORTER_IS_FASTER)
 }

@@ -69,13 +69,13 @@ impl Report {
     /// Each file has its name. Results that have neither that nor a label are named after their CPU.
     pub fn new(files: Vec<(Option<String>, Saved)>) -> Self {
         let mut report = Self::default();
-        let is_alone = files.len() == 1;
+        let commands: Vec<String> = files.iter().map(|(_, saved)| saved.command().to_owned()).collect();
         for (file, saved) in files {
             match saved {
-                Saved::Counts(document) => report.add(|own| &mut own.counts, file, document, is_alone),
-                Saved::Checks(document) => report.add(|own| &mut own.checks, file, document, is_alone),
-                Saved::Scores(document) => report.add(|own| &mut own.scores, file, document, is_alone),
-                Saved::Times(document) => report.add(|own| &mut own.times, file, document, is_alone),
+                Saved::Counts(document) => report.add(|own| &mut own.counts, file, document, &commands),
+                Saved::Checks(document) => report.add(|own| &mut own.checks, file, document, &commands),
+                Saved::Scores(document) => report.add(|own| &mut own.scores, file, document, &commands),
+                Saved::Times(document) => report.add(|own| &mut own.times, file, document, &commands),
             }
         }
         report
@@ -86,7 +86,7 @@ impl Report {
         of_its_kind: fn(&mut Self) -> &mut Vec<Source<T>>,
         file: Option<String>,
         document: Document<T>,
-        is_alone: bool,
+        all_commands: &[String],
     ) {
         let file = file.unwrap_or_else(|| document.machine.cpu.clone());
         let name = match &document.label {
@@ -95,7 +95,9 @@ impl Report {
         };
         self.origins.push(Origin::new(&name, &document));
         self.stopped.extend((!document.complete).then(|| name.clone()));
-        of_its_kind(self).push(Source { name, is_alone, document });
+        let is_alone = all_commands.len() == 1;
+        let has_rivals = all_commands.iter().filter(|command| **command == document.command).count() > 1;
+        of_its_kind(self).push(Source { name, is_alone, has_rivals, document });
     }
 
     /// Where no count is published, the results can only be compared with each other.

@@ -22,21 +22,20 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
     for source in sources {
         let machine = &source.document.machine;
         let curves = curves(&source.document.results);
-        let has_rivals = curves.len() > 1;
+        let has_several = curves.len() > 1;
         for entries in curves {
             let setting = format!("{}, {}", describe_board(entries[0]), describe_method(entries[0]));
-            let name = source.qualify(&setting);
-            let subject = if has_rivals { format!("Scaling of {setting}") } else { "Scaling".to_owned() };
+            let subject = if has_several { format!("Scaling of {setting}") } else { "Scaling".to_owned() };
             section.verdicts.push(Verdict::finding(&source.qualify(&diagnose(&subject, &entries, machine))));
-            section.tables.push(times(&entries, ratios).with_title(&name));
+            section.tables.push(times(&entries, ratios).with_title(&source.qualify(&setting)));
             section.tables.extend(factors(&entries));
             for entry in &entries {
                 let threads = plural(entry.threads, "thread");
-                let figure = if has_rivals { format!("{setting}, {threads}") } else { threads };
-                section.doubts.add(entry.doubts(), &source.qualify(&figure));
+                let figure = if has_several { format!("{setting}, {threads}") } else { threads };
+                section.doubts.add(entry.doubts(), &source.name_of(&figure));
             }
             marks.extend(marks_of(entries[entries.len() - 1], machine));
-            series.push(Series { name, entries });
+            series.push(Series { name: source.name_of(&setting), entries });
         }
     }
     let meaning = "Ceiling is the speed-up of as many independent counts; the serial fraction is Karp and Flatt's; \

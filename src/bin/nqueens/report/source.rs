@@ -10,6 +10,8 @@ pub struct Source<T> {
     pub name: String,
     /// Whether the report has no other, so that its name can go without saying.
     pub is_alone: bool,
+    /// Whether another comes from the same command, so that the two share plots.
+    pub has_rivals: bool,
     pub document: Document<T>,
 }
 
@@ -44,7 +46,12 @@ impl<T> Source<T> {
         if self.is_alone { "" } else { &self.name }
     }
 
-    /// The name of some of its results, or a sentence about them.
+    /// What a plot calls some of its results.
+    pub fn name_of(&self, results: &str) -> String {
+        if self.has_rivals { format!("{}: {results}", self.name) } else { results.to_owned() }
+    }
+
+    /// A sentence about its results, or a title for them.
     pub fn qualify(&self, words: &str) -> String {
         // A sentence in Markdown must not start with a user's text.
         if self.is_alone { words.to_owned() } else { format!("From {}: {words}", self.name) }

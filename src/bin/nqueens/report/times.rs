@@ -29,21 +29,24 @@ pub fn side_by_side<'a>(sources: &[&'a Source<Entry>]) -> Vec<(&'a Source<Entry>
 /// For each board, method and number of threads, the results of the first source that has any.
 pub struct Ratios<'a> {
     firsts: HashMap<(Workload<'a>, usize), Vec<&'a Entry>>,
+    /// Whether any two sources have timed the same.
     are_shown: bool,
 }
 
 impl<'a> Ratios<'a> {
     pub fn new(sources: &'a [Source<Entry>]) -> Self {
         let mut firsts = HashMap::new();
+        let mut are_shown = false;
         // Earlier sources replace later ones.
         for source in sources.iter().rev() {
             let mut own: HashMap<_, Vec<&Entry>> = HashMap::new();
             for entry in &source.document.results {
                 own.entry((workload(entry), entry.threads)).or_default().push(entry);
             }
+            are_shown |= own.keys().any(|work| firsts.contains_key(work));
             firsts.extend(own);
         }
-        Self { firsts, are_shown: sources.len() > 1 }
+        Self { firsts, are_shown }
     }
 
     /// How many times faster it is than the likest of those, or than the fastest of those that are equally like it.

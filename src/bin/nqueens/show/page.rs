@@ -32,20 +32,29 @@ impl Verdict {
     }
 }
 
-/// For each reason not to trust a figure, the figures that have it.
+/// The reasons not to trust some figures.
 #[derive(Default)]
-pub struct Doubts(BTreeMap<String, Vec<String>>);
+pub struct Doubts {
+    /// For each reason, the figures that have it.
+    doubted: BTreeMap<String, Vec<String>>,
+    /// With those that have none.
+    figures: usize,
+}
 
 impl Doubts {
     pub fn add(&mut self, doubts: &[String], figure: &str) {
+        self.figures += 1;
         for doubt in doubts {
-            self.0.entry(one_line(doubt)).or_default().push(one_line(figure));
+            self.doubted.entry(one_line(doubt)).or_default().push(one_line(figure));
         }
     }
 
     /// Each doubt, and where it applies.
     pub(super) fn each(&self) -> impl Iterator<Item = (&str, String)> {
-        self.0.iter().map(|(doubt, figures)| {
+        self.doubted.iter().map(|(doubt, figures)| {
+            if figures.len() == self.figures {
+                return (&**doubt, "every figure".to_owned());
+            }
             let (named, more) = figures.split_at(figures.len().min(MOST_NAMED));
             let more = if more.is_empty() { String::new() } else { format!("; and {} more", more.len()) };
             (&**doubt, named.join("; ") + &more)
@@ -85,7 +94,7 @@ impl Page {
     }
 
     pub fn was_busy(&self) -> bool {
-        self.sections.iter().any(|section| section.doubts.0.contains_key(BUSY))
+        self.sections.iter().any(|section| section.doubts.doubted.contains_key(BUSY))
     }
 
     /// What a reader must know before trusting any of it.

@@ -63,16 +63,19 @@ pub fn times(title: &str, all: &[Series]) -> Vec<Panel<'static>> {
     let (low, high) = extent(lines.iter().flatten().flat_map(|point| point.ends));
     let low = low.floor();
     let high = high.ceil();
+    let are_medians = all.iter().flat_map(|series| &series.entries).any(|entry| entry.timing.is_some());
+    let (y_name, key) =
+        if are_medians { ("median time (log scale)", WHISKERS) } else { ("time (log scale)", "one run of each size") };
     let plot = Panel::new(CHART_HEIGHT, move |area| {
         let decade = |power: &f64| {
             let seconds = 10f64.powf(power.round());
             let (unit, name) = time_unit(seconds.min(1.0) * 1.0001);
             format!("{} {name}", plain(&(seconds / unit)))
         };
-        let y = Axis { label: &decade, ..Axis::whole("median time (log scale)", low - 0.05..high + 0.05) };
+        let y = Axis { label: &decade, ..Axis::whole(y_name, low - 0.05..high + 0.05) };
         draw_lines(&mut chart(area, Axis::whole("board size, N", first - 0.4..last + 0.4), y)?, &lines)
     });
-    with_legend(title, plot, all.iter().map(|series| &*series.name), WHISKERS)
+    with_legend(title, plot, all.iter().map(|series| &*series.name), key)
 }
 
 /// Something that begins at a number of threads.
