@@ -81,8 +81,13 @@ fn labels_and_cpu_names_stay_text() {
     saved["machine"]["cpu"] = HOSTILE.into();
     desk.write("saved", &saved.to_string());
 
-    let markdown = desk.run("report saved --format markdown --plot report.svg").ok();
-    assert_eq!(markdown.matches(r#"=1+1 \<b\>\|"x", 'y' \& \*z\*"#).count(), 4, "{markdown}");
+    // A lone file has its label and its CPU once each. Beside another, its label also names its rows and its verdict.
+    desk.write("again", &saved.to_string());
+    for (files, times) in [("saved again", 14), ("saved", 2)] {
+        let markdown = desk.run(&format!("report {files} --format markdown --plot report.svg")).ok();
+        assert_eq!(markdown.matches(r#"=1+1 \<b\>\|"x", 'y' \& \*z\*"#).count(), times, "{markdown}");
+        assert!(!markdown.contains("<b>"), "{markdown}");
+    }
     for svg in [desk.read("own.svg"), desk.read("report.svg")] {
         assert!(
             roxmltree::Document::parse(&svg)

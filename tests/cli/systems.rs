@@ -84,5 +84,5 @@ fn the_null_device_takes_output_and_leaves_no_file() {
 fn pin_works_or_says_why_not() {
     let ran = Desk::new().run("bench 8 --runs 1 --pin");
     let can_pin = !(cfg!(target_os = "macos") || cfg!(windows) && nqueens::host::usable_cpus() > 64);
-    assert_eq!([!ran.err.contains("--pin is ignored: "), ran.ok().contains("pinned")], [can_pin; 2]);
+    assert_eq!([!ran.err.contains("--pin is ignored: "), ran.ok().contains("threads  CPUs")], [can_pin; 2]);
 }
