@@ -112,6 +112,20 @@ impl Board {
         }
     }
 
+    /// The same for the counts that [`Classes`](crate::Classes) has, in the order of its methods.
+    pub fn compare_classes(&self, distinct: u128, half_turn: u128, quarter_turn: u128) -> published::Agreement {
+        let tables = [published::CLASSES, published::HALF_TURN, published::QUARTER_TURN];
+        let expected = tables.map(|table| table.get(self.size()).filter(|_| !self.is_constrained()));
+        let differs = |(expected, found): (&Option<u128>, u128)| expected.is_some_and(|count| count != found);
+        if expected.iter().zip([distinct, half_turn, quarter_turn]).any(differs) {
+            published::Agreement::Mismatch
+        } else if expected.contains(&None) {
+            published::Agreement::Unknown
+        } else {
+            published::Agreement::Match
+        }
+    }
+
     /// A bound on its solutions that needs no search: each row's queen has only the columns that are left. It is at
     /// most 32!, which is below 2^118.
     pub(crate) fn most_solutions(&self) -> u128 {

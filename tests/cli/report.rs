@@ -198,3 +198,38 @@ fn one_size_is_drawn_as_bars_and_a_plot_has_the_doubts_of_its_table() {
         assert!(plot.contains(kind) && plot.contains("Doubtful (one run only): every figure"), "{plot}");
     }
 }
+
+#[test]
+fn a_verification_passes_only_if_its_classes_and_marks_do_and_it_was_not_stopped() {
+    let desk = Desk::new();
+    let honest = desk.run("verify 8 --method bitmask --format json").json();
+    desk.write("honest", &honest.to_string());
+    desk.run("report honest").ends(0, "");
+    for (field, value) in [("classes", "13"), ("half_turn", "5"), ("quarter_turn", "1"), ("result", "fail")] {
+        let mut edited = honest.clone();
+        edited["results"][0][field] = value.into();
+        desk.write("edited", &edited.to_string());
+        assert!(desk.run("report edited").ends(1, "").out.contains("FAILED"), "{field}");
+    }
+
+    let mut stopped = honest.clone();
+    stopped.as_object_mut().unwrap().remove("complete");
+    let unreached =
+        json!({"n": 9, "method": "bitmask", "kernel": "none", "result": "skipped", "reason": "the run was stopped"});
+    stopped["results"].as_array_mut().unwrap().push(unreached);
+    desk.write("stopped", &stopped.to_string());
+    assert!(desk.run("report stopped").ok().contains("Nothing was wrong so far"));
+}
+
+#[test]
+fn marks_and_verdicts_say_whose_they_are_and_where_they_start() {
+    let desk = Desk::new();
+    let mut curve = desk.run("scaling 9 --method classic -j 2,3 --runs 1 --label= --format json").json();
+    curve["results"].as_array_mut().unwrap().iter_mut().for_each(|result| result["slow_cores_from"] = 3.into());
+    desk.write("first", &curve.to_string());
+    desk.write("second", &curve.to_string());
+    let text = desk.run("report first second --plot p.svg").ok();
+    assert!(text.contains("From first: Scaling, measured from 2 threads,"), "{text}");
+    let plot = desk.read("p.svg");
+    assert!(plot.contains("first: slow cores from 3") && plot.contains("second: slow cores from 3"));
+}

@@ -51,3 +51,11 @@ fn each_setting_has_a_curve_and_a_board_may_have_constraints() {
     assert!(results.len() == 12 && results.iter().all(|result| result["solutions"] == solutions.trim()));
     desk.run("scaling --queen b4").refused("give N");
 }
+
+#[test]
+fn a_time_limit_that_only_cuts_the_ceiling_short_leaves_a_complete_result() {
+    // The ceilings of two methods take six seconds, or on one CPU none.
+    let saved = Desk::new().run("scaling 6 --method classic,search -j 1,2 --time-limit 3s --format json").json();
+    assert_eq!(saved["complete"], true);
+    assert!(saved["results"].as_array().unwrap().iter().all(|result| result["samples"].as_array().unwrap().len() == 5));
+}

@@ -29,7 +29,7 @@ pub fn saved(name: &str) -> Value {
 fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
     let desk = Desk::new();
     let ran = desk.run("score -j 2 --pin --duration 0s --format json --output s.json --plot s.svg");
-    let shown = ran.ends(0, "> this machine").ends(0, "EPYC Zen 4").err;
+    let shown = ran.ends(0, "> this score").ends(0, "EPYC Zen 4").err;
     let figures: Vec<Value> = desk.run("report s.json --format json").results();
     let names = ["scalar", "vector", "memory", "overall"];
     let expected =
@@ -86,6 +86,10 @@ fn a_cpu_that_is_slower_than_its_kind_is_named() {
     let mut rated = saved("per-core");
     desk.write("even", &rated.to_string());
     assert!(desk.run("report even").ok().contains("no CPU is slower than its kind"));
+    let mut lone = rated.clone();
+    lone["results"].as_array_mut().unwrap().retain(|figure| figure["cpu"] == 1);
+    desk.write("lone", &lone.to_string());
+    assert!(desk.run("report lone").ok().replace('\n', " ").contains("no two CPUs of one kind were rated"));
     let halved = |score: &Value| Value::from(score.as_f64().unwrap() / 2.0);
     for figure in rated["results"].as_array_mut().unwrap().iter_mut().filter(|figure| figure["cpu"] == 1) {
         figure["score"] = halved(&figure["score"]);

@@ -78,11 +78,17 @@ impl Counted {
         self.entry.solutions.as_ref().filter(|_| says_all).map(|total| format!("{total}\n"))
     }
 
-    /// For a result that was read. A mismatch of its classes, which cannot be found again from the file, stands.
+    /// For a result that was read. A mismatch that was saved stands, since the file may not show its cause.
     pub(super) fn compare_again(&mut self) -> Result<(), String> {
-        let was_wrong = self.is_mismatch();
+        let mut is_wrong = self.is_mismatch();
         self.entry.compare_again()?;
-        if was_wrong {
+        if let Some(ClassCounts { classes, half_turn, quarter_turn }) = &self.classes {
+            let number = |digits: &str| digits.parse().map_err(|_| "has classes that are no number");
+            let board = Board::new(self.entry.n).map_err(|error| error.to_string())?;
+            let agreement = board.compare_classes(number(classes)?, number(half_turn)?, number(quarter_turn)?);
+            is_wrong |= agreement == Agreement::Mismatch;
+        }
+        if is_wrong {
             self.entry.published = Agreement::Mismatch;
         }
         Ok(())

@@ -136,7 +136,7 @@ impl Figure {
             let others: Vec<f64> = others.map(|other| other.score).collect();
             let usual = (!others.is_empty()).then(|| median(others));
             own.of_kind = usual.map(|usual| own.score / usual);
-            own.slower_than_kind = Some(usual.is_some_and(|usual| own.extremes()[1] < SLOW_FOR_ITS_KIND * usual));
+            own.slower_than_kind = usual.map(|usual| own.extremes()[1] < SLOW_FOR_ITS_KIND * usual);
         }
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::burn_in::BurnIn;
-use super::counted::{Check, Counted, Mark};
+use super::counted::{Check, Counted, Mark, STOPPED};
 use super::document::{Document, SCHEMA};
 use super::entry::{Entry, Scaling};
 use super::figure::Figure;
@@ -113,12 +113,15 @@ fn read_checks(bytes: &[u8]) -> Result<Document<Check>, String> {
         return Err(not_json(&"its burn-in has a figure out of range"));
     }
     revise(&mut document.results, |check| {
-        if let Some(mut counted) = check.counted().cloned() {
+        if let Some(mut counted) = check.counted().cloned().filter(|_| check.mark() != Mark::Fail) {
             counted.compare_again()?;
             *check = Check::new(counted);
         }
         Ok(())
     })?;
+    // Releases up to 0.3.0 saved no other sign of a stop.
+    let was_stopped = |check: &Check| matches!(check, Check::Uncounted { reason, .. } if reason == STOPPED);
+    document.complete &= !document.results.iter().any(was_stopped);
     Ok(document)
 }
 

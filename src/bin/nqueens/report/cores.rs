@@ -70,6 +70,9 @@ fn verdict(kinds: &[Kind]) -> String {
     let slow = kinds.iter().flatten().filter(|figure| is_slow(figure));
     let slow = slow.map(|figure| format!("{} ({})", name(figure), whole_percent(figure.of_kind.unwrap_or_default())));
     let finding = match &Vec::from_iter(slow)[..] {
+        [] if kinds.iter().all(|kind| kind.len() == 1) => {
+            "no two CPUs of one kind were rated, so none was compared".to_owned()
+        }
         [] => "no CPU is slower than its kind".to_owned(),
         [one] => format!("{one} is SLOWER than its kind"),
         several => format!("{} are SLOWER than their kind", listed(several)),

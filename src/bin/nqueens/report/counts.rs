@@ -1,6 +1,6 @@
 //! The section for the results of `count`.
 
-use nqueens::Agreement;
+use nqueens::{Agreement, Board};
 
 use super::counted::table;
 use super::source::Source;
@@ -33,7 +33,11 @@ fn verdict(source: &Source<Counted>) -> Verdict {
         Some(ranges(&Vec::from_iter(sizes))).filter(|sizes| !sizes.is_empty())
     };
     if let Some(wrong) = sizes(Agreement::Mismatch) {
-        return Verdict::failure(&source.qualify(&format!("N = {wrong} DOES NOT MATCH the published count.")));
+        let is_disputed = |counted: &Counted| {
+            Board::new(counted.entry.n).is_ok_and(|board| board.published_source() == Some(nqueens::Source::OneProgram))
+        };
+        let doubt = if results.iter().filter(|counted| counted.is_mismatch()).all(is_disputed) { ", which was made only once: either may be wrong" } else { "" };
+        return Verdict::failure(&source.qualify(&format!("N = {wrong} DOES NOT MATCH the published count{doubt}.")));
     }
     let sentence = if let [Counted { entry, shard, .. }] = &results[..] {
         let board = describe_board(entry);

@@ -22,6 +22,11 @@ pub fn diagnose(subject: &str, curve: &[&Entry], machine: &Machine) -> String {
     // A dip that the curve recovers from is not where it stops.
     let held = points.iter().rposition(|point| point.scaling.efficiency >= LOW).unwrap_or(0);
     let threads = plural(points[held].entry.threads, "thread");
+    // Whatever was lost on the way to the baseline was not measured.
+    let subject = match baseline.entry.threads {
+        1 => subject.to_owned(),
+        first => format!("{subject}, measured from {first} threads,"),
+    };
     let Some(&first) = points.get(held + 1) else {
         return format!("{subject} holds up to {threads}, at {} efficiency.", efficiency(last));
     };
@@ -29,7 +34,7 @@ pub fn diagnose(subject: &str, curve: &[&Entry], machine: &Machine) -> String {
     let [first_cause, last_cause] = [first, last].map(|point| because(point, baseline, machine));
     let course = if first.entry.threads == last.entry.threads {
         format!("{}{last_cause}", fall(last))
-    } else if first.scaling.limited_by.is_none_or(|factor| Some(factor) == last.scaling.limited_by) {
+    } else if first.scaling.limited_by.is_none() || first_cause == last_cause {
         format!("{} and {}{last_cause}", fall(first), fall(last))
     } else {
         format!("{}{first_cause}, and to {}{last_cause}", fall(first), fall(last))
@@ -57,6 +62,7 @@ fn because(Point { entry, scaling }: Point, baseline: Point, machine: &Machine) 
         Factor::Clock => &format!("the cores slow down {clocks}"),
         Factor::Contention if has_crossed(boundaries.shared_cores_from) => "threads share cores",
         Factor::Contention if has_crossed(boundaries.slow_cores_from) => "slow cores do less in a cycle",
+        Factor::Contention if has_crossed(boundaries.second_node_from) => "threads reach across NUMA nodes",
         Factor::Contention => "the same work takes more cycles when threads share caches and memory",
     };
     format!(", because {cause}")
@@ -109,6 +115,10 @@ mod tests {
              and to 30% at 16, because there are more threads than CPUs."
         );
         assert!(sentence(&[[1.0, 1.0, 0.7, 1.0, 1.0]]).ends_with("70% at 2, because other work takes the CPUs."));
+        assert!(sentence(&[IDEAL, [1.0, 1.0, 1.0, 1.0, 0.8], [1.0, 1.0, 1.0, 1.0, 0.6]]).ends_with(
+            "80% at 4, because the same work takes more cycles when threads share caches and memory, \
+             and to 60% at 8, because threads share cores."
+        ));
         assert!(sentence(&[[0.95; 5]]).ends_with("77% at 2, from several small losses."));
         assert!(
             sentence(&[[0.8, 1.0, 1.0, 1.0, 1.0]; 2])

@@ -89,9 +89,9 @@ impl Report {
         all_commands: &[String],
     ) {
         let file = file.unwrap_or_else(|| document.machine.cpu.clone());
-        let name = match &document.label {
+        let name = match document.label.as_ref().filter(|label| !label.trim().is_empty()) {
             Some(label) if of_its_kind(self).iter().any(|source| source.name == *label) => format!("{label} ({file})"),
-            label => label.clone().unwrap_or(file),
+            label => label.cloned().unwrap_or(file),
         };
         self.origins.push(Origin::new(&name, &document));
         self.stopped.extend((!document.complete).then(|| name.clone()));

@@ -34,7 +34,8 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
                 let figure = if has_several { format!("{setting}, {threads}") } else { threads };
                 section.doubts.add(entry.doubts(), &source.name_of(&figure));
             }
-            marks.extend(marks_of(entries[entries.len() - 1], machine));
+            let own_marks = marks_of(entries[entries.len() - 1], machine);
+            marks.extend(own_marks.map(|mark| Mark { name: source.name_of(&mark.name), ..mark }));
             series.push(Series { name: source.name_of(&setting), entries });
         }
     }
@@ -42,7 +43,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
                    the five factors multiply to the efficiency.";
     let last = section.tables.pop()?.with_notes([meaning.to_owned()].into_iter().chain(ratios.meaning()));
     section.tables.push(last);
-    marks.sort_by_key(|mark| (mark.threads, mark.name));
+    marks.sort();
     marks.dedup();
     section.plots.push(lines::speedups(&plot_title(&section.title, sources), &series, marks));
     section.plots.extend(Some(draw_losses(&series)).filter(|panels| !panels.is_empty()));
@@ -59,7 +60,7 @@ fn marks_of(last: &Entry, machine: &Machine) -> impl Iterator<Item = Mark> {
         ("shared cores", boundaries.shared_cores_from.or(past_the_cores)),
         ("second node", boundaries.second_node_from),
     ];
-    let marks = marks.into_iter().filter_map(|(name, threads)| Some(Mark { name, threads: threads? }));
+    let marks = marks.into_iter().filter_map(|(name, threads)| Some(Mark { name: name.to_owned(), threads: threads? }));
     marks.filter(|mark| (2..=last.threads).contains(&mark.threads))
 }
 

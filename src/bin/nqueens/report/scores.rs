@@ -178,7 +178,7 @@ fn cards(sources: &Sources) -> Table {
 fn standing(own: &[Figure]) -> Option<Table> {
     let references = references();
     let others = references.iter().filter_map(|other| Some((other.label.as_deref()?, overall(&other.results)?)));
-    Some(rank([("> this machine", overall(own)?)].into_iter().chain(others).collect()))
+    Some(rank([("> this score", overall(own)?)].into_iter().chain(others).collect()))
 }
 
 /// The overall figures of the first machine and of the others: the best on one thread at the top.
@@ -188,7 +188,7 @@ fn rank(mut rated: Vec<(&str, [&Figure; 2])>) -> Table {
         1 + rated.iter().filter(|(_, other)| other[mode].score > own).count()
     });
     let place = format!(
-        "Of these {}, this machine is number {on_one} on one thread and number {on_all} on all; \
+        "Of these {}, this score is number {on_one} on one thread and number {on_all} on all; \
          `nqueens report --references` has the others in full.",
         rated.len()
     );

@@ -14,6 +14,7 @@ use crate::measure::entry::Entry;
 use crate::measure::statistics::median;
 use crate::options::engine::Common;
 use crate::show::progress::Progress;
+use crate::show::{note, plural};
 
 const SPELL: Duration = Duration::from_millis(300);
 const MOST_ROUNDS: usize = 5;
@@ -28,6 +29,9 @@ pub fn add_ceilings(options: &Common, benchmark: &mut BenchmarkRun) -> Result<()
     let rounds = benchmark.rounds.timed.min(MOST_ROUNDS);
     let mut progress = Progress::new("ceiling".to_owned(), benchmark.is_quiet());
 
+    if !options.on_gpu() && benchmark.document.results.iter().any(|entry| copies_of(entry) > fitting) {
+        note!("there is no ceiling past {}: more counts would not fit the memory", plural(fitting, "thread"));
+    }
     let mut groups: BTreeMap<(String, String), Vec<&mut Entry>> = BTreeMap::new();
     for entry in benchmark.document.results.iter_mut().filter(|entry| !options.on_gpu() && copies_of(entry) <= fitting)
     {

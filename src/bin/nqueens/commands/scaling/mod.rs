@@ -5,12 +5,14 @@ mod curves;
 pub mod options;
 
 use anyhow::{Result, bail, ensure};
+use nqueens::Error;
 use nqueens::host::{Boundaries, Layout, Placement};
 
 use super::timing::BenchmarkRun;
 use crate::allocator;
 use crate::exit::Exit;
 use crate::measure::scaling::compare_with_baselines;
+use crate::show::note;
 use curves::Curves;
 use options::Args;
 
@@ -39,8 +41,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         benchmark.measure(curves.settings()?)?;
     }
     if benchmark.document.complete {
-        let measured = ceiling::add_ceilings(&args.engines.common, &mut benchmark);
-        benchmark.note_ending(measured)?;
+        match ceiling::add_ceilings(&args.engines.common, &mut benchmark) {
+            // Every run that was asked for has been timed.
+            Err(Error::Cancelled) => note!("the ceiling is left out: it was stopped by {}", benchmark.stop.cause()),
+            measured => measured?,
+        }
     }
     let boundaries = boundaries(pins, most);
     let results = &mut benchmark.document.results;

@@ -79,10 +79,10 @@ pub fn times(title: &str, all: &[Series]) -> Vec<Panel<'static>> {
 }
 
 /// Something that begins at a number of threads.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark {
-    pub name: &'static str,
     pub threads: usize,
+    pub name: String,
 }
 
 /// Speed-up against threads, beside its ceiling and the ideal line. Each series is in order of threads.
@@ -134,7 +134,10 @@ pub fn speedups(title: &str, all: &[Series], marks: Vec<Mark>) -> Vec<Panel<'sta
 /// A dotted line just before its threads, and its name on the side that has more room.
 fn draw_mark(chart: &mut Chart, mark: &Mark, row: i32, (most, top): (f64, f64)) -> Result<()> {
     let x = mark.threads as f64 - 0.5;
-    chart.draw_series(DashedLineSeries::new([(x, 0.0), (x, top)], 2, 4, GREY.stroke_width(2)))?;
+    // It ends at its own name, and so crosses none of those above.
+    let (_, pixels) = chart.plotting_area().dim_in_pixel();
+    let end = top * (1.0 - f64::from(row * Font::KEY.line_height()) / f64::from(pixels));
+    chart.draw_series(DashedLineSeries::new([(x, 0.0), (x, end)], 2, 4, GREY.stroke_width(2)))?;
     let (side, offset) = if x > most / 2.0 { (HPos::Right, -6) } else { (HPos::Left, 6) };
     let style = Font::KEY.style().pos(Pos::new(side, VPos::Top));
     let name = format!("{} from {}", mark.name, mark.threads);
