@@ -20,13 +20,11 @@ use crate::merge::audit::Audit;
 use crate::merge::examine::{examine, merge};
 use crate::merge::merged::Merged;
 use crate::methods::join::gpu::device::Device;
-use crate::methods::join::tuning::Tuning;
 use crate::methods::method::Method;
 use crate::methods::search::choice::Branching;
 use crate::run::control::Control;
 use crate::run::schedule::Schedule;
 use crate::run::shard::Shard;
-use crate::run::task::Scheme;
 use crate::simd::kernel::Kernel;
 
 /// The number of ways to place `size` queens on a `size` x `size` board with none attacking
@@ -55,11 +53,6 @@ pub fn count(size: usize) -> Result<u128, Error> {
 #[must_use]
 pub struct Counter {
     request: Request,
-}
-
-/// A counter whose join has other thresholds on the CPU, and this scheme, for timing it without one of its techniques.
-pub fn tuned(counter: Counter, tuning: Tuning, scheme: Scheme) -> Counter {
-    counter.with(|request| (request.engine.tuning, request.scheme) = (Some(tuning), Some(scheme)))
 }
 
 /// Counts an empty board piece by piece, and times each. It fails if the count is not the published one.

@@ -118,7 +118,7 @@ pub mod internal {
     pub use crate::count::simulator::TracedCount;
     #[cfg(feature = "simulator")]
     pub use crate::counter::trace;
-    pub use crate::counter::tuned;
+    pub use crate::methods::join::cpu::profile::{LevelProfile, Profiler};
     #[cfg(feature = "cuda")]
     pub use crate::methods::join::gpu::kernel_set::KernelSet;
     #[cfg(feature = "cuda")]
@@ -126,7 +126,7 @@ pub mod internal {
     pub use crate::methods::join::tuning::Tuning;
     pub use crate::run::task::Scheme;
     #[cfg(feature = "simulator")]
-    pub use crate::run::trace::{PoolStart, Stage};
+    pub use crate::run::trace::{Piece, PoolStart, Stage};
 }
 
 /// Runs the Rust example in the README.

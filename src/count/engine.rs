@@ -39,8 +39,6 @@ pub struct Engine {
     pub device: Device,
     pub trial_kernels: bool,
     pub memory: Option<u64>,
-    /// Only a benchmark sets it.
-    pub tuning: Option<Tuning>,
     pub control: Control,
 }
 
@@ -128,7 +126,7 @@ impl Engine {
         let size = work.board.size();
         let isa = Isa::new(self.kernel)?;
         let budget = Budget::new(size, self.memory);
-        let tuning = self.tuning.unwrap_or(Tuning::USUAL);
+        let tuning = Tuning::for_this_cpu(size, pool.threads(), self.kernel);
         let levels = || Level::of_board(&work.board, passes, work.scheme);
         Ok(match (work.division, &self.device) {
             (Division::Join, Device::Cpu) => Box::new(CpuJoin::new(levels(), tuning, isa, budget, pool)?),

@@ -31,8 +31,6 @@ pub struct Request {
     pub method: Method,
     pub split_depth: Option<usize>,
     pub branching: Option<Branching>,
-    /// Only a benchmark sets it.
-    pub scheme: Option<Scheme>,
     pub double_check: bool,
     pub classes: bool,
     pub timeline: bool,
@@ -107,10 +105,10 @@ impl Request {
             }
             _ => Division::Join,
         };
-        let scheme = match under_way.map(|work| work.scheme).or(self.scheme) {
-            // Their tasks are the same in both.
-            _ if method != Method::Join || board.size() % 2 == 1 || board.is_constrained() => Scheme::Fixed,
-            scheme => scheme.unwrap_or(Scheme::Sliding),
+        let scheme = if method == Method::Join && !board.is_constrained() {
+            under_way.map_or(Scheme::newest(board.size()), |work| work.scheme)
+        } else {
+            Scheme::Fixed
         };
         Work { board: board.clone(), division, scheme }
     }

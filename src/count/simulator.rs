@@ -1,7 +1,9 @@
 //! A count that is planned for many threads, but whose pieces are done alone and timed. The benchmark `many_cores`
 //! works out from that how long a larger machine would take.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 use super::request::Request;
 use super::total::Total;
@@ -12,7 +14,7 @@ use crate::run::trace::{PoolStart, Stage, Trace};
 
 /// Where the time of a count went.
 pub struct TracedCount {
-    /// The whole of it, but for starting the pools. What is in no stage was serial.
+    /// The CPU time of all of it, but for starting the pools. What is in no stage was serial.
     pub elapsed: Duration,
     /// The spells of parallel work, in order.
     pub stages: Vec<Stage>,
@@ -27,7 +29,7 @@ pub(crate) fn trace(request: &Request, size: usize) -> Result<TracedCount, Error
     let pool_starts = pool.start_pools()?;
     pool.trace = Some(Trace::default());
 
-    let began = Instant::now();
+    let began = ThreadTime::now();
     let work = request.work(&board, request.method_for(&board)?, None);
     let passes = Pass::all(false);
     let plan = request.engine.plan(&work, passes, &pool)?;

@@ -113,6 +113,20 @@ impl Layout {
     }
 }
 
+/// The bytes of the caches past the first level that each of `threads` threads has, where they crowd most. It looks only at the
+/// first CPU, which takes no longer on a large machine. `None` if the system does not say.
+pub fn cache_share(threads: usize) -> Option<usize> {
+    share_in(&Devices::of_this_machine(), threads)
+}
+
+pub(super) fn share_in(devices: &Devices, threads: usize) -> Option<usize> {
+    let share = |(_, folder): &(usize, Devices)| {
+        let bytes = cache(folder).filter(|cache| !cache.name.starts_with("L1"))?.bytes;
+        Some(bytes as usize / folder.cpus("shared_cpu_list").len().clamp(1, threads))
+    };
+    devices.cpu(0).numbered("cache", "index").iter().filter_map(share).reduce(|a, b| a + b)
+}
+
 fn kinds(devices: &Devices, online: &[usize]) -> Vec<CoreKind> {
     let intel = INTEL_KINDS.map(|(name, device)| (name.to_owned(), devices.cpus(&format!("{device}/cpus"))));
     let mut groups: Vec<_> = intel.into_iter().filter(|(_, cpus)| !cpus.is_empty()).collect();

@@ -1,7 +1,13 @@
 //! A record of a count's pieces, from which its time on a larger machine can be worked out.
+//!
+//! Its times are CPU times, so that another process adds nothing to them.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 use crate::error::Error;
 
@@ -12,8 +18,17 @@ pub struct Stage {
     pub at_once: usize,
     /// What each worker spends on its scratch space.
     pub setup: Duration,
-    /// Each piece's time, in the order in which workers draw them.
-    pub pieces: Vec<Duration>,
+    /// In the order in which workers draw them.
+    pub pieces: Vec<Piece>,
+}
+
+/// What one worker does at a time.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    /// Its time here.
+    pub took: Duration,
+    /// The bytes that it would move from and to the memory, on a machine with little cache.
+    pub traffic: usize,
 }
 
 /// Starting one pool of threads.
@@ -29,6 +44,8 @@ pub struct PoolStart {
 #[derive(Debug, Default)]
 pub struct Trace {
     stages: Mutex<Vec<Stage>>,
+    /// That of the piece which is being done.
+    traffic: AtomicUsize,
 }
 
 impl Trace {
@@ -38,17 +55,25 @@ impl Trace {
         at_once: usize,
         work: impl Fn(&mut Scratch, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut lap = Instant::now();
+        let mut lap = ThreadTime::now();
         let mut since_last = || {
-            let began = std::mem::replace(&mut lap, Instant::now());
-            lap - began
+            let began = std::mem::replace(&mut lap, ThreadTime::now());
+            lap.duration_since(began)
         };
         let mut scratch = Scratch::default();
         let setup = since_last();
-        let timed = (0..pieces).map(|piece| work(&mut scratch, piece).map(|()| since_last()));
-        let stage = Stage { at_once, setup, pieces: timed.collect::<Result<_, _>>()? };
+        let mut stage = Stage { at_once, setup, pieces: Vec::with_capacity(pieces) };
+        for piece in 0..pieces {
+            work(&mut scratch, piece)?;
+            stage.pieces.push(Piece { took: since_last(), traffic: self.traffic.swap(0, Relaxed) });
+        }
         self.stages.lock().expect("no worker panics").push(stage);
         Ok(())
+    }
+
+    /// Adds to the traffic of the piece that is being done.
+    pub fn add_traffic(&self, bytes: usize) {
+        self.traffic.fetch_add(bytes, Relaxed);
     }
 
     pub fn into_stages(self) -> Vec<Stage> {

@@ -8,9 +8,13 @@ pub fn detected() -> bool {
     super::avx2::detected() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
 }
 
+pub fn has_extensions() -> bool {
+    is_x86_feature_detected!("avx512bitalg") && is_x86_feature_detected!("avx512vnni")
+}
+
 #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,popcnt")]
 pub fn run<R: Routine>(routine: R) -> R::Output {
-    if R::GAINS_FROM_EXTENSIONS && is_x86_feature_detected!("avx512bitalg") && is_x86_feature_detected!("avx512vnni") {
+    if R::GAINS_FROM_EXTENSIONS && has_extensions() {
         // SAFETY: the two features that this adds were just detected.
         return unsafe { run_extended(routine) };
     }

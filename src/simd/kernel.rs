@@ -86,6 +86,15 @@ impl Isa {
         self.0
     }
 
+    /// Whether it has the later instructions of AVX-512 that some routines gain from.
+    pub fn has_extensions(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Avx512 => super::avx512::has_extensions(),
+            _ => false,
+        }
+    }
+
     /// Runs the routine, compiled for this instruction set.
     pub fn run<R: Routine>(self, routine: R) -> R::Output {
         match self.0 {

@@ -2,21 +2,27 @@
 
 use super::geometry::level::Level;
 use super::geometry::lines::Colour;
+use crate::machine::layout::cache_share;
 use crate::simd::Bits;
-
-/// At the least surplus of the sparse join, lists with this many placements for each column set have hits enough for
-/// a wide tree of slots to be faster. It was chosen by timing N = 19 to 25.
-const WIDE_SLOTS_FROM: f64 = 60.0;
+use crate::simd::kernel::{Isa, Kernel};
 
 /// How a colour's compatible pairs get to their cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Technique {
     /// Eight placements of one column set share a byte, whose bits are counted. For short lists.
     Lanes,
+    /// The same, but the lanes of a block share a diagonal, by which queries are filtered.
+    FilteredLanes,
     /// Each placement has a counter of its own, so a deep tree can order them freely.
     Slots,
     /// Each hit is looked up by itself. For a heavy colour whose hits are rare.
     Sparse,
+}
+
+impl Technique {
+    pub fn has_lanes(self) -> bool {
+        matches!(self, Self::Lanes | Self::FilteredLanes)
+    }
 }
 
 /// How queries are arranged.
@@ -34,7 +40,9 @@ pub enum QueryForm {
 /// One choice of every threshold.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// From this many placements for each column set, slots beat lanes.
+    /// From this many placements for each column set, filtering the queries pays.
+    pub filters_from: f64,
+    /// From this many, slots beat filtered lanes. In a wide tree they always do.
     pub slots_from: f64,
     /// Whether columns are folded, if the memory allows.
     pub folds: bool,
@@ -42,22 +50,31 @@ pub struct Tuning {
     pub query_form: QueryForm,
     /// The heavy colour takes the sparse join when it has this many more queens than the light one.
     pub sparse_from: usize,
-    /// Whether heavy trees of slots may be wide, as sparse ones are, where rows do not slide. A GPU sets this itself.
-    pub widens_slots: bool,
+    /// At that least surplus, lists with this many placements for each column set have hits enough for a wide tree of
+    /// slots to be faster.
+    pub wide_slots_from: f64,
     /// The most row sets in a wide tree; a power of two.
     pub widest: usize,
-    /// The placements in a block of slots.
+    /// The same for a tree of slots, which reads all of its table again and again. A GPU sets this itself.
+    pub widest_slots: usize,
+    /// The placements in a block of slots or of filtered lanes.
     pub leaf: usize,
-    /// The bytes of a band's table with narrow cells, so that it stays in the cache.
+    /// One thread's share of the caches.
+    pub cache_bytes: usize,
+    /// The bytes of a band's table with narrow cells, so that it stays in the nearest cache that can hold one.
     pub band_bytes: usize,
-    /// The same for a wide tree of slots, whose table has several units.
-    pub wide_band_bytes: usize,
-    /// The same for the sparse join, which fetches its cells ahead, and so needs no cache.
+    /// A band has this many strips even so, as far as they fit the thread's share of the caches.
+    pub strips: usize,
+    /// The bytes of a table of the sparse join, which fetches its cells ahead, and so needs no cache.
     pub sparse_band_bytes: usize,
+    /// About the most queries in a band, if the memory allows.
+    pub band_queries: usize,
     /// The most groups in a band.
     pub band_groups: usize,
     /// A narrow cell overflows at 2 to this power, which is at most 15.
     pub narrow_bits: u32,
+    /// Where the light colour has this many queens, sums are made in wide cells from the start.
+    pub large_cells_from: usize,
     /// Each query is listed `copies` times, which makes counters roll over on a small board. Each
     /// colour's counts grow by that factor.
     pub copies: usize,
@@ -66,18 +83,23 @@ pub struct Tuning {
 impl Tuning {
     /// Chosen by timing single levels of N = 18 to 28. Near these values the times differ little.
     pub const USUAL: Self = Self {
-        slots_from: 30.0,
+        filters_from: 30.0,
+        slots_from: 48.0,
         folds: true,
         query_form: QueryForm::Vectors,
         sparse_from: 5,
-        widens_slots: true,
-        widest: 16,
+        wide_slots_from: 60.0,
+        widest: 32,
+        widest_slots: 16,
         leaf: Bits::LEN,
+        cache_bytes: 2 << 20,
         band_bytes: 384 << 10,
-        wide_band_bytes: 1 << 20,
-        sparse_band_bytes: 8 << 20,
+        strips: 4,
+        sparse_band_bytes: 32 << 20,
+        band_queries: 1 << 23,
         band_groups: 1024,
         narrow_bits: 15,
+        large_cells_from: 13,
         copies: 1,
     };
 
@@ -94,8 +116,37 @@ impl Tuning {
             copies: 17,
             ..Self::USUAL
         },
-        Self { folds: false, sparse_from: usize::MAX, narrow_bits: 10, copies: 40, ..Self::USUAL },
+        Self {
+            filters_from: 0.0,
+            folds: false,
+            sparse_from: usize::MAX,
+            leaf: 32,
+            narrow_bits: 10,
+            copies: 40,
+            ..Self::USUAL
+        },
     ];
+
+    /// The usual thresholds, for a board of this size on `threads` of this machine's CPUs.
+    pub fn for_this_cpu(size: usize, threads: usize, kernel: Kernel) -> Self {
+        /// With an instruction that counts the bits of each byte, lanes stay ahead for longer.
+        const SLOTS_FROM_WITH_BIT_COUNTS: f64 = 70.0;
+        /// The tables of smaller boards fit any cache, and looking it up would only slow them.
+        const LOOKED_UP_FROM: usize = 21;
+        /// A virtual machine may show the whole of a cache that it shares with others.
+        const MOST_CACHE_BYTES: usize = 16 << 20;
+        let share = (size >= LOOKED_UP_FROM).then(|| cache_share(threads)).flatten();
+        let counts_bits = Isa::new(kernel).is_ok_and(Isa::has_extensions);
+        Self {
+            slots_from: if counts_bits { SLOTS_FROM_WITH_BIT_COUNTS } else { Self::USUAL.slots_from },
+            cache_bytes: share.map_or(Self::USUAL.cache_bytes, |bytes| bytes.min(MOST_CACHE_BYTES)),
+            ..Self::USUAL
+        }
+    }
+
+    pub(crate) fn has_large_cells(&self, level: &Level) -> bool {
+        level.queens(level.light()) >= self.large_cells_from
+    }
 
     /// The factor by which the [`copies`](Self::copies) multiply a count.
     pub(crate) fn inflation(&self) -> u128 {
@@ -105,12 +156,16 @@ impl Tuning {
     pub(crate) fn technique(&self, level: &Level, colour: Colour) -> Technique {
         let per_column_set = level.placements_per_column_set(colour);
         let has_rare_hits = colour == level.heavy() && level.surplus() >= self.sparse_from;
+        let can_widen = colour == level.heavy() && !level.slides && self.widest_slots > 1;
         let suits_wide_slots =
-            self.widens_slots && level.surplus() == self.sparse_from && per_column_set >= WIDE_SLOTS_FROM;
+            self.widest_slots > 1 && level.surplus() == self.sparse_from && per_column_set >= self.wide_slots_from;
+        let suits_filters = per_column_set >= self.filters_from;
         if has_rare_hits && !suits_wide_slots {
             Technique::Sparse
-        } else if per_column_set >= self.slots_from {
+        } else if per_column_set >= self.slots_from || suits_filters && can_widen {
             Technique::Slots
+        } else if suits_filters {
+            Technique::FilteredLanes
         } else {
             Technique::Lanes
         }

@@ -36,7 +36,11 @@ fn verdict(source: &Source<Counted>) -> Verdict {
         let is_disputed = |counted: &Counted| {
             Board::new(counted.entry.n).is_ok_and(|board| board.published_source() == Some(nqueens::Source::OneProgram))
         };
-        let doubt = if results.iter().filter(|counted| counted.is_mismatch()).all(is_disputed) { ", which was made only once: either may be wrong" } else { "" };
+        let doubt = if results.iter().filter(|counted| counted.is_mismatch()).all(is_disputed) {
+            ", which was made only once: either may be wrong"
+        } else {
+            ""
+        };
         return Verdict::failure(&source.qualify(&format!("N = {wrong} DOES NOT MATCH the published count{doubt}.")));
     }
     let sentence = if let [Counted { entry, shard, .. }] = &results[..] {

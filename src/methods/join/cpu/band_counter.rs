@@ -2,13 +2,14 @@
 
 use std::slice;
 
-use super::joiner::{BandInputs, Joiner};
+use super::joiner::BandInputs;
+use super::widths::{TableJoiner, Width};
 use crate::methods::join::geometry::circle::HeavyPattern;
 use crate::methods::join::lists::spec::Join;
 use crate::methods::join::loops::band::Band;
 use crate::methods::join::loops::cell::Cell;
 use crate::methods::join::loops::table::{Add, CellTable};
-use crate::methods::join::loops::weigh::{Digit, UnitCells, Weigh};
+use crate::methods::join::loops::weigh::{UnitCells, Weigh};
 use crate::methods::join::schedule::route::{Joins, RouteUnit};
 use crate::run::control::Stopped;
 use crate::simd::Bits;
@@ -25,62 +26,70 @@ pub struct BandCounter {
     first_light: Vec<Bits>,
     /// The sum of the light tables that one heavy pattern meets.
     summed: Vec<Bits>,
-    joiner: Joiner,
+    joiner: TableJoiner,
+    repeated_bands: usize,
 }
 
 impl BandCounter {
     /// The band's solutions, with the weights of its cells and its units.
     pub fn count(&mut self, inputs: &BandInputs) -> Result<Sums, Stopped> {
-        let sums = match self.count_in::<u16>(inputs, 1 << inputs.tuning.narrow_bits)? {
+        let mut sums = None;
+        if !inputs.tuning.has_large_cells(inputs.level) {
+            sums = self.count_in::<u16>(inputs)?;
+            self.repeated_bands += usize::from(sums.is_none());
+        }
+        let sums = match sums {
             Some(sums) => sums,
-            None => self.count_in::<u64>(inputs, u64::MAX)?.expect("wide cells hold any count"),
+            None => self.count_in::<u64>(inputs)?.expect("wide cells hold any count"),
         };
         Ok(sums.into_iter().map(|sum| sum * u128::from(inputs.route.weight)).collect())
     }
 
-    /// `None` if a cell reaches the limit.
-    fn count_in<C: Cell>(&mut self, inputs: &BandInputs, limit: u64) -> Result<Option<Sums>, Stopped> {
+    /// How often a band or a join was begun again, because narrow cells were too small.
+    pub fn repeats(&self) -> usize {
+        self.repeated_bands + self.joiner.repeated_joins
+    }
+
+    /// `None` if a cell grows too large.
+    fn count_in<C: Width>(&mut self, inputs: &BandInputs) -> Result<Option<Sums>, Stopped> {
         match &inputs.route.joins {
-            Joins::Rows { units, heavy } => self.count_rows::<C>(inputs, units, slice::from_ref(heavy), limit),
-            Joins::BySquare { units, heavy } => self.count_rows::<C>(inputs, units, heavy, limit),
+            Joins::Rows { units, heavy } => self.count_rows::<C>(inputs, units, slice::from_ref(heavy)),
+            Joins::BySquare { units, heavy } => self.count_rows::<C>(inputs, units, heavy),
             Joins::Circle { unit, patterns } => {
-                Ok(self.count_circle::<C>(inputs, unit, patterns, limit)?.map(|sum| vec![sum]))
+                Ok(self.count_circle::<C>(inputs, unit, patterns)?.map(|sum| vec![sum]))
             }
         }
     }
 
-    /// Each unit has a light join, and they share their heavy joins.
-    fn count_rows<C: Cell>(
+    /// Each unit or shift has a light join, and they share their heavy joins.
+    fn count_rows<C: Width>(
         &mut self,
         inputs: &BandInputs,
         units: &[RouteUnit],
         heavy_joins: &[Join],
-        limit: u64,
     ) -> Result<Option<Sums>, Stopped> {
         let light_band = light_band(inputs);
         let mut light = CellTable::<C>::within(&mut self.light, &light_band);
         let mut heavy = CellTable::<C>::within(&mut self.heavy, &inputs.band);
         heavy.clear();
+        let mut bits = 0;
         for unit in units {
-            self.joiner.tabulate(inputs, unit.first_light, &mut light, unit.cells.range)?;
-            if weigh(inputs, &light, &mut heavy, unit.cells, Digit::WHOLE) >= limit {
+            C::tabulate(&mut self.joiner, inputs, unit.first_light, &mut light, unit.cells.range)?;
+            bits |= weigh(inputs, &light, &mut heavy, unit.cells);
+            if !C::can_multiply(inputs, bits) {
                 return Ok(None);
             }
         }
-        heavy_joins
-            .iter()
-            .map(|&join| self.joiner.multiply(inputs, join, &mut heavy))
-            .collect::<Result<_, _>>()
-            .map(Some)
+        let sums = heavy_joins.iter().map(|&join| C::multiply(&mut self.joiner, inputs, join, &heavy, bits));
+        sums.collect::<Result<_, _>>().map(Some)
     }
 
     /// While the heavy pattern stays, the light tables are added up, and it is joined once with their sum.
-    fn count_circle<C: Cell>(
+    fn count_circle<C: Width>(
         &mut self,
         inputs: &BandInputs,
         circle: &RouteUnit,
         patterns: &[HeavyPattern<Join>],
-        limit: u64,
     ) -> Result<Option<u128>, Stopped> {
         let range = circle.cells.range;
         let light_band = light_band(inputs);
@@ -89,7 +98,7 @@ impl BandCounter {
         let first_light = CellTable::<C>::within(&mut self.first_light, &light_band);
         let summed = CellTable::<C>::within(&mut self.summed, &light_band);
 
-        self.joiner.tabulate(inputs, circle.first_light, &mut light, range)?;
+        C::tabulate(&mut self.joiner, inputs, circle.first_light, &mut light, range)?;
         first_light.cells.copy_from_slice(light.cells);
         let mut sum = 0;
         for pattern in patterns {
@@ -100,50 +109,22 @@ impl BandCounter {
                 if join == circle.first_light {
                     light.cells.copy_from_slice(first_light.cells);
                 } else {
-                    self.joiner.tabulate(inputs, join, &mut light, range)?;
+                    C::tabulate(&mut self.joiner, inputs, join, &mut light, range)?;
                 }
                 inputs.isa.run(Add(summed.cells, light.cells));
             }
             if let Some(join) = pattern.heavy {
                 let lights = if pattern.lights.is_empty() { &light } else { &summed };
-                let Some(product) = multiply_pattern(&mut self.joiner, inputs, join, lights, &mut heavy, limit)? else {
+                heavy.clear();
+                let bits = weigh(inputs, lights, &mut heavy, circle.cells);
+                if !C::can_multiply(inputs, bits) {
                     return Ok(None);
-                };
-                sum += product;
+                }
+                sum += C::multiply(&mut self.joiner, inputs, join, &heavy, bits)?;
             }
         }
         Ok(Some(sum))
     }
-}
-
-/// Joins one heavy pattern of a circle with the sum of its light tables. `None` if that sum is too large.
-///
-/// From N = 28 the weights take some sums past the limit. Joining those patterns once for each of two digits is
-/// quicker than counting the whole circle again with wide cells.
-fn multiply_pattern<'a, C: Cell>(
-    joiner: &mut Joiner,
-    inputs: &BandInputs,
-    join: Join,
-    lights: &CellTable<'a, C>,
-    heavy: &mut CellTable<'a, C>,
-    limit: u64,
-) -> Result<Option<u128>, Stopped> {
-    let mut multiply = |digit: Digit| {
-        heavy.clear();
-        if weigh(inputs, lights, heavy, inputs.route.units()[0].cells, digit) >= limit {
-            return Ok(None);
-        }
-        Ok(Some(joiner.multiply(inputs, join, heavy)? << digit.shift))
-    };
-    if let Some(product) = multiply(Digit::WHOLE)? {
-        return Ok(Some(product));
-    }
-    // With the usual limit, this is where a narrow sum stops.
-    let saturated = 2 * limit - 1;
-    if lights.cells.as_flattened().iter().any(|&sum| sum.into() >= saturated) {
-        return Ok(None);
-    }
-    Digit::split_at(limit.ilog2().div_ceil(2)).into_iter().map(multiply).sum()
 }
 
 /// The extent of a light table, which has room for any one of the route's units.
@@ -158,7 +139,6 @@ fn weigh<'a, C: Cell>(
     light: &CellTable<'a, C>,
     heavy: &mut CellTable<'a, C>,
     unit: UnitCells,
-    digit: Digit,
 ) -> u64 {
-    inputs.isa.run(Weigh { light, heavy, level: inputs.level, frame: inputs.route.frame(inputs.level), unit, digit })
+    inputs.isa.run(Weigh { light, heavy, level: inputs.level, frame: inputs.route.frame(inputs.level), unit })
 }

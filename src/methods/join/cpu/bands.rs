@@ -6,36 +6,43 @@ use crate::methods::join::loops::band::{Band, STRIP};
 use crate::methods::join::loops::buffer::with_slack;
 use crate::methods::join::loops::sparse::MOST_SPARSE_GROUPS;
 use crate::methods::join::schedule::strategy::LevelStrategy;
-use crate::methods::join::tuning::Technique;
+use crate::methods::join::tuning::{Technique, Tuning};
 
-/// What limits a band, besides the cache.
-struct BandLimits {
-    /// About this many queries at most, unless one strip has more. A worker holds them several times.
-    queries: f64,
-    /// Each band makes every block's tables again. So a band takes at least this many strips, even if they are too large
-    /// for the cache.
-    uncached_strips: usize,
-}
-
-const FULL_BANDS: BandLimits = BandLimits { queries: (1 << 20) as f64, uncached_strips: 2 };
-const SMALL_BANDS: BandLimits = BandLimits { queries: (1 << 16) as f64, uncached_strips: 1 };
-
-/// The table of a sparse join's band, where memory is short.
+/// Where memory is short: the most queries in a band, and the table of a sparse join's band.
+const SMALL_BAND_QUERIES: usize = 1 << 16;
 pub const SMALL_SPARSE_BAND_BYTES: usize = 1 << 20;
 
+/// Many threads in little memory still get bands of this many queries, or else fewer threads count.
+pub const FEWEST_BAND_QUERIES: usize = 1 << 20;
+
 impl LevelStrategy {
-    fn band_limits(&self) -> BandLimits {
-        if self.has_small_bands { SMALL_BANDS } else { FULL_BANDS }
+    /// About the most queries in a band, unless one strip has more.
+    fn most_band_queries(&self) -> f64 {
+        (if self.has_small_bands { SMALL_BAND_QUERIES } else { self.tuning.band_queries }) as f64
     }
 
-    /// The bytes that a band's table should keep within.
-    fn most_table_bytes(&self) -> usize {
-        match self.heavy {
-            Technique::Sparse if self.has_small_bands => self.tuning.sparse_band_bytes.min(SMALL_SPARSE_BAND_BYTES),
-            Technique::Sparse => self.tuning.sparse_band_bytes,
-            Technique::Slots if self.width > 1 => self.tuning.wide_band_bytes,
-            Technique::Slots | Technique::Lanes => self.tuning.band_bytes,
-        }
+    /// The most bytes in a band's table, if one strip of it has `strip_bytes`.
+    fn most_table_bytes(&self, strip_bytes: usize) -> usize {
+        let Tuning { sparse_band_bytes, band_bytes, strips, .. } = self.tuning;
+        let bytes = match self.heavy {
+            Technique::Sparse if self.has_small_bands => sparse_band_bytes.min(SMALL_SPARSE_BAND_BYTES),
+            Technique::Sparse => sparse_band_bytes,
+            _ if self.has_small_bands => band_bytes,
+            // Each band makes every block's tables again, which is worth going to a farther cache for.
+            _ => band_bytes.max(strips * strip_bytes).min(self.cached_bytes()),
+        };
+        bytes.max(strip_bytes)
+    }
+
+    /// The part of a thread's caches that a table may have. Queries and blocks pass through the rest.
+    fn cached_bytes(&self) -> usize {
+        self.tuning.cache_bytes / 4 * 3
+    }
+
+    /// Whether two strips of a table do. Slots meet every row of it, and would otherwise wait for the memory.
+    pub fn fits_the_cache(&self, level: &Level) -> bool {
+        self.heavy == Technique::Sparse
+            || table_bytes(2 * STRIP, self.width * self.most_rows(level)) <= self.cached_bytes()
     }
 
     /// The groups in each band, when a table is cut into `pieces` at least, as far as it has strips.
@@ -46,11 +53,10 @@ impl LevelStrategy {
     }
 
     fn most_strips(&self, rows: usize) -> usize {
-        let limits = self.band_limits();
         let is_sparse = self.heavy == Technique::Sparse;
-        let cached = self.most_table_bytes() / table_bytes(STRIP, rows);
-        let by_bytes = cached.max(limits.uncached_strips);
-        let by_queries = (limits.queries / self.most_in_group / STRIP as f64) as usize;
+        let strip_bytes = table_bytes(STRIP, rows);
+        let by_bytes = self.most_table_bytes(strip_bytes) / strip_bytes;
+        let by_queries = (self.most_band_queries() / self.most_in_group / STRIP as f64) as usize;
         let by_marks = if is_sparse { MOST_SPARSE_GROUPS / STRIP } else { usize::MAX };
         by_bytes.min(by_queries).min(by_marks).max(1)
     }
@@ -61,22 +67,22 @@ impl LevelStrategy {
         const FIXED: usize = 512 << 10;
         /// A filter passes under three quarters of its queries, so all the depths hold this many bands.
         const BANDS_OF_QUERIES: f64 = 4.0;
-        let limits = self.band_limits();
+        /// The narrow tables that a wide one is cut into.
+        const DIGITS: usize = 3;
         let rows = self.width * self.most_rows(level);
         let groups = self.frame(level).all_groups();
 
-        let uncached = table_bytes(STRIP * limits.uncached_strips, rows);
         let whole = table_bytes(groups.next_multiple_of(STRIP), rows);
-        let heavy_table = self.most_table_bytes().max(uncached).min(whole);
+        let heavy_table = self.most_table_bytes(table_bytes(STRIP, rows)).min(whole);
         // A wide tree may have a single row set, and then the light table is as large as the heavy one.
         let light_table = heavy_table.min(whole / self.width);
         // A circle also keeps its first light table, and a sum of them.
         let light_tables = if self.slides { 3 } else { 1 };
         let narrow_tables = heavy_table + light_tables * light_table;
-        let wide_tables = with_slack(narrow_tables * size_of::<u64>() / size_of::<u16>());
+        let wide_tables = with_slack(narrow_tables * size_of::<u64>() / size_of::<u16>() + DIGITS * heavy_table);
 
         let whole_list = self.most_in_group * groups as f64 / 2.0;
-        let mut queries = limits.queries.min(whole_list).max(self.most_in_group * STRIP as f64);
+        let mut queries = self.most_band_queries().min(whole_list).max(self.most_in_group * STRIP as f64);
         if level.is_constrained() {
             queries = queries.min(self.most_queries + (PADDING * groups) as f64);
         }

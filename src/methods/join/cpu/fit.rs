@@ -1,6 +1,7 @@
 //! Fitting a count to the CPU's memory and threads.
 
-use super::bands::SMALL_SPARSE_BAND_BYTES;
+use super::bands::{FEWEST_BAND_QUERIES, SMALL_SPARSE_BAND_BYTES};
+use super::tree_sizes::{LevelFit, RouteNeeds};
 use crate::error::Error;
 use crate::methods::join::geometry::level::Level;
 use crate::methods::join::lists::footprint::Footprint;
@@ -18,34 +19,10 @@ const ENOUGH_ROW_SETS: usize = 128 * 128;
 /// Each tile ends with some workers idle. With this many sets of rows each, that costs about 1%.
 const ROW_SETS_PER_WORKER: usize = 512;
 
-/// Few workers build a tree, so a wide one may cost only this share of a worker's part of the count, or else
-/// a few milliseconds.
-const TREE_SHARE: f64 = 0.25;
-const QUICK_TREE: f64 = 5e6;
-
-/// What one route of a level needs.
-struct RouteNeeds {
-    lists: u64,
-    /// What a worker takes besides, to build those lists or to count them.
-    worker: u64,
-}
-
-impl RouteNeeds {
-    fn of(level: &Level, strategy: &LevelStrategy) -> Self {
-        let footprint = strategy.route_footprint(level);
-        Self { lists: footprint.kept, worker: footprint.building.max(strategy.worker_bytes(level)) }
-    }
-
-    fn total(&self) -> u64 {
-        self.lists + self.worker
-    }
-
-    /// The part of `room` that a tile's lists get. The threads get what they can use of half the slack, and one
-    /// always fits.
-    fn tile_bytes(&self, room: u64, threads: usize) -> u64 {
-        room - ((room - self.lists) / 2).clamp(self.worker, self.worker * threads as u64)
-    }
-}
+/// Few workers build a tree, and in the first tile the others wait for them. So a wide one may cost only this share of a
+/// worker's part of the count, which is about what all lists take; or else a millisecond.
+const TREE_SHARE: f64 = 0.1;
+const QUICK_TREE: f64 = 1e6;
 
 fn least_route_bytes(level: &Level, tuning: Tuning) -> u64 {
     RouteNeeds::of(level, &LevelStrategy::smallest(level, tuning)).total()
@@ -65,6 +42,8 @@ pub struct CpuFit {
     pub room: u64,
     /// A bound on the bytes that the tasks take besides.
     pub task_bytes: u64,
+    /// A bound on the bytes of any one route, with its worker.
+    largest_route: u64,
     threads: usize,
 }
 
@@ -88,22 +67,22 @@ impl CpuFit {
         let workers_part = layout.tasks.iter().map(|task| task.cost).sum::<f64>() / threads as f64;
         let slowest_tree = (workers_part * TREE_SHARE).max(QUICK_TREE);
         let tuning = with_bands_within(tuning, room / threads as u64);
-        let strategies = layout.levels.iter().map(|level| choose(level, tuning, room, slowest_tree)).collect();
-        let plan = JoinPlan::new(layout, strategies);
-
-        let needs = plan.levels().map(|(level, strategy)| RouteNeeds::of(level, strategy));
+        let fits = layout.levels.iter().map(|level| LevelFit::new(level, tuning, room, slowest_tree, pool));
+        let fits = fits.collect::<Result<Vec<_>, _>>()?;
+        let largest_route = fits.iter().map(|fit| fit.needs.total()).max().unwrap_or(1);
         let limits = TileLimits {
-            bytes: needs.map(|needs| needs.tile_bytes(room, threads)).collect(),
+            bytes: fits.iter().map(|fit| fit.needs.tile_bytes(room, threads)).collect(),
             enough_row_sets: ENOUGH_ROW_SETS.max(ROW_SETS_PER_WORKER * threads),
             first_building: f64::INFINITY,
         };
-        Ok(Self { plan, limits, room, task_bytes, threads })
+        let (strategies, lengths) = fits.into_iter().map(|fit| (fit.strategy, fit.lengths)).unzip();
+        let plan = JoinPlan { lengths, ..JoinPlan::new(layout, strategies) };
+        Ok(Self { plan, limits, room, task_bytes, largest_route, threads })
     }
 
     /// How many routes fit at once, each with lists of its own.
     pub fn lone_routes(&self) -> usize {
-        let largest = self.plan.levels().map(|(level, strategy)| RouteNeeds::of(level, strategy).total()).max();
-        (self.room / largest.unwrap_or(1)) as usize
+        (self.room / self.largest_route) as usize
     }
 
     /// As many workers as have room beside a tile's lists.
@@ -140,21 +119,16 @@ pub struct HeadStart {
     pub bytes: u64,
 }
 
-/// Large sparse bands gain less than another worker would. So with wide cells, which take four times as much, their
-/// tables may have about a quarter of a worker's part of the room.
+/// Large bands gain less than another worker would. So their queries and their tables may each have about a quarter of a
+/// worker's part of the room.
 fn with_bands_within(tuning: Tuning, workers_room: u64) -> Tuning {
-    let affordable = usize::try_from(workers_room / 16).unwrap_or(usize::MAX).max(SMALL_SPARSE_BAND_BYTES);
-    Tuning { sparse_band_bytes: tuning.sparse_band_bytes.min(affordable), ..tuning }
-}
-
-/// The fastest strategy that fits the room, and whose trees cost no more than `slowest_tree`.
-fn choose(level: &Level, tuning: Tuning, room: u64, slowest_tree: f64) -> LevelStrategy {
-    // A wide tree leaves half for the lists of neighbouring routes, and for more workers.
-    let room = if level.slides { room } else { room / 2 };
-    let fits = |strategy: &LevelStrategy| RouteNeeds::of(level, strategy).total() <= room;
-    let mut strategy = LevelStrategy::new(level, tuning, fits);
-    while strategy.width > 1 && strategy.tree_cost(level) > slowest_tree {
-        strategy = LevelStrategy::new(level, Tuning { widest: strategy.width / 2, ..tuning }, fits);
+    /// A worker holds a table of wide cells beside the narrow one, and its queries several times.
+    const COPIES_OF_TABLE: usize = 6;
+    const BYTES_PER_QUERY: usize = 48;
+    let quarter = usize::try_from(workers_room / 4).unwrap_or(usize::MAX);
+    Tuning {
+        sparse_band_bytes: tuning.sparse_band_bytes.min((quarter / COPIES_OF_TABLE).max(SMALL_SPARSE_BAND_BYTES)),
+        band_queries: tuning.band_queries.min((quarter / BYTES_PER_QUERY).max(FEWEST_BAND_QUERIES)),
+        ..tuning
     }
-    strategy
 }

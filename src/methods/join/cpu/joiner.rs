@@ -10,14 +10,15 @@ use crate::methods::join::lists::tree::Tree;
 use crate::methods::join::loops::band::{Band, STRIP};
 use crate::methods::join::loops::cell::Cell;
 use crate::methods::join::loops::counters::{CountLanes, CountSlots, Counts, Strip};
-use crate::methods::join::loops::flush::Flush;
+use crate::methods::join::loops::flush::{AddCounts, MultiplyCounts};
 use crate::methods::join::loops::pairs::with_lookups;
-use crate::methods::join::loops::sparse::Hits;
+use crate::methods::join::loops::sparse::{Hits, SparseCells};
 use crate::methods::join::loops::table::CellTable;
 use crate::methods::join::loops::walk::{TreeWalker, Walk};
 use crate::methods::join::schedule::route::Route;
 use crate::methods::join::tuning::{Technique, Tuning};
 use crate::run::control::{Halt, Stopped};
+use crate::simd::Bits;
 use crate::simd::kernel::Isa;
 use crate::simd::picks::Picks;
 
@@ -34,12 +35,33 @@ pub struct BandInputs<'a> {
 }
 
 impl BandInputs<'_> {
+    /// The bytes that it moves from and to the memory, if each of its joins finds no list in the cache. A table that
+    /// does not fit the cache is cleared, filled, and read about once.
+    #[cfg(feature = "simulator")]
+    pub fn traffic(&self) -> usize {
+        let of_list = |spec| match (self.list)(spec) {
+            List::Queries(queries) => queries.bytes() * self.band.groups.len() / usize::from(spec.column_sets),
+            List::Tree(tree) => size_of_val(&tree.blocks[..]),
+            List::Steps(_) | List::Bunches(_) => unreachable!("only a GPU has those"),
+        };
+        let table = self.band.len() * size_of::<[u16; STRIP]>();
+        self.route.specs().map(of_list).sum::<usize>() + if table > self.tuning.cache_bytes { 4 * table } else { 0 }
+    }
+
     fn lists(&self, join: Join) -> (&Queries, &Tree) {
         match join.specs().map(self.list) {
             [List::Queries(queries), List::Tree(tree)] => (queries, tree),
             _ => unreachable!("even columns give queries, and odd ones a tree"),
         }
     }
+}
+
+/// Some bits of each cell in one strip of a heavy table.
+pub struct Digit<'a> {
+    pub strip: usize,
+    /// The place of the lowest of those bits.
+    pub shift: u32,
+    pub cells: &'a [[u16; STRIP]],
 }
 
 /// One worker's buffers for its joins.
@@ -69,79 +91,86 @@ impl Joiner {
         let frame = inputs.route.frame(inputs.level);
         let groups = table.band.groups.start..table.band.groups.end.min(frame.groups(range.even));
         let spare_row = frame.table_rows(inputs.level.light(), range);
-        if !groups.is_empty() {
-            self.count::<C, false>(inputs, join, table, groups, spare_row)?;
+        if groups.is_empty() {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// The sum of the heavy colour's counts, each times its cell.
-    pub fn multiply<C: Cell>(
-        &mut self,
-        inputs: &BandInputs,
-        join: Join,
-        table: &mut CellTable<C>,
-    ) -> Result<u128, Stopped> {
-        let band = table.band;
-        match join.queries.technique {
-            Technique::Lanes | Technique::Slots => {
-                self.count::<C, true>(inputs, join, table, band.groups.clone(), band.units * band.rows - 1)
+        let strip_len = table.strip_len();
+        self.count(inputs, join, groups, spare_row, |strip, counts, rows| {
+            let cells = &mut table.cells[strip * strip_len..];
+            match join.queries.technique {
+                Technique::Lanes | Technique::FilteredLanes => {
+                    inputs.isa.run(AddCounts::<C, 8> { counts, rows, cells })
+                }
+                Technique::Slots | Technique::Sparse => inputs.isa.run(AddCounts::<C, 4> { counts, rows, cells }),
             }
-            Technique::Sparse => self.look_up(inputs, join, table),
-        }
+        })
     }
 
-    /// Looks up each hit by itself.
-    fn look_up<C: Cell>(&mut self, inputs: &BandInputs, join: Join, table: &CellTable<C>) -> Result<u128, Stopped> {
+    /// The sum of the heavy colour's counts, each times its cell. A table of large cells comes as several digits, and
+    /// the hits are still counted only once.
+    pub fn multiply(&mut self, inputs: &BandInputs, join: Join, digits: &[Digit]) -> Result<u128, Stopped> {
+        let BandInputs { band, isa, .. } = inputs;
+        let in_lanes = join.queries.technique.has_lanes();
+        let mut sum = 0;
+        self.count(inputs, join, band.groups.clone(), band.units * band.rows - 1, |strip, counts, rows| {
+            for &Digit { cells, shift, .. } in digits.iter().filter(|digit| digit.strip == strip) {
+                let product = match in_lanes {
+                    true => isa.run(MultiplyCounts::<8> { counts, rows, cells }),
+                    false => isa.run(MultiplyCounts::<4> { counts, rows, cells }),
+                };
+                sum += u128::from(product) << shift;
+            }
+        })?;
+        Ok(sum)
+    }
+
+    /// The same sum, by looking up each hit by itself.
+    pub fn look_up(&mut self, inputs: &BandInputs, join: Join, cells: SparseCells) -> Result<u128, Stopped> {
         let Self { walker, hits, .. } = self;
         let (queries, tree) = inputs.lists(join);
         let lookups = queries.squares.lookups();
-        let groups = table.band.groups.clone();
-        let cells = table.cells.as_flattened();
-        hits.prepare(table.band);
+        let groups = inputs.band.groups.clone();
+        hits.prepare(&inputs.band);
 
         let mut sum = 0;
         let walk = Walk { queries, groups, is_sparse: true, tree, to_tree: join.to_tree, column_sets: usize::MAX };
         walker.walk(walk, inputs.isa, inputs.halt, |block, tables, live| {
-            sum += with_lookups!(lookups, LOOKUPS => hits.add_block::<C, LOOKUPS>(block, tables, live, cells, inputs.isa));
+            sum += with_lookups!(lookups, LOOKUPS => hits.add_block::<LOOKUPS>(block, tables, live, cells, inputs.isa));
         })?;
         Ok(sum + hits.finish(cells))
     }
 
-    /// Counts the hits of each strip of some groups. The counts are added to the cells, or else they `MULTIPLY` them,
-    /// and the result is the sum of the products. Slots that belong past the spare row go to that one.
-    fn count<C: Cell, const MULTIPLY: bool>(
+    /// Counts the hits of each block with each strip of some groups. `flush` gets the strip's number, the counts, and
+    /// each slot's row. Slots that belong past the spare row have that one.
+    fn count(
         &mut self,
         inputs: &BandInputs,
         join: Join,
-        table: &mut CellTable<C>,
         groups: Range<usize>,
         spare_row: usize,
-    ) -> Result<u128, Stopped> {
+        mut flush: impl FnMut(usize, &Counts, &Picks<{ Bits::LEN }>),
+    ) -> Result<(), Stopped> {
         let Self { walker, counts, .. } = self;
         let isa = inputs.isa;
         let (queries, tree) = inputs.lists(join);
         let lookups = queries.squares.lookups();
-        let in_lanes = join.queries.technique == Technique::Lanes;
-        let column_sets = if in_lanes { spare_row } else { usize::MAX };
+        let in_lanes = join.queries.technique.has_lanes();
+        let column_sets = if join.queries.technique == Technique::Lanes { spare_row } else { usize::MAX };
         let last_row = u16::try_from(spare_row).expect("a strategy keeps rows within 16 bits");
 
-        let mut sum = 0;
         let walk = Walk { queries, groups, is_sparse: false, tree, to_tree: join.to_tree, column_sets };
         walker.walk(walk, isa, inputs.halt, |block, tables, live| {
             let rows = &Picks::up_to(last_row, &block.column_sets);
-            for (first, cells) in (0..live.starts.len() - 1).step_by(STRIP).zip(table.strips()) {
+            for first in (0..live.starts.len() - 1).step_by(STRIP) {
                 let starts = &live.starts[first..live.starts.len().min(first + STRIP + 1)];
                 let strip = Strip { tables, live: LiveQueries { starts, ..live }, counts };
-                sum += if in_lanes {
+                if in_lanes {
                     with_lookups!(lookups, LOOKUPS => isa.run(CountLanes::<LOOKUPS>(strip)));
-                    isa.run(Flush::<C, 8, MULTIPLY> { counts, rows, cells })
                 } else {
                     with_lookups!(lookups, LOOKUPS => isa.run(CountSlots::<LOOKUPS>(strip)));
-                    isa.run(Flush::<C, 4, MULTIPLY> { counts, rows, cells })
-                };
+                }
+                flush(first / STRIP, counts, rows);
             }
-        })?;
-        Ok(sum)
+        })
     }
 }

@@ -48,6 +48,11 @@ impl<'a> LoneRoute<'a> {
         self.lists.keys().map(|spec| spec.cost(self.level, self.tuning)).sum()
     }
 
+    /// See [`BandCounter::repeats`].
+    pub fn repeats(&self) -> usize {
+        self.counter.repeats()
+    }
+
     /// Counts a band of the route, or of a part of it.
     pub fn count(&mut self, route: &Route, band: Band) -> Result<u128, Stopped> {
         let Self { level, tuning, ref lists, ref mut counter, isa, halt } = *self;

@@ -2,10 +2,11 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `bands`, `fit` | How large bands and tiles may be. |
-//! | `joiner`, `band_counter` | Counting one band. |
+//! | `bands`, `tree_sizes`, `fit` | How large bands, trees and tiles may be. |
+//! | `joiner`, `widths`, `band_counter` | Counting one band. |
 //! | `lone_route`, `sample` | Counting one route by itself, for estimates and to check a GPU. |
-//! | `plan`, `proof` | A whole count, after a self-test. |
+//! | `tile_bands`, `plan`, `proof` | A whole count, after a self-test. |
+//! | `profile` | The time of each level, for tuning. |
 //! | `squares` | The same, by square. |
 
 mod band_counter;
@@ -14,8 +15,12 @@ pub mod fit;
 mod joiner;
 pub mod lone_route;
 pub mod plan;
+pub mod profile;
 pub mod proof;
 mod sample;
 pub mod squares;
 #[cfg(test)]
 mod tests;
+mod tile_bands;
+mod tree_sizes;
+mod widths;

@@ -1,17 +1,16 @@
 //! The colour join on the CPU: for each tile, build its lists in parallel, then count its bands.
 
-use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use super::band_counter::{BandCounter, Sums};
 use super::fit::CpuFit;
 use super::joiner::BandInputs;
-use super::sample::take_sample;
+use super::sample::{Sample, take_sample};
+use super::tile_bands::TileBands;
 use crate::error::Error;
 use crate::methods::join::geometry::level::Level;
-use crate::methods::join::loops::band::STRIP;
 use crate::methods::join::schedule::building_costs::BuildingCosts;
-use crate::methods::join::schedule::bundle::{Bundle, BundleBand};
+use crate::methods::join::schedule::bundle::BundleBand;
 use crate::methods::join::schedule::cache::ListCache;
 use crate::methods::join::schedule::plan::ListId;
 use crate::methods::join::schedule::tile::Tile;
@@ -25,9 +24,6 @@ use crate::run::sampler::{Needs, Probe, Sampler};
 use crate::run::task::Task;
 use crate::simd::kernel::Isa;
 
-/// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
-const BANDS_PER_WORKER: f64 = 64.0;
-
 pub struct CpuJoin {
     pub(super) fit: CpuFit,
     isa: Isa,
@@ -36,26 +32,6 @@ pub struct CpuJoin {
 impl CpuJoin {
     pub fn new(levels: Vec<Level>, tuning: Tuning, isa: Isa, budget: Budget, pool: &Pool) -> Result<Self, Error> {
         Ok(Self { fit: CpuFit::new(levels, tuning, budget, pool)?, isa })
-    }
-
-    /// Cuts a tile's work finely enough for `workers` workers.
-    fn bands<'a>(&self, tile: &'a Tile, workers: usize) -> Vec<BundleBand<'a>> {
-        let plan = &self.fit.plan;
-        let longest = if workers > 1 { tile.joining / (workers as f64 * BANDS_PER_WORKER) } else { f64::INFINITY };
-        let cut = |bundle: &'a Bundle| {
-            let (_, strategy) = plan.level(bundle.task);
-            let pieces = (plan.cost(bundle) / longest).ceil() as usize;
-            plan.bands(bundle, strategy.band_groups(&bundle.whole, pieces))
-        };
-        let mut bands: Vec<BundleBand> = tile.bundles.iter().flat_map(cut).collect();
-        // Bands that could not be cut so finely must not come last. Each walks the whole of a wide tree, however
-        // few its units, and making the blocks' tables takes about as long as one more strip.
-        bands.sort_by_cached_key(|BundleBand { bundle, band, cost, .. }| {
-            let walked = band.units * (band.groups.len() + STRIP);
-            let effort = cost * walked as f64 / (bundle.units.len() * band.groups.len()) as f64;
-            Reverse(((effort / longest) as u32).checked_ilog2())
-        });
-        bands
     }
 
     /// Counts the tasks, and hands each band to `add` with its sums. The results get only the progress.
@@ -76,7 +52,7 @@ impl CpuJoin {
             let next = tiles.peek().and_then(|next| next.as_ref().ok());
             let workers = self.fit.workers(&tile);
             let early = self.fit.head_start(&workers, next).lists;
-            let bands = self.bands(&tile, workers.count);
+            let bands = TileBands::new(plan, &tile, workers.count);
 
             // The early lists are drawn first, and then the bands.
             let built = Mutex::new(Vec::new());
@@ -86,7 +62,7 @@ impl CpuJoin {
                     built.lock().expect("no worker panics").push((id, list));
                     advance(next, plan.building_cost(id));
                 } else {
-                    let band = &bands[piece - early.len()];
+                    let band = &bands.get(piece - early.len());
                     add(band, self.count_band(band, &cache, counter, pool)?);
                     advance(&tile, band.cost);
                 }
@@ -108,7 +84,7 @@ impl CpuJoin {
     ) -> Result<Sums, Error> {
         let plan = &self.fit.plan;
         let (level, strategy) = plan.level(bundle.task);
-        Ok(counter.count(&BandInputs {
+        let inputs = BandInputs {
             level,
             tuning: &strategy.tuning,
             route: &plan.route(bundle),
@@ -116,33 +92,25 @@ impl CpuJoin {
             list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
             isa: self.isa,
             halt: pool.halt(),
-        })?)
+        };
+        #[cfg(feature = "simulator")]
+        pool.trace.iter().for_each(|trace| trace.add_traffic(inputs.traffic()));
+        Ok(counter.count(&inputs)?)
     }
 
-    fn probe(&self, task: usize, costs: &BuildingCosts, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Probe, Error> {
+    /// What a random part of a task suggests about the whole task.
+    pub(super) fn sample(&self, task: usize, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Sample, Error> {
         let plan = &self.fit.plan;
         let (level, strategy) = plan.level(task);
         let bundles = plan.bundles_in(&[task], None);
         let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
         let sample = take_sample(route, level, strategy, rng, self.isa, pool.halt())?;
-        let building = sample.building_pace * costs.of_task(plan, task);
-        Ok(Probe::new(sample.count * bundles.len() as f64, building + sample.seconds * bundles.len() as f64))
-    }
-}
-
-impl Plan for CpuJoin {
-    fn tasks(&self) -> &[Task] {
-        &self.fit.plan.layout.tasks
+        let bundles = bundles.len() as f64;
+        Ok(Sample { count: sample.count * bundles, seconds: sample.seconds * bundles, ..sample })
     }
 
-    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
-        let open = OpenTasks::new(self.tasks(), results);
-        self.count_bands(chosen, pool, results, |band, sums| {
-            open.add(band.bundle.task, band.fraction, sums[0]);
-        })
-    }
-
-    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
+    /// Goes through the tiles of the whole count, without building or counting anything.
+    pub(super) fn survey(&self, pool: &Pool) -> Result<(Needs, BuildingCosts), Error> {
         let CpuFit { plan, limits, room, task_bytes, .. } = &self.fit;
         let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), pool).peekable();
         let mut costs = BuildingCosts::default();
@@ -160,7 +128,29 @@ impl Plan for CpuJoin {
             probes: self.fit.lone_routes(),
             bytes: Budget::needed(task_bytes + peak, pool.threads()),
         };
-        Ok(Sampler { needs, probe: Box::new(move |task, rng| self.probe(task, &costs, rng, pool)) })
+        Ok((needs, costs))
+    }
+}
+
+impl Plan for CpuJoin {
+    fn tasks(&self) -> &[Task] {
+        &self.fit.plan.layout.tasks
+    }
+
+    fn count(&self, chosen: &[usize], pool: &Pool, results: &TaskResults) -> Result<(), Error> {
+        let open = OpenTasks::new(self.tasks(), results);
+        self.count_bands(chosen, pool, results, |band, sums| {
+            open.add(band.bundle.task, band.fraction, sums[0]);
+        })
+    }
+
+    fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
+        let (needs, costs) = self.survey(pool)?;
+        let probe = move |task, rng: &mut fastrand::Rng| {
+            let sample = self.sample(task, rng, pool)?;
+            Ok(Probe::new(sample.count, sample.seconds + sample.building_pace * costs.of_task(&self.fit.plan, task)))
+        };
+        Ok(Sampler { needs, probe: Box::new(probe) })
     }
 
     fn rewards_locality(&self) -> bool {

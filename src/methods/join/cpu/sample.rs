@@ -22,6 +22,11 @@ pub struct Sample {
     pub seconds: f64,
     /// The seconds that building takes for each unit of its cost.
     pub building_pace: f64,
+    /// The groups in its band, and the row sets in its heavy tree.
+    pub groups: usize,
+    pub row_sets: usize,
+    /// Whether narrow cells were too small, so that something was counted twice.
+    pub was_repeated: bool,
 }
 
 /// Counts one band of one heavy pattern. Each is drawn in proportion to its size, and scaled up by the
@@ -65,7 +70,14 @@ pub fn take_sample(
         let (_, first_light) = timed(&route)?;
         seconds -= first_light.min(seconds);
     }
-    Ok(Sample { count: count as f64 * scale / level.window_count() as f64, seconds: seconds * scale, building_pace })
+    Ok(Sample {
+        count: count as f64 * scale / level.window_count() as f64,
+        seconds: seconds * scale,
+        building_pace,
+        groups: band.groups.len(),
+        row_sets: band.units,
+        was_repeated: lone.repeats() > 0,
+    })
 }
 
 /// Cuts a circle down to one of its heavy patterns, and says what chance that one had.

@@ -17,6 +17,7 @@ use crate::methods::join::tasks::layout::TaskLayout;
 use crate::methods::join::tuning::Tuning;
 use crate::run::budget::Budget;
 use crate::run::pool::Pool;
+use crate::run::task::Scheme;
 
 /// A GPU is as fast as hundreds of cores, so its tiles must be larger to hide the building of their lists.
 const ENOUGH_ROW_SETS: usize = 512 * 512;
@@ -37,7 +38,7 @@ pub fn band_groups(level: &Level, strategy: &LevelStrategy) -> usize {
 
 /// A bound on the scratch space that one band of a route takes.
 pub fn band_bytes(level: &Level, strategy: &LevelStrategy) -> u64 {
-    let tables = if strategy.slides { level.size } else { 2 * strategy.width } as u64;
+    let tables = if strategy.slides { level.size } else { (1 + level.most_shifts()) * strategy.width } as u64;
     let cells = DeviceTable::bytes(band_groups(level, strategy), strategy.most_rows(level)) as u64;
     let most_blocks = strategy.route_footprint(level).kept / size_of::<Block>() as u64;
     tables * (cells + Batch::BYTES_PER_TABLE) + most_blocks * size_of::<u32>() as u64
@@ -48,9 +49,14 @@ fn most_in_cell(level: &Level, strategy: &LevelStrategy) -> u64 {
     let queens = level.queens(level.light()) as u64;
     let factorial = |n: u64| (1..=n).product::<u64>();
     let pairs = factorial(queens / 2) * factorial(queens.div_ceil(2)) * strategy.tuning.copies as u64;
-    // A heavy pattern has a window for each light row, and one more. The weights of a route's units differ by up to 4.
-    let windows = if strategy.slides { queens + 1 } else { 1 };
-    let factor = if strategy.width > 1 { 4 } else { 1 };
+    // A heavy pattern has a window for each light row, and one more.
+    let windows = if strategy.slides { queens + 1 } else { level.most_shifts() as u64 };
+    // The most by which the weights in one route differ.
+    let factor = match level.scheme {
+        Scheme::Shifting => 2,
+        _ if strategy.width > 1 => 4,
+        _ => 1,
+    };
     let images = 1 + u64::from(strategy.is_folded);
     let transposes = 2;
     let mirrors = 1 + level.size as u64 % 2;
@@ -136,6 +142,7 @@ impl Fit {
 
         let mut strategies = Vec::new();
         let mut sweeps = Vec::new();
+        let mut lengths = Vec::new();
         let mut scratch = Vec::new();
         let mut tile_bytes = Vec::new();
         for &(level, LevelStrategy { tuning, .. }) in &least {
@@ -148,7 +155,9 @@ impl Fit {
             let batch_bytes = ((device_room - route_bytes) / 4).min(BATCH_BYTES).max(band_bytes);
             let bytes = (device_room - batch_bytes).min(room.saturating_mul(TILE_OVER_ROOM));
             // The rest is for the queries that stream past the trees.
-            sweeps.push(Sweeps::holding(bytes / 4 * 3, level, &own, pool)?);
+            let (own_sweeps, own_lengths) = Sweeps::holding(bytes / 4 * 3, level, &own, pool)?;
+            sweeps.push(own_sweeps);
+            lengths.push(own_lengths);
             strategies.push(own);
             scratch.push(Scratch { batch_bytes, band_bytes });
             tile_bytes.push(bytes);
@@ -158,7 +167,7 @@ impl Fit {
             enough_row_sets: ENOUGH_ROW_SETS * cards.len().pow(2),
             first_building: FIRST_BUILDING * pool.threads() as f64,
         };
-        let plan = JoinPlan { strategies, sweeps, layout: TaskLayout::new(levels, pool)? };
+        let plan = JoinPlan { strategies, sweeps, lengths, layout: TaskLayout::new(levels, pool)? };
         Ok(Self { plan, limits, room, task_bytes, card_bytes_on_host, scratch, holds_two_tiles })
     }
 }
@@ -167,11 +176,11 @@ impl Fit {
 mod tests {
     use super::*;
     use crate::limits::MAX_SIZE;
-    use crate::run::task::{Pass, Scheme};
+    use crate::run::task::Pass;
 
     #[test]
     fn cells_fit_on_every_board_and_cost_nothing_up_to_31() {
-        for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding)) {
+        for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::newest(size))) {
             let strategy = |fits| LevelStrategy::new(&level, KernelSet::PROVEN.tuning(&level, Tuning::USUAL), |_| fits);
             assert!(cells_fit(&level, &strategy(false)), "N = {}, k = {}", level.size, level.k);
             assert_eq!(

@@ -35,6 +35,7 @@ impl Part {
                 };
                 rows.push((lines(window), level.weight(unit)));
             }
+            rows.extend(level.shifts(unit).skip(1).map(|(shift, weight)| (lines(shift), weight)));
         }
         let frame = strategy.frame(level);
         let columns = frame.columns(Colour::Black, Parity::Even);
@@ -77,7 +78,13 @@ mod tests {
     fn every_group_of_every_kind_of_bundle_has_the_count_of_its_part() {
         let pool = pool(1);
         let halt = pool.halt();
-        let boards = [(12, Scheme::Sliding), (12, Scheme::Fixed), (13, Scheme::Fixed), (14, Scheme::Sliding)];
+        let boards = [
+            (12, Scheme::Sliding),
+            (12, Scheme::Fixed),
+            (13, Scheme::Fixed),
+            (13, Scheme::Shifting),
+            (14, Scheme::Sliding),
+        ];
         let empty = boards.map(|(size, scheme)| (Board::new(size).unwrap(), scheme));
         let mut rng = fastrand::Rng::with_seed(25);
         let constrained =
@@ -92,7 +99,8 @@ mod tests {
                 layout.levels.iter().map(|level| LevelStrategy::new(level, tuning, |_| is_fastest)).collect();
             let plan = JoinPlan::new(layout, strategies);
             let mut solutions = 0;
-            for bundle in plan.bundles(&plan.layout.all_tasks(), &pool).map(|own| own.unwrap().bundle) {
+            let runs = plan.bundle_runs(&plan.layout.all_tasks(), &pool);
+            for bundle in runs.flat_map(|run| run.unwrap().bundles).map(|own| own.bundle) {
                 let (level, _) = plan.level(bundle.task);
                 let route = plan.route(&bundle);
                 let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);

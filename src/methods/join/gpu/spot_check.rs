@@ -91,7 +91,7 @@ impl SpotCheck<'_> {
         let level = plan.layout.level(task);
         let strategy = &plan.strategies[position].single();
         let rows = plan.layout.units(task).last().expect("a task has units");
-        let route = &strategy.fixed_route(level, &[rows], |_| 1);
+        let route = &strategy.route_of_rows(level, rows);
         let groups = checked_groups(level, strategy, route);
         let build =
             |spec: ListSpec, tuning| spec.arrange(placements(spec, &groups)?, level, tuning, Helpers::NONE, halt);

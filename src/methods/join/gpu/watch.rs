@@ -103,6 +103,7 @@ impl<'a> Watch<'a> {
         for (Answer { gpu, part, count, took }, finished) in answers {
             let began = ThreadTime::now();
             let Ok(expected) = part.count(self.plan, &self.over) else { break };
+            let expected = expected * self.plan.level(part.task).1.tuning.inflation();
             let mut card = self.cards[gpu].lock().expect("no worker panics");
             if count != expected {
                 let task = self.plan.layout.tasks[part.task].name;

@@ -2,11 +2,12 @@
 
 use super::block::Block;
 use super::bunches::Bunches;
-use super::placements::Placement;
+use super::lanes::LANE;
+use super::placements::{Guess, Placement};
 use super::queries::Queries;
 use super::spec::ListSpec;
 use super::steps::Steps;
-use super::tree::{LANE, Node};
+use super::tree::Node;
 use crate::methods::join::geometry::level::Level;
 use crate::methods::join::geometry::lines::Parity;
 use crate::methods::join::tuning::{QueryForm, Technique, Tuning};
@@ -26,6 +27,16 @@ impl Footprint {
         Self { kept: self.kept + other.kept, building: self.building.max(other.building) }
     }
 
+    /// A bound on either.
+    pub fn or(self, other: Self) -> Self {
+        Self { kept: self.kept.max(other.kept), building: self.building.max(other.building) }
+    }
+
+    /// The footprint of `lists` lists like this one.
+    pub fn times(self, lists: usize) -> Self {
+        Self { kept: self.kept * lists as u64, ..self }
+    }
+
     /// The most that these lists take while `threads` threads build them, as far as `room` allows.
     pub fn peak(self, room: u64, threads: usize) -> u64 {
         room.min(self.kept + self.building * threads as u64)
@@ -34,47 +45,43 @@ impl Footprint {
 
 impl ListSpec {
     pub fn footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
-        self.footprint_of(self.most_placements(level), level, tuning)
+        let each = self.lattices(level).map(|lattice| Self { lattice, width: 1, ..self }.most_placements(level));
+        self.footprint_of(self.most_placements(level), each.fold(0.0, f64::max), level, tuning)
     }
 
-    /// A closer bound, from a sample of the placements that takes a fraction of a millisecond for each set of rows.
-    #[cfg(any(test, feature = "cuda"))]
-    pub fn sampled_footprint(self, level: &Level, tuning: &Tuning) -> Footprint {
-        const GUESSES: usize = 3000;
+    /// A closer bound, from a guess at each of its lattices.
+    pub fn sampled_footprint(self, guesses: &[Guess], level: &Level, tuning: &Tuning) -> Footprint {
         const STANDARD_ERRORS: f64 = 6.0;
         /// This share of the other bound is added, for column sets so rare that the sample missed them.
         const UNSEEN: f64 = 0.01;
-        let mut mean = 0.0;
-        let mut variance = 0.0;
-        for lattice in self.lattices(level) {
-            let guesses = lattice.guesses(level, level.frame(self.is_folded), self.column_sets_of(lattice, level));
-            for share in guesses.take(GUESSES).map(|guess| guess / GUESSES as f64) {
-                mean += share;
-                // About zero rather than about the mean, which errs high.
-                variance += share * share;
-            }
-        }
         let most = self.most_placements(level);
-        self.footprint_of(most.min(mean + STANDARD_ERRORS * variance.sqrt() + UNSEEN * most), level, tuning)
+        let bound = |guesses: &[Guess]| {
+            let mean: f64 = guesses.iter().map(|guess| guess.mean).sum();
+            let variance: f64 = guesses.iter().map(|guess| guess.variance).sum();
+            most.min(mean + STANDARD_ERRORS * variance.sqrt() + UNSEEN * most)
+        };
+        self.footprint_of(bound(guesses), guesses.chunks(1).map(bound).fold(0.0, f64::max), level, tuning)
     }
 
-    fn footprint_of(self, mut placements: f64, level: &Level, tuning: &Tuning) -> Footprint {
+    /// `most_of_one` bounds the placements of any one of its row sets.
+    fn footprint_of(self, mut placements: f64, most_of_one: f64, level: &Level, tuning: &Tuning) -> Footprint {
         let kept = if self.lattice.columns == Parity::Odd {
             self.tree_bytes(placements, tuning)
         } else {
             placements *= tuning.copies as f64;
             self.query_bytes(placements, level, tuning)
         };
-        // Helpers hold the placements of one set of rows a second time.
-        let most_of_one = self.lattices(level).map(|lattice| Self { lattice, width: 1, ..self }.most_placements(level));
-        let held_twice = if self.is_wide() { most_of_one.fold(0.0, f64::max) } else { 0.0 };
+        // Helpers hold the placements of one set of rows a second time, and so does sorting them into lanes.
+        let held_twice = if self.is_wide() || self.technique.has_lanes() { most_of_one } else { 0.0 };
         Footprint { kept: kept as u64, building: ((placements + held_twice) * size_of::<Placement>() as f64) as u64 }
     }
 
     fn tree_bytes(self, placements: f64, tuning: &Tuning) -> f64 {
+        // One lane of each column set may be nearly empty.
+        let padded = placements + (usize::from(self.column_sets) * (LANE - 1)) as f64;
         let whole_blocks = match self.technique {
-            // The last lane of each column set may be nearly empty.
-            Technique::Lanes => (placements + (usize::from(self.column_sets) * (LANE - 1)) as f64) / Bits::LEN as f64,
+            Technique::Lanes => padded / Bits::LEN as f64,
+            Technique::FilteredLanes => padded / (tuning.leaf / LANE * LANE) as f64,
             Technique::Slots | Technique::Sparse => placements / tuning.leaf as f64,
         };
         // A tree has fewer branches than leaves.
@@ -107,6 +114,7 @@ impl ListSpec {
         let arranging = match (self.lattice.columns, self.technique) {
             (Parity::Even, _) if self.query_form(level, tuning) != QueryForm::Bunches => 10.0,
             (Parity::Odd, Technique::Lanes) => 15.0,
+            (Parity::Odd, Technique::FilteredLanes) => 25.0,
             // Gathering passes over each placement once for each depth of the tree.
             _ => 10.0 + 4.0 * (placements / 256.0 + 1.0).log2(),
         };

@@ -13,6 +13,7 @@ pub mod block;
 pub mod bunches;
 mod cluster;
 pub mod footprint;
+mod lanes;
 mod partition;
 pub mod placements;
 pub mod queries;

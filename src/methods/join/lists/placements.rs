@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::board::low_bits;
 use crate::board::square::Square;
+use crate::board::{low_bits, set_bits};
 use crate::methods::join::geometry::diagonals::Diagonals;
 use crate::methods::join::geometry::frame::{Columns, Frame};
 use crate::methods::join::geometry::lattice::Lattice;
@@ -24,6 +24,13 @@ pub struct Placement {
     pub pairs: [u8; MAX_ROW_PAIRS],
     /// Which column set it takes, as its frame numbers them.
     pub column_set: u16,
+}
+
+/// An estimate of a number of placements, and that estimate's variance.
+#[derive(Clone, Copy)]
+pub struct Guess {
+    pub mean: f64,
+    pub variance: f64,
 }
 
 impl Lattice {
@@ -61,27 +68,34 @@ impl Lattice {
         (index_of, rows.collect())
     }
 
-    /// Knuth's estimates of how many placements [`add_placements`](Self::add_placements) would find. Each puts the
+    /// Knuth's estimate of how many placements [`add_placements`](Self::add_placements) would find. Each trial puts the
     /// queens on random free squares, and multiplies the choices that it had.
-    #[cfg(any(test, feature = "cuda"))]
-    pub fn guesses(self, level: &Level, frame: &Frame, column_sets: usize) -> impl Iterator<Item = f64> {
+    pub fn guess(self, level: &Level, frame: &Frame, column_sets: usize) -> Guess {
+        const TRIALS: usize = 3000;
         let columns = frame.columns(self.colour, self.columns);
         let (index_of, rows) = self.prepare(level, columns, column_sets, None);
         let mut rng = fastrand::Rng::with_seed(self.rows.into());
-        std::iter::repeat_with(move || {
+        let mut trial = || {
             let mut partial = Partial::default();
             let mut ways = 1.0;
             for row in &rows {
                 let free = partial.free(row);
-                let Some(column) = crate::board::set_bits(free).nth(rng.usize(..free.count_ones().max(1) as usize))
-                else {
+                let Some(column) = set_bits(free).nth(rng.usize(..free.count_ones().max(1) as usize)) else {
                     return 0.0;
                 };
                 ways *= f64::from(free.count_ones());
                 partial = partial.with_lowest(1 << column, row);
             }
             if index_of[partial.columns as usize] == UNCOUNTED { 0.0 } else { ways }
-        })
+        };
+        let mut guess = Guess { mean: 0.0, variance: 0.0 };
+        for _ in 0..TRIALS {
+            let share = trial() / TRIALS as f64;
+            guess.mean += share;
+            // About zero rather than about the mean, which errs high.
+            guess.variance += share * share;
+        }
+        guess
     }
 
     /// Appends the placements whose column set is among the first `column_sets` of the frame's, and that have any

@@ -76,7 +76,7 @@ impl Queries {
         LiveQueries { marks: &self.marks[first as usize..], pairs, starts }
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, feature = "simulator"))]
     pub fn bytes(&self) -> usize {
         4 * (self.marks.len() * (1 + self.pairs.len()) + self.starts.len())
     }

@@ -1,6 +1,7 @@
 //! Which list is which, and building one.
 
 use super::bunches::Bunches;
+use super::lanes::FILTERS;
 use super::placements::Placement;
 use super::queries::{PADDING, Queries};
 use super::sort::POLL_EVERY;
@@ -17,6 +18,7 @@ use crate::methods::join::geometry::unit::Unit;
 use crate::methods::join::tuning::{QueryForm, Technique, Tuning};
 use crate::run::control::{Halt, Stopped};
 use crate::run::helpers::Helpers;
+use crate::simd::Bits;
 
 /// All that decides a list within its level. Joins with equal specs share one list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +28,9 @@ pub struct ListSpec {
     pub technique: Technique,
     /// The row sets that a tree spans, from the lattice's on. A tree with more than one is *wide*.
     pub width: u8,
+    /// Whether a wide tree leaves out the row sets that lack its first row. In scheme 3, those make no unit with
+    /// queries that lack theirs.
+    pub needs_first_row: bool,
     /// Which of the level's frames numbers its column sets.
     pub is_folded: bool,
     /// Only the first `column_sets` sets of columns are listed.
@@ -65,11 +70,22 @@ impl ListSpec {
         self.width > 1
     }
 
+    /// A wide tree in each form that its level's queries call for.
+    #[cfg(any(test, feature = "cuda"))]
+    pub fn forms(self, level: &Level) -> impl Iterator<Item = Self> + use<> {
+        let has_two = self.is_wide() && level.scheme == crate::run::task::Scheme::Shifting;
+        [self].into_iter().chain(has_two.then_some(Self { needs_first_row: true, ..self }))
+    }
+
     /// One for each of its row sets. A wide tree leaves out those that no unit counts.
     pub fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
         let first = self.lattice.rows;
-        let row_sets = level.family(self.lattice.row_parity()).len() as Rank;
-        let is_listed = move |&rows: &Rank| !self.is_wide() || level.may_count(self.lattice.row_parity(), rows);
+        let parity = self.lattice.row_parity();
+        let row_sets = level.family(parity).len() as Rank;
+        let is_listed = move |&rows: &Rank| {
+            !self.is_wide()
+                || level.may_count(parity, rows) && (!self.needs_first_row || level.has_first_row(parity, rows))
+        };
         (first..row_sets.min(first + Rank::from(self.width)))
             .filter(is_listed)
             .map(move |rows| Lattice { rows, ..self.lattice })
@@ -99,7 +115,7 @@ impl ListSpec {
 
     /// The column sets that are listed for one of its lattices. On an empty even board, the rows of a wide tree
     /// decide how many their units count.
-    pub(super) fn column_sets_of(self, lattice: Lattice, level: &Level) -> usize {
+    pub fn column_sets_of(self, lattice: Lattice, level: &Level) -> usize {
         if self.is_wide() && level.size.is_multiple_of(2) && !level.is_constrained() {
             let cells = level.cells(Unit { even: lattice.rows, odd: lattice.rows });
             level.frame(self.is_folded).table_rows(lattice.colour, cells)
@@ -159,7 +175,8 @@ impl ListSpec {
         let column_sets = usize::from(self.column_sets);
         if self.lattice.columns == Parity::Odd {
             return Ok(List::Tree(match self.technique {
-                Technique::Lanes => Tree::of_lanes(&placements, column_sets, halt)?,
+                Technique::Lanes => Tree::of_lanes(&placements, column_sets, Bits::LEN, 0, halt)?,
+                Technique::FilteredLanes => Tree::of_lanes(&placements, column_sets, tuning.leaf, FILTERS, halt)?,
                 Technique::Slots | Technique::Sparse => {
                     Tree::of_slots(&mut placements, tuning.leaf, level.size, helpers, halt)?
                 }

@@ -9,15 +9,12 @@ use bytemuck::Zeroable;
 
 use super::block::Block;
 use super::cluster::{best_diagonal, cluster, common_to};
+use super::lanes::{LANE, LaneRun, gather_lanes};
 use super::partition::bring_forward;
 use super::placements::Placement;
 use super::sort::{histogram, scatter, starts};
 use crate::run::control::{Halt, Stopped};
 use crate::run::helpers::Helpers;
-use crate::simd::Bits;
-
-/// The slots in a lane: one byte of a block.
-pub const LANE: usize = 8;
 
 /// A filter that serves fewer leaves costs more than it saves them.
 const FEWEST_LEAVES: usize = 3;
@@ -103,16 +100,36 @@ impl Tree {
         self.nodes.last().map_or(0, |node| node.blocks.end)
     }
 
-    /// A tree of one leaf, in lanes of one column set each, in order.
-    pub fn of_lanes(placements: &[Placement], column_sets: usize, halt: &Halt) -> Result<Self, Stopped> {
+    /// A tree in lanes of one column set each. It has a leaf for each of the `filters` longest diagonals that whole
+    /// blocks can share, and one for the rest, in order of column set. A block has up to `leaf` slots.
+    pub fn of_lanes(
+        placements: &[Placement],
+        column_sets: usize,
+        leaf: usize,
+        filters: u32,
+        halt: &Halt,
+    ) -> Result<Self, Stopped> {
         let key = |placement: &Placement| usize::from(placement.column_set);
-        let mut slots = histogram(placements, column_sets, key, halt)?;
-        slots.iter_mut().for_each(|slots| *slots = slots.next_multiple_of(LANE as u32));
-        let starts = starts(&slots);
-        let mut blocks = vec![Block::zeroed(); (starts[column_sets] as usize).div_ceil(Bits::LEN)];
-        let put = |slot: usize, own: &Placement| blocks[slot / Bits::LEN].put(slot % Bits::LEN, own);
-        scatter(placements, &starts, key, put, halt)?;
-        blocks.iter_mut().for_each(Block::seal);
-        Ok(Self { nodes: vec![Node { depth: 0, diagonals: 0, common: 0, blocks: 0..blocks.len() }], blocks })
+        let starts = starts(&histogram(placements, column_sets, key, halt)?);
+        let mut sorted = vec![Placement::default(); placements.len()];
+        scatter(placements, &starts, key, |position, &own| sorted[position] = own, halt)?;
+        let sets = starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize).collect();
+        let in_block = leaf / LANE;
+        let runs = gather_lanes(&mut sorted, sets, in_block, filters, halt)?;
+
+        let blocks = runs.iter().map(|run| run.lanes.len().div_ceil(in_block)).sum();
+        let mut tree = Self { nodes: Vec::new(), blocks: vec![Block::zeroed(); blocks] };
+        for LaneRun { common, lanes } in runs {
+            let first = tree.next_block();
+            for (block, lanes) in tree.blocks[first..].iter_mut().zip(lanes.chunks(in_block)) {
+                for (first_slot, lane) in (0..).step_by(LANE).zip(lanes) {
+                    (first_slot..).zip(&sorted[lane.clone()]).for_each(|(slot, own)| block.put(slot, own));
+                }
+                block.seal();
+            }
+            let blocks = first..first + lanes.len().div_ceil(in_block);
+            tree.nodes.push(Node { depth: 0, diagonals: common, common, blocks });
+        }
+        Ok(tree)
     }
 }

@@ -1,125 +1,156 @@
 //! Taking a strip's counts to the table: transposed, each lane or slot meets 32 neighbouring cells at once.
+//!
+//! Counters have `BITS` bits: 8 for lanes, 4 for slots.
 
 use std::cell::Cell as Shared;
 use std::hint::black_box;
 
 use super::band::STRIP;
-use super::cell::{Cell, Products};
+use super::cell::Cell;
 use super::counters::Counts;
 use crate::simd::picks::Picks;
 use crate::simd::{Bits, Routine, Vector};
 
-/// A row of the table, which several slots may have.
-type SharedRow<'a, C> = &'a Shared<[C; STRIP]>;
-
 /// No kernel keeps more sums of products apart.
 const MOST_CHAINS: usize = 4;
 
-/// A byte's high nibble is multiplied where it is, so its products are sixteen times too large.
-#[derive(Clone, Copy)]
-struct NibbleProducts<V> {
-    once: Products<V>,
-    sixteenfold: Products<V>,
-}
-
-/// Empties counters of `BITS` bits: 8 for lanes, 4 for slots. The light colour's counts are added to the
-/// cells; the heavy colour's `MULTIPLY` them, and the result is the sum of the products.
-pub struct Flush<'a, C, const BITS: usize, const MULTIPLY: bool> {
+/// Adds the light colour's counts to the cells.
+pub struct AddCounts<'a, C, const BITS: usize> {
     pub counts: &'a Counts,
     /// For each slot, its row of `cells`.
     pub rows: &'a Picks<{ Bits::LEN }>,
     pub cells: &'a mut [[C; STRIP]],
 }
 
-impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Routine for Flush<'_, C, BITS, MULTIPLY> {
-    type Output = u128;
-    const GAINS_FROM_EXTENSIONS: bool = MULTIPLY;
+impl<C: Cell, const BITS: usize> Routine for AddCounts<'_, C, BITS> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> u128 {
+    fn run<V: Vector>(self) {
         let Self { counts, rows, cells } = self;
-        let cells = Shared::from_mut(cells).as_slice_of_cells();
-        let row = rows.within(cells);
-        let mut products = [NibbleProducts::<V> { once: Products::new(), sixteenfold: Products::new() }; MOST_CHAINS];
-        if BITS == 8 {
-            for (quarter, staged) in counts.staged[0].iter().enumerate() {
-                let row = |slot| row(128 * quarter + slot);
-                Self::take::<V, 0>(staged, row, &mut products);
-                Self::take::<V, 1>(black_box(staged), row, &mut products);
-            }
-        } else {
-            for (vector, staged) in counts.staged.iter().enumerate() {
-                for (quarter, staged) in staged.iter().enumerate() {
-                    let row = |slot| row(128 * quarter + vector + slot);
-                    Self::take::<V, 0>(staged, row, &mut products);
-                    // Hidden, or the compiler keeps the first half's loads on the stack.
-                    Self::take::<V, 1>(black_box(staged), row, &mut products);
-                }
-            }
+        // Several slots may have one row.
+        let row = rows.within(Shared::from_mut(cells).as_slice_of_cells());
+        let mask = V::splat(((1 << BITS) - 1) * 0x0001_0001);
+        each_slot::<V, BITS>(
+            counts,
+            #[inline(always)]
+            |Field { slot, word, shift, .. }| {
+                let row = row(slot);
+                let mut cells = row.get();
+                C::add_row(&mut cells, word.shift_right(shift).and(mask));
+                row.set(cells);
+            },
+        );
+        if counts.spills().next().is_some() {
+            each_spill::<BITS>(counts, |slot, group, count| {
+                let row: &Shared<[C]> = row(slot);
+                let cell = &row.as_slice_of_cells()[group];
+                cell.set(cell.get().plus(count.into()));
+            });
         }
-        let spilled = if counts.spills().next().is_some() { Self::spill(counts, &row) } else { 0 };
-        let NibbleProducts { mut once, mut sixteenfold } = products[0];
-        for other in &products[1..V::PRODUCT_CHAINS] {
-            once = once.plus(other.once);
-            sixteenfold = sixteenfold.plus(other.sixteenfold);
-        }
-        once.sum() + sixteenfold.sum() / 16 + spilled
     }
 }
 
-impl<C: Cell, const BITS: usize, const MULTIPLY: bool> Flush<'_, C, BITS, MULTIPLY> {
-    /// Takes half of 128 slots' counters to the table. So much fits in the registers of AVX2.
-    #[inline(always)]
-    fn take<'a, V: Vector, const HALF: usize>(
-        staged: &[Bits; 8],
-        row: impl Fn(usize) -> SharedRow<'a, C>,
-        products: &mut [NibbleProducts<V>; MOST_CHAINS],
-    ) {
-        let mask = V::splat(((1 << BITS) - 1) * 0x0001_0001);
-        let words = transposed::<V, HALF>(staged);
-        for (i, &word) in words.iter().enumerate() {
-            let NibbleProducts { once, sixteenfold } = &mut products[i % V::PRODUCT_CHAINS];
-            for field in 0..16 / BITS {
-                let bits = BITS * field;
-                let row = row(64 * HALF + 16 * i + bits);
-                let bits = bits as u32;
-                if MULTIPLY && bits % 8 == 4 {
-                    // A byte's high nibble is left where it is, which spares a shift.
-                    C::multiply_row(&row.get(), word.shift_right(bits - 4).and(mask.shift_left(4)), sixteenfold);
-                } else if MULTIPLY {
-                    C::multiply_row(&row.get(), word.shift_right(bits).and(mask), once);
-                } else {
-                    let mut cells = row.get();
-                    C::add_row(&mut cells, word.shift_right(bits).and(mask));
-                    row.set(cells);
-                }
-            }
-        }
-    }
+/// The sum of the heavy colour's counts, each times its cell. Every cell is below 2^15.
+pub struct MultiplyCounts<'a, const BITS: usize> {
+    pub counts: &'a Counts,
+    /// For each slot, its row of `cells`.
+    pub rows: &'a Picks<{ Bits::LEN }>,
+    pub cells: &'a [[u16; STRIP]],
+}
 
-    /// Takes what would have made a counter roll over to the table.
-    #[inline(never)]
-    fn spill<'a>(counts: &Counts, row: &impl Fn(usize) -> SharedRow<'a, C>) -> u128 {
-        let mut sum = 0;
-        for (group, spilled) in counts.spills() {
-            let mut take = |slot: usize, count: u8| {
-                let row: &Shared<[C]> = row(slot);
-                let cell = &row.as_slice_of_cells()[group];
-                if MULTIPLY {
-                    sum += u128::from(count) * u128::from(cell.get().into())
+impl<const BITS: usize> Routine for MultiplyCounts<'_, BITS> {
+    type Output = u64;
+    const GAINS_FROM_EXTENSIONS: bool = true;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        let Self { counts, rows, cells } = self;
+        let row = rows.within(cells);
+        let mask = V::splat(((1 << BITS) - 1) * 0x0001_0001);
+        // In a lane, each sum is at most 2 x 64 x 255 for bytes, or 2 x 256 x 240 for high nibbles, times a cell, and so
+        // below 2^32.
+        let mut once = [V::splat(0); MOST_CHAINS];
+        let mut sixteenfold = once;
+        each_slot::<V, BITS>(
+            counts,
+            #[inline(always)]
+            |Field { slot, word, shift, chain }| {
+                let cells = V::load(&bytemuck::cast(*row(slot)));
+                if shift % 8 == 4 {
+                    // A byte's high nibble is left where it is, which spares a shift.
+                    let counts = word.shift_right(shift - 4).and(mask.shift_left(4));
+                    sixteenfold[chain] = sixteenfold[chain].add_products(counts, cells);
                 } else {
-                    cell.set(cell.get().plus(count.into()))
+                    once[chain] = once[chain].add_products(word.shift_right(shift).and(mask), cells);
                 }
-            };
-            if BITS == 8 {
-                spilled.bytes().iter().enumerate().for_each(|(lane, &count)| take(8 * lane, count));
-            } else {
-                for (lane, &slots) in spilled.0.iter().enumerate() {
-                    crate::board::set_bits(slots).for_each(|slot| take(32 * lane + slot, 16));
-                }
-            }
+            },
+        );
+        let mut sum = total(once) + total(sixteenfold) / 16;
+        if counts.spills().next().is_some() {
+            each_spill::<BITS>(counts, |slot, group, count| sum += u64::from(count) * u64::from(row(slot)[group]));
         }
         sum
+    }
+}
+
+#[inline(always)]
+fn total<V: Vector>(chains: [V; MOST_CHAINS]) -> u64 {
+    let mut sums = chains[0];
+    for &other in &chains[1..V::PRODUCT_CHAINS] {
+        sums = sums.add(other);
+    }
+    sums.bits().0.iter().map(|&lane| u64::from(lane)).sum()
+}
+
+/// Where a slot's counts are: in each 16 bits of `word`, from bit `shift` on. A lane goes by its first slot.
+struct Field<V> {
+    slot: usize,
+    word: V,
+    shift: u32,
+    /// Which of the kernel's sums of products should take it.
+    chain: usize,
+}
+
+#[inline(always)]
+fn each_slot<V: Vector, const BITS: usize>(counts: &Counts, mut take: impl FnMut(Field<V>)) {
+    let vectors = if BITS == 8 { 1 } else { 4 };
+    for (vector, staged) in counts.staged[..vectors].iter().enumerate() {
+        for (quarter, staged) in staged.iter().enumerate() {
+            each_of_half::<V, BITS, 0>(staged, 128 * quarter + vector, &mut take);
+            // Hidden, or the compiler keeps the first half's loads on the stack.
+            each_of_half::<V, BITS, 1>(black_box(staged), 128 * quarter + vector, &mut take);
+        }
+    }
+}
+
+/// Takes half of one vector's counters of 128 slots. So much fits in the registers of AVX2.
+#[inline(always)]
+fn each_of_half<V: Vector, const BITS: usize, const HALF: usize>(
+    staged: &[Bits; 8],
+    first_slot: usize,
+    take: &mut impl FnMut(Field<V>),
+) {
+    for (i, &word) in transposed::<V, HALF>(staged).iter().enumerate() {
+        for field in 0..16 / BITS {
+            let shift = BITS * field;
+            let slot = first_slot + 64 * HALF + 16 * i + shift;
+            take(Field { slot, word, shift: shift as u32, chain: i % V::PRODUCT_CHAINS });
+        }
+    }
+}
+
+/// Hands over what would have made a counter roll over: its slot, its group, and its count.
+#[inline(never)]
+fn each_spill<const BITS: usize>(counts: &Counts, mut take: impl FnMut(usize, usize, u8)) {
+    for (group, spilled) in counts.spills() {
+        if BITS == 8 {
+            spilled.bytes().iter().enumerate().for_each(|(lane, &count)| take(8 * lane, group, count));
+        } else {
+            for (lane, &slots) in spilled.0.iter().enumerate() {
+                crate::board::set_bits(slots).for_each(|slot| take(32 * lane + slot, group, 16));
+            }
+        }
     }
 }
 

@@ -6,7 +6,6 @@
 use bytemuck::Zeroable;
 
 use super::band::{Band, STRIP};
-use super::cell::Cell;
 use super::pairs::PairTables;
 use crate::methods::join::lists::block::Block;
 use crate::methods::join::lists::queries::LiveQueries;
@@ -27,6 +26,27 @@ const WAITING: usize = 2 * WORDS;
 
 /// The cells that are asked for before any of them is read.
 const FETCHED: usize = 1024;
+
+/// The table that hits are looked up in.
+#[derive(Clone, Copy)]
+pub struct SparseCells<'a> {
+    pub narrow: &'a [u16],
+    /// A narrow cell that has reached this is one of the few that must be read from `wide`.
+    pub limit: u16,
+    pub wide: &'a [u64],
+}
+
+impl SparseCells<'_> {
+    // In line, it would take registers from the loop that calls it.
+    #[inline(never)]
+    fn sum_of(self, positions: &[u32]) -> u64 {
+        let cell = |position: usize| match self.narrow[position] {
+            narrow if narrow < self.limit => narrow.into(),
+            _ => self.wide[position],
+        };
+        positions.iter().map(|&position| cell(position as usize)).sum()
+    }
+}
 
 /// The hits of one join, on their way from the test to the table.
 #[derive(Clone, Copy, Zeroable)]
@@ -62,12 +82,12 @@ impl Hits {
     }
 
     /// Finds a block's hits, and gives the sum of the cells that were read meanwhile, which may be of earlier blocks.
-    pub fn add_block<C: Cell, const LOOKUPS: usize>(
+    pub fn add_block<const LOOKUPS: usize>(
         &mut self,
         block: &Block,
         tables: &PairTables,
         live: LiveQueries,
-        cells: &[C],
+        cells: SparseCells,
         isa: Isa,
     ) -> u128 {
         let mut sum = 0;
@@ -83,13 +103,9 @@ impl Hits {
     }
 
     /// Ends a join, and gives the sum of the cells that were still to be read.
-    pub fn finish<C: Cell>(&self, cells: &[C]) -> u128 {
-        sum_of(&self.fetched[..self.fetching], cells).into()
+    pub fn finish(&self, cells: SparseCells) -> u128 {
+        cells.sum_of(&self.fetched[..self.fetching]).into()
     }
-}
-
-fn sum_of<C: Cell>(positions: &[u32], cells: &[C]) -> u64 {
-    positions.iter().map(|&position| cells[position as usize].into()).sum()
 }
 
 /// Tests a batch of queries, and adds the words that have hits to those that are `waiting`. The result is how many
@@ -160,14 +176,14 @@ fn list_set_bits(words: &[u64], positions: &mut [u16]) -> usize {
 /// Asks for the cell of every hit in the waiting words. The result is the sum of the cells that it reads.
 ///
 /// The words form a queue. Each gives up its lowest slot, and goes to the back if it has more.
-struct LookUp<'a, C> {
+struct LookUp<'a> {
     block: &'a Block,
-    cells: &'a [C],
+    cells: SparseCells<'a>,
     hits: &'a mut Hits,
     waiting: usize,
 }
 
-impl<C: Cell> Routine for LookUp<'_, C> {
+impl Routine for LookUp<'_> {
     type Output = u64;
 
     #[inline(always)]
@@ -187,7 +203,7 @@ impl<C: Cell> Routine for LookUp<'_, C> {
             // The remainder drops the query's offset.
             let slot = (origin as usize * 64 + word.trailing_zeros() as usize) % Bits::LEN;
             let position = u32::from(block.column_sets[slot]) * STRIP as u32 + (origin >> 3);
-            prefetch_item(cells, position as usize);
+            prefetch_item(cells.narrow, position as usize);
             fetched[fetching % FETCHED] = position;
             fetching += 1;
 
@@ -198,7 +214,7 @@ impl<C: Cell> Routine for LookUp<'_, C> {
             back += usize::from(rest != 0);
 
             if fetching == FETCHED {
-                sum += sum_of(fetched, cells);
+                sum += cells.sum_of(fetched);
                 fetching = 0;
             }
         }

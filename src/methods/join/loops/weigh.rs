@@ -20,25 +20,6 @@ pub struct UnitCells {
     pub factor: u32,
 }
 
-/// The bits of each light count that are weighed. Narrow counts that would overflow when weighed whole are taken as two
-/// digits, one after the other.
-#[derive(Clone, Copy)]
-pub struct Digit {
-    /// The place of its lowest bit.
-    pub shift: u32,
-    /// Its bits, once they are shifted down.
-    mask: u64,
-}
-
-impl Digit {
-    pub const WHOLE: Self = Self { shift: 0, mask: u64::MAX };
-
-    /// The low and the high digit of a narrow cell.
-    pub fn split_at(bit: u32) -> [Self; 2] {
-        [Self { shift: 0, mask: (1 << bit) - 1 }, Self { shift: bit, mask: u64::from(u16::MAX >> bit) }]
-    }
-}
-
 /// Adds the light colour's counts to a unit's cells in the heavy colour's table, each times the number of
 /// cells that it stands for. The result has every bit that some sum has.
 pub struct Weigh<'a, 'b, C> {
@@ -47,7 +28,6 @@ pub struct Weigh<'a, 'b, C> {
     pub level: &'a Level,
     pub frame: &'a Frame,
     pub unit: UnitCells,
-    pub digit: Digit,
 }
 
 impl<C: Cell> Routine for Weigh<'_, '_, C> {
@@ -55,7 +35,7 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
-        let Self { light, heavy, level, frame, unit: UnitCells { place, range, factor }, digit } = self;
+        let Self { light, heavy, level, frame, unit: UnitCells { place, range, factor } } = self;
         let sources = &frame.rows(level.light())[..range.odd];
         let targets = frame.rows(level.heavy());
         let counted_groups = frame.groups(range.even).min(light.band.groups.end);
@@ -65,22 +45,21 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
         let strips = light.cells.chunks_exact(light.band.rows).zip(heavy_strips);
         for (first, (light_rows, heavy_rows)) in light.band.groups.clone().step_by(STRIP).zip(strips) {
             // Masks of the strip's cells: those that stand for a transpose, that count, and that have a mirror image.
-            let doubled = first_cells(frame.groups(range.doubled_even).saturating_sub(first), C::MAX);
-            let counted = first_cells(counted_groups.saturating_sub(first), C::truncated(digit.mask));
+            let doubled = first_cells::<C>(frame.groups(range.doubled_even).saturating_sub(first));
+            let counted = first_cells::<C>(counted_groups.saturating_sub(first));
             let mut mirrored = counted;
             for (cell, &has_image) in bytemuck::cast_slice_mut(&mut mirrored).iter_mut().zip(&frame.has_image[first..])
             {
                 *cell = if has_image { *cell } else { C::from(0) };
             }
-            let images = if mirrored == first_cells(0, C::MAX) { &[counted][..] } else { &[counted, mirrored] };
+            let images = if mirrored == first_cells::<C>(0) { &[counted][..] } else { &[counted, mirrored] };
             for (image, counted) in images.iter().enumerate() {
                 let rows = sources.iter().zip(targets).zip(level.odd_columns());
                 for (odd, ((source, target), columns)) in rows.enumerate() {
                     let source: &[[u32; LANES]] = bytemuck::cast_slice(&light_rows[usize::from(source[image])]);
                     let target: &mut [_] = bytemuck::cast_slice_mut(&mut heavy_rows[usize::from(target[image])]);
                     for vector in 0..C::VECTORS {
-                        let mut cells =
-                            V::load(&source[vector]).shift_right(digit.shift).and(V::read(&counted[vector]));
+                        let mut cells = V::load(&source[vector]).and(V::read(&counted[vector]));
                         if odd < range.doubled_odd {
                             cells = C::plus_each(cells, cells.and(V::read(&doubled[vector])));
                         }
@@ -99,10 +78,10 @@ impl<C: Cell> Routine for Weigh<'_, '_, C> {
     }
 }
 
-/// A mask for a row, with these bits set in its first `cells` cells.
+/// A mask for a row, with every bit set in its first `cells` cells.
 #[inline(always)]
-fn first_cells<C: Cell>(cells: usize, bits: C) -> [Bits; u64::VECTORS] {
+fn first_cells<C: Cell>(cells: usize) -> [Bits; u64::VECTORS] {
     let mut mask = [Bits::default(); u64::VECTORS];
-    bytemuck::cast_slice_mut(&mut mask)[..cells.min(STRIP)].fill(bits);
+    bytemuck::cast_slice_mut(&mut mask)[..cells.min(STRIP)].fill(C::MAX);
     mask
 }

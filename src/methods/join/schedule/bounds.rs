@@ -5,6 +5,7 @@ use crate::methods::join::geometry::level::Level;
 use crate::methods::join::geometry::lines::{Colour, Parity};
 use crate::methods::join::lists::footprint::Footprint;
 use crate::methods::join::lists::spec::ListSpec;
+use crate::run::task::Scheme;
 
 impl LevelStrategy {
     /// A colour's longest lists, with a tree of one row set. They are not moved to their homes.
@@ -27,26 +28,40 @@ impl LevelStrategy {
 
     /// Bounds on the lists that any one route needs.
     pub fn route_footprint(&self, level: &Level) -> Footprint {
-        self.colour_footprint(level, Colour::Black).and(self.colour_footprint(level, Colour::White))
+        self.heavy_footprint(level).and(self.light_footprint(level, self.most_row_sets(level)))
     }
 
-    fn colour_footprint(&self, level: &Level, colour: Colour) -> Footprint {
+    fn heavy_footprint(&self, level: &Level) -> Footprint {
+        let [queries, narrow_tree] = self.longest_footprints(level, level.heavy());
+        let row_sets = self.most_row_sets(level) as u64;
+        // Helpers hold one more set of rows while they build a wide tree.
+        let sets_held = row_sets + u64::from(self.width > 1);
+        let tree = Footprint { kept: narrow_tree.kept * row_sets, building: narrow_tree.building * sets_held };
+        // A circle has a join for each queen.
+        let joins = if self.slides { level.queens(level.heavy()) } else { level.sums() };
+        queries.and(tree).times(joins)
+    }
+
+    /// Bounds on the light lists of a route whose heavy tree has `row_sets` sets of rows.
+    pub fn light_footprint(&self, level: &Level, row_sets: usize) -> Footprint {
+        let [queries, tree] = self.longest_footprints(level, level.light());
+        let shifts = level.most_shifts();
+        match level.scheme {
+            _ if self.slides => queries.and(tree).times(level.queens(level.light())),
+            Scheme::Fixed | Scheme::Sliding => queries.and(tree).times(row_sets),
+            // A set's shifts are in its class. So only those of the class at one end of a tree, with its two shapes,
+            // reach beyond the tree.
+            Scheme::Shifting => {
+                let shifted_sets = (row_sets * shifts).min(row_sets + 2 * (shifts - 1));
+                queries.times(shifted_sets).and(tree.times(shifts))
+            }
+        }
+    }
+
+    /// Bounds on a colour's queries, and on its tree of one row set.
+    fn longest_footprints(&self, level: &Level, colour: Colour) -> [Footprint; 2] {
         let [queries, tree] = self.longest_join(level, colour);
         let all_rows = self.frame(level).table_rows(colour, level.most_cells()) as u16;
-        let narrow_tree = ListSpec { column_sets: all_rows, ..tree }.footprint(level, &self.tuning);
-        let row_sets = self.most_row_sets(level) as u64;
-        let in_tree = if colour == level.heavy() { row_sets } else { 1 };
-        // Helpers hold one more set of rows while they build a wide tree.
-        let sets_held = in_tree + u64::from(colour == level.heavy() && self.width > 1);
-        let tree = Footprint { kept: narrow_tree.kept * in_tree, building: narrow_tree.building * sets_held };
-        let one_join = queries.footprint(level, &self.tuning).and(tree);
-
-        // A circle has a join for each queen. A wide tree has a light one for each of its row sets.
-        let joins = match colour == level.heavy() {
-            _ if self.slides => level.queens(colour) as u64,
-            true => level.sums() as u64,
-            false => row_sets,
-        };
-        Footprint { kept: one_join.kept * joins, ..one_join }
+        [queries, ListSpec { column_sets: all_rows, ..tree }].map(|spec| spec.footprint(level, &self.tuning))
     }
 }

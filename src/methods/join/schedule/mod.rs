@@ -2,7 +2,7 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `strategy`, `bounds` | The choices for one level, and the most that they can take. |
+//! | `strategy`, `bounds`, `sampled` | The choices for one level, and the most that they can take. |
 //! | `route` | The joins that count some units. |
 //! | `sweeps`, `plan` | The choices for a whole count. |
 //! | `bundle`, `order` | The units that share a route, in an order in which neighbours share lists. |
@@ -16,6 +16,7 @@ pub mod cache;
 pub mod order;
 pub mod plan;
 pub mod route;
+pub mod sampled;
 pub mod strategy;
 pub mod sweeps;
 #[cfg(test)]

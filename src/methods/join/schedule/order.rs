@@ -1,6 +1,9 @@
 //! The order of a count's bundles, in which neighbours share lists.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::bundle::Bundle;
 use super::plan::{JoinPlan, ListId};
@@ -9,12 +12,22 @@ use crate::error::Error;
 use crate::methods::join::geometry::unit::Unit;
 use crate::run::pool::Pool;
 
-/// The patches whose bundles are worked out in one go, for each thread.
-const PATCHES_PER_THREAD: usize = 32;
+/// A run of bundles ends once it has this many sets of rows.
+const ROW_SETS_IN_RUN: usize = 256;
+
+/// The runs that are worked out in one go, for each thread.
+const RUNS_PER_THREAD: usize = 8;
 
 /// A bundle, and the lists that it needs. They may repeat.
 pub struct BundleLists {
     pub bundle: Bundle,
+    pub lists: Vec<ListId>,
+}
+
+/// Neighbouring bundles of one level, which one worker has worked out.
+pub struct BundleRun {
+    pub bundles: Vec<BundleLists>,
+    /// Each list that they need, once.
     pub lists: Vec<ListId>,
 }
 
@@ -24,47 +37,79 @@ struct Visit {
     sweep: usize,
     /// Which patch's worth of query lists it needs, where that decides the order.
     queries: Option<u32>,
-    tasks: Vec<usize>,
+    /// Where its tasks are among the chosen ones.
+    tasks: Range<usize>,
 }
 
 impl JoinPlan {
-    /// The bundles of some tasks, in order. The pool works them out a few patches at a time: one thread would take
+    /// The bundles of some tasks, in order. The pool works them out a few runs at a time: one thread would take
     /// as long over those of N = 22 as 256 take over a tenth of the count.
-    pub fn bundles<'a>(
+    pub fn bundle_runs<'a>(
         &'a self,
         tasks: &[usize],
         pool: &'a Pool,
-    ) -> impl Iterator<Item = Result<BundleLists, Error>> + use<'a> {
-        let visits = self.visits(tasks);
-        let at_once = PATCHES_PER_THREAD * pool.threads();
-        (0..visits.len()).step_by(at_once).flat_map(move |first| {
-            let visits = &visits[first..visits.len().min(first + at_once)];
-            let bundles_of = |i: usize| Ok(self.bundles_in(&visits[i].tasks, Some(visits[i].sweep)));
-            let (bundles, failure) = match pool.map(visits.len(), pool.threads(), bundles_of) {
-                Ok(bundles) => (bundles, None),
-                Err(error) => (Vec::new(), Some(error)),
-            };
-            bundles.into_iter().flatten().map(Ok).chain(failure.map(Err))
+    ) -> impl Iterator<Item = Result<BundleRun, Error>> + use<'a> {
+        let tasks = tasks.to_vec();
+        let visits = self.visits(&tasks);
+        let runs = self.cut_into_runs(&visits, &tasks);
+        let at_once = RUNS_PER_THREAD * pool.threads();
+        (0..runs.len()).step_by(at_once).flat_map(move |first| {
+            let runs = &runs[first..runs.len().min(first + at_once)];
+            let work_out = |i: usize| Ok(self.run_of(&visits[runs[i].clone()], &tasks));
+            match pool.map(runs.len(), pool.threads(), work_out) {
+                Ok(runs) => runs.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            }
         })
     }
 
     /// The patches that these tasks are in, each once for every sweep that takes some of its units, in order.
-    fn visits(&self, tasks: &[usize]) -> Vec<Visit> {
+    fn visits(&self, chosen: &[usize]) -> Vec<Visit> {
         let mut visits = Vec::new();
-        for tasks in tasks.chunk_by(|&a, &b| self.layout.share_a_patch(a, b)) {
+        let mut start = 0;
+        for tasks in chosen.chunk_by(|&a, &b| self.layout.share_a_patch(a, b)) {
             let position = self.layout.level_of(tasks[0]);
             let (level, strategy) = self.level(tasks[0]);
-            let units = || tasks.iter().flat_map(|&task| self.layout.units(task));
-            let sweeps: BTreeSet<usize> = units().map(|unit| self.sweeps[position].of(level, strategy, unit)).collect();
-            // Where trees are held together, the patches that have the same queries follow each other.
-            let first = units().next().filter(|_| self.sweeps[position].holds_trees());
-            let queries = first.map(|unit| u32::from(strategy.heavy_lists(level, unit).queries) / level.patch().side);
-            for sweep in sweeps {
-                visits.push(Visit { level: position, sweep, queries, tasks: tasks.to_vec() });
+            let sweeps = &self.sweeps[position];
+            let visit = |sweep, queries| Visit { level: position, sweep, queries, tasks: start..start + tasks.len() };
+            let mut units = tasks.iter().flat_map(|&task| self.layout.units(task)).peekable();
+            let first = *units.peek().expect("a task has units");
+            if sweeps.holds_trees() {
+                // The patches that have the same queries follow each other.
+                let queries = u32::from(strategy.heavy_lists(level, first).queries) / level.patch().side;
+                let own_sweeps: BTreeSet<usize> = units.map(|unit| sweeps.of(level, strategy, unit)).collect();
+                visits.extend(own_sweeps.into_iter().map(|sweep| visit(sweep, Some(queries))));
+            } else {
+                visits.push(visit(sweeps.of(level, strategy, first), None));
             }
+            start += tasks.len();
         }
         visits.sort_by_key(|visit| (visit.level, visit.sweep, visit.queries));
         visits
+    }
+
+    /// The visits of each run.
+    fn cut_into_runs(&self, visits: &[Visit], chosen: &[usize]) -> Vec<Range<usize>> {
+        let mut runs = Vec::new();
+        let mut start = 0;
+        let mut row_sets = 0;
+        for (end, visit) in (1..).zip(visits) {
+            let units: u32 = chosen[visit.tasks.clone()].iter().map(|&task| self.layout.tasks[task].parts).sum();
+            row_sets += units as usize * self.layout.levels[visit.level].window_count();
+            if row_sets >= ROW_SETS_IN_RUN || visits.get(end).is_none_or(|next| next.level != visit.level) {
+                runs.push(start..end);
+                (start, row_sets) = (end, 0);
+            }
+        }
+        runs
+    }
+
+    fn run_of(&self, visits: &[Visit], chosen: &[usize]) -> BundleRun {
+        let bundles_of = |visit: &Visit| self.bundles_in(&chosen[visit.tasks.clone()], Some(visit.sweep));
+        let bundles: Vec<BundleLists> = visits.iter().flat_map(bundles_of).collect();
+        let mut seen = FxHashSet::default();
+        let lists = bundles.iter().flat_map(|own| &own.lists).copied().filter(|&list| seen.insert(list)).collect();
+        BundleRun { bundles, lists }
     }
 
     /// The bundles of some tasks of one patch: all of them, or those of one sweep.

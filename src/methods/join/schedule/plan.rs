@@ -1,5 +1,6 @@
 //! A count's tasks, with the strategy of each level, and the lists that those call for.
 
+use super::sampled::SampledLengths;
 use super::strategy::LevelStrategy;
 use super::sweeps::Sweeps;
 use crate::methods::join::geometry::level::Level;
@@ -24,14 +25,19 @@ pub struct JoinPlan {
     pub strategies: Vec<LevelStrategy>,
     /// One for each level.
     pub sweeps: Vec<Sweeps>,
+    /// One for each level.
+    pub lengths: Vec<SampledLengths>,
 }
 
 impl JoinPlan {
-    /// A plan with a sweep for each patch's wide trees.
+    /// A plan with a sweep for each patch's wide trees, and the usual bounds on its lists.
     pub fn new(layout: TaskLayout, strategies: Vec<LevelStrategy>) -> Self {
-        Self { sweeps: strategies.iter().map(|_| Sweeps::default()).collect(), layout, strategies }
+        let sweeps = strategies.iter().map(|_| Sweeps::default()).collect();
+        let lengths = strategies.iter().map(|_| SampledLengths::default()).collect();
+        Self { layout, strategies, sweeps, lengths }
     }
 
+    #[cfg(any(test, feature = "cuda"))]
     pub fn levels(&self) -> impl Iterator<Item = (&Level, &LevelStrategy)> {
         self.layout.levels.iter().zip(&self.strategies)
     }
@@ -53,11 +59,13 @@ impl JoinPlan {
     }
 
     pub fn footprint(&self, ListId { level, spec }: ListId) -> Footprint {
-        let sampled = self.sweeps[level].footprint(spec);
-        sampled.unwrap_or_else(|| spec.footprint(&self.layout.levels[level], &self.strategies[level].tuning))
+        self.lengths[level].footprint(spec, &self.layout.levels[level], &self.strategies[level])
     }
 
-    pub fn build(&self, ListId { level, spec }: ListId, pool: &Pool) -> Result<List, Stopped> {
+    pub fn build(&self, list: ListId, pool: &Pool) -> Result<List, Stopped> {
+        #[cfg(feature = "simulator")]
+        pool.trace.iter().for_each(|trace| trace.add_traffic(self.footprint(list).peak(u64::MAX, 1) as usize));
+        let ListId { level, spec } = list;
         spec.build(&self.layout.levels[level], &self.strategies[level].tuning, pool.helpers(), pool.halt())
     }
 }

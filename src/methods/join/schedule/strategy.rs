@@ -11,6 +11,7 @@ use crate::methods::join::geometry::unit::Unit;
 use crate::methods::join::lists::queries::PADDING;
 use crate::methods::join::lists::spec::{Join, ListSpec};
 use crate::methods::join::tuning::{QueryForm, Technique, Tuning};
+use crate::run::task::Scheme;
 
 /// The light trees of fixed rows serve many limits on the column sets, so they are built for one of this many.
 const LIMITS: usize = 16;
@@ -20,13 +21,15 @@ const LIMITS: usize = 16;
 const LIMIT_STEP_ON_GPUS: usize = 58;
 
 /// The choices for one level. No count depends on them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct LevelStrategy {
     pub tuning: Tuning,
     light: Technique,
     pub heavy: Technique,
-    /// The row sets that a heavy tree spans.
+    /// The most row sets that a heavy tree spans.
     pub width: usize,
+    /// For each row set, how many its own tree spans. It is empty if all trees have the full width.
+    pub own_widths: Vec<u8>,
     /// Whether a circle is one route. Otherwise each window is, which takes twice the joins but few lists.
     pub slides: bool,
     pub is_folded: bool,
@@ -60,8 +63,12 @@ impl LevelStrategy {
 
     fn fastest(level: &Level, tuning: Tuning) -> Self {
         let heavy = tuning.technique(level, level.heavy());
-        let can_widen = heavy == Technique::Sparse || heavy == Technique::Slots && tuning.widens_slots;
-        let has_wide_trees = can_widen && !level.slides;
+        let widest = match heavy {
+            _ if level.slides => 1,
+            Technique::Lanes | Technique::FilteredLanes => 1,
+            Technique::Slots => tuning.widest.min(tuning.widest_slots),
+            Technique::Sparse => tuning.widest,
+        };
         let [black, white] = [Colour::Black, Colour::White].map(|colour| level.lengths(colour, Parity::Even));
         let longest = |lengths: &Lengths| lengths.bounds[usize::from(lengths.roomiest)];
         let most_queries = longest(black).max(longest(white)) * tuning.copies as f64;
@@ -71,7 +78,8 @@ impl LevelStrategy {
             tuning,
             light: tuning.technique(level, level.light()),
             heavy,
-            width: if has_wide_trees { tuning.widest.min(level.patch().side as usize) } else { 1 },
+            width: widest.min(level.patch().side as usize),
+            own_widths: Vec::new(),
             slides: level.slides,
             is_folded: tuning.folds && !level.is_constrained(),
             has_small_bands: false,
@@ -81,9 +89,8 @@ impl LevelStrategy {
     }
 
     /// The same strategy, for one set of rows at a time.
-    #[cfg(any(test, feature = "cuda"))]
-    pub fn single(self) -> Self {
-        Self { slides: false, width: 1, ..self }
+    pub fn single(&self) -> Self {
+        Self { slides: false, width: 1, own_widths: Vec::new(), ..*self }
     }
 
     pub fn frame<'a>(&self, level: &'a Level) -> &'a Frame {
@@ -96,30 +103,48 @@ impl LevelStrategy {
         rows(Colour::Black).max(rows(Colour::White)) + 1
     }
 
-    pub fn heavy_lists(&self, level: &Level, unit: Unit) -> HeavyLists {
-        let [queries, tree] = level.lattices(level.heavy(), unit, false);
-        HeavyLists { tree: usize::from(tree.rows) / self.width, queries: queries.rows }
+    /// The row sets that the heavy tree with these rows spans. It starts at a multiple of that.
+    fn width_at(&self, rows: Rank) -> usize {
+        self.own_widths.get(usize::from(rows)).map_or(self.width, |&width| width.into())
     }
 
-    /// All of the level's wide trees, in the order of [`HeavyLists::tree`].
+    pub fn heavy_lists(&self, level: &Level, unit: Unit) -> HeavyLists {
+        let [queries, tree] = level.lattices(level.heavy(), unit, false);
+        let width = self.width_at(tree.rows);
+        HeavyLists {
+            tree: tree.rows - tree.rows % width as Rank,
+            needs_first_row: width > 1 && needs_first_row(level, queries),
+            queries: queries.rows,
+        }
+    }
+
+    /// The heavy tree that has this row set, with all its others. The level's rows must not slide.
+    pub fn heavy_tree(&self, level: &Level, rows: Rank) -> ListSpec {
+        let lattices = level.lattices(level.heavy(), Unit { even: rows, odd: rows }, false);
+        let lattices = [Lattice { rows: 0, ..lattices[0] }, lattices[1]];
+        ListSpec { needs_first_row: false, ..self.join(level, lattices, level.column_sets(Parity::Odd)).tree }
+    }
+
+    /// All of the level's wide trees, in order, each with all its row sets.
     pub fn wide_trees(&self, level: &Level) -> Vec<ListSpec> {
-        let [queries, tree] = level.lattices(level.heavy(), Unit { even: 0, odd: 0 }, false);
-        let row_sets = if self.width > 1 { level.family(tree.row_parity()).len() } else { 0 };
-        let spec = |rows| self.join(level, [queries, Lattice { rows, ..tree }], level.column_sets(Parity::Odd)).tree;
-        (0..row_sets as Rank).step_by(self.width).map(spec).collect()
+        let row_sets = if self.width > 1 { level.family(level.query_rows().other()).len() } else { 0 };
+        let firsts = (0..row_sets as Rank).filter(|&rows| usize::from(rows) % self.width_at(rows) == 0);
+        firsts.map(|rows| self.heavy_tree(level, rows)).filter(|tree| tree.is_wide()).collect()
     }
 
     /// The lists that serve a colour's two lattices, when it needs the first `needed` odd column sets.
     pub(super) fn join(&self, level: &Level, [queries, tree]: [Lattice; 2], needed: usize) -> Join {
         let is_heavy = queries.colour == level.heavy();
         let technique = if is_heavy { self.heavy } else { self.light };
-        let width = if is_heavy { self.width } else { 1 };
+        let width = if is_heavy { self.width_at(tree.rows) } else { 1 };
+        let needs_first_row = width > 1 && needs_first_row(level, queries);
         let spec = |lattice: Lattice, width: usize, limit| {
             let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
             ListSpec {
                 lattice,
                 technique,
                 width: width as u8,
+                needs_first_row: false,
                 is_folded: self.is_folded,
                 column_sets,
                 fixed_column: None,
@@ -133,7 +158,7 @@ impl LevelStrategy {
         let (tree, tree_move) = if width > 1 { (tree, RowMove::NONE) } else { tree.home(level) };
         Join {
             queries: spec(queries, 1, level.column_sets(Parity::Even)),
-            tree: spec(tree, width, limit),
+            tree: ListSpec { needs_first_row, ..spec(tree, width, limit) },
             to_tree: query_move.undone_then(tree_move),
         }
     }
@@ -154,7 +179,8 @@ impl LevelStrategy {
             _ if is_heavy && level.is_constrained() && self.width > 1 => all,
             // The last of its row sets has the most cells.
             _ if is_heavy && !level.is_constrained() => {
-                let end = (usize::from(tree.rows) + self.width).min(level.family(tree.row_parity()).len());
+                let end =
+                    (usize::from(tree.rows) + self.width_at(tree.rows)).min(level.family(tree.row_parity()).len());
                 let last = end as Rank - 1;
                 level.cells(Unit { even: last, odd: last }).odd
             }
@@ -163,12 +189,19 @@ impl LevelStrategy {
     }
 }
 
+/// Whether these heavy queries make units only with trees that have their first row.
+fn needs_first_row(level: &Level, queries: Lattice) -> bool {
+    level.scheme == Scheme::Shifting && !level.has_first_row(queries.row_parity(), queries.rows)
+}
+
 /// Which of a level's heavy lists a unit needs. Units of one task that need the same share a route, and in this order
 /// routes with one tree follow each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HeavyLists {
-    /// The tree's number in its level.
-    pub tree: usize,
+    /// The first row set of the tree.
+    pub tree: Rank,
+    /// See [`ListSpec::needs_first_row`].
+    needs_first_row: bool,
     /// The row set of the queries.
     pub queries: Rank,
 }

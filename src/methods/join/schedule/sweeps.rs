@@ -7,49 +7,18 @@
 use rustc_hash::FxHashMap;
 
 use super::strategy::LevelStrategy;
+use crate::methods::join::geometry::families::Rank;
 use crate::methods::join::geometry::level::Level;
 use crate::methods::join::geometry::unit::Unit;
-use crate::methods::join::lists::footprint::Footprint;
-use crate::methods::join::lists::spec::ListSpec;
 
 /// The sweeps of one level.
 #[derive(Default)]
 pub struct Sweeps {
-    /// The sweep of each tree. It is empty if no trees are held together.
-    of_tree: Vec<usize>,
-    /// Closer bounds than the usual ones, which on the largest boards are three to six times too high.
-    sampled: FxHashMap<ListSpec, Footprint>,
+    /// The sweep of each tree, by its first row set. It is empty if no trees are held together.
+    of_tree: FxHashMap<Rank, usize>,
 }
 
 impl Sweeps {
-    /// Sweeps that each have as many trees as fit in `bytes`, and at least one.
-    #[cfg(any(test, feature = "cuda"))]
-    pub fn holding(
-        bytes: u64,
-        level: &Level,
-        strategy: &LevelStrategy,
-        pool: &crate::run::pool::Pool,
-    ) -> Result<Self, crate::error::Error> {
-        let trees = strategy.wide_trees(level);
-        let mut footprints: Vec<Footprint> = trees.iter().map(|tree| tree.footprint(level, &strategy.tuning)).collect();
-        if footprints.iter().map(|footprint| footprint.kept).sum::<u64>() > bytes {
-            footprints =
-                pool.map(trees.len(), pool.threads(), |i| Ok(trees[i].sampled_footprint(level, &strategy.tuning)))?;
-        }
-        let mut of_tree = Vec::new();
-        let mut sweep = 0;
-        let mut held = 0;
-        for footprint in &footprints {
-            if held > 0 && held + footprint.kept > bytes {
-                sweep += 1;
-                held = 0;
-            }
-            held += footprint.kept;
-            of_tree.push(sweep);
-        }
-        Ok(Self { of_tree, sampled: trees.into_iter().zip(footprints).collect() })
-    }
-
     /// Whether a sweep's trees stay in memory from its start to its end.
     pub fn holds_trees(&self) -> bool {
         !self.of_tree.is_empty()
@@ -58,15 +27,46 @@ impl Sweeps {
     /// A unit's sweep; 0 in a level without wide trees.
     pub fn of(&self, level: &Level, strategy: &LevelStrategy, unit: Unit) -> usize {
         let tree = strategy.heavy_lists(level, unit).tree;
-        match self.of_tree.get(tree) {
+        match self.of_tree.get(&tree) {
             Some(&sweep) => sweep,
-            None if strategy.width > 1 => tree * strategy.width / level.patch().side as usize,
+            None if strategy.width > 1 => usize::from(tree) / level.patch().side as usize,
             None => 0,
         }
     }
+}
 
-    /// The closer bound on a wide tree, if it has one.
-    pub fn footprint(&self, spec: ListSpec) -> Option<Footprint> {
-        spec.is_wide().then(|| self.sampled.get(&spec).copied()).flatten()
+#[cfg(any(test, feature = "cuda"))]
+impl Sweeps {
+    /// Sweeps that each have as many trees as fit in `bytes`, and at least one. If not all fit by the usual bounds,
+    /// they come with the closer ones that they go by.
+    pub fn holding(
+        bytes: u64,
+        level: &Level,
+        strategy: &LevelStrategy,
+        pool: &crate::run::pool::Pool,
+    ) -> Result<(Self, super::sampled::SampledLengths), crate::error::Error> {
+        use super::sampled::SampledLengths;
+
+        let trees = strategy.wide_trees(level);
+        let kept = |lengths: &SampledLengths| -> Vec<u64> {
+            let forms = trees.iter().map(|tree| tree.forms(level));
+            forms.map(|forms| forms.map(|tree| lengths.footprint(tree, level, strategy).kept).sum()).collect()
+        };
+        let mut lengths = SampledLengths::default();
+        if kept(&lengths).iter().sum::<u64>() > bytes {
+            lengths = SampledLengths::new(level, strategy, pool)?;
+        }
+        let mut of_tree = FxHashMap::default();
+        let mut sweep = 0;
+        let mut held = 0;
+        for (tree, kept) in trees.iter().zip(kept(&lengths)) {
+            if held > 0 && held + kept > bytes {
+                sweep += 1;
+                held = 0;
+            }
+            held += kept;
+            of_tree.insert(tree.lattice.rows, sweep);
+        }
+        Ok((Self { of_tree }, lengths))
     }
 }

@@ -3,10 +3,12 @@
 //! Building a list costs about as much as one join that uses it, so a tile should be many units on a
 //! side. It is cut short only by memory, and then it may be part of a task.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::bundle::{Bundle, SweepId};
-use super::order::BundleLists;
+use super::order::{BundleLists, BundleRun};
 use super::plan::{JoinPlan, ListId};
 use crate::error::Error;
 use crate::methods::join::lists::footprint::Footprint;
@@ -51,8 +53,8 @@ impl TileLimits {
         let mut cutter = TileCutter {
             limits: self,
             plan,
-            bundles: plan.bundles(tasks, pool),
-            left_over: None,
+            runs: plan.bundle_runs(tasks, pool),
+            waiting: VecDeque::new(),
             earlier: FxHashSet::default(),
             sweep: None,
             sweep_trees: Vec::new(),
@@ -79,12 +81,12 @@ struct Growth {
     building: f64,
 }
 
-struct TileCutter<'a, Bundles> {
+struct TileCutter<'a, Runs> {
     limits: &'a TileLimits,
     plan: &'a JoinPlan,
-    bundles: Bundles,
-    /// The bundle that did not fit the tile before.
-    left_over: Option<BundleLists>,
+    runs: Runs,
+    /// What is left of the last run.
+    waiting: VecDeque<BundleLists>,
     /// The lists of the tile before.
     earlier: FxHashSet<ListId>,
     /// The sweep of the last bundle, if that holds its trees.
@@ -94,18 +96,19 @@ struct TileCutter<'a, Bundles> {
     most_building: f64,
 }
 
-impl<Bundles: Iterator<Item = Result<BundleLists, Error>>> TileCutter<'_, Bundles> {
+impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     fn next_tile(&mut self) -> Result<Option<Tile>, Error> {
         let mut draft = Draft { tile: Tile::default(), held: FxHashSet::default(), row_sets: 0, most_bytes: u64::MAX };
-        while let Some(next) = self.left_over.take().map(Ok).or_else(|| self.bundles.next()).transpose()? {
+        while let Some(next) = self.next_bundle(&mut draft)? {
             draft.most_bytes = draft.most_bytes.min(self.limits.bytes[self.plan.level_of(&next.bundle)]);
             let is_first = draft.tile.bundles.is_empty();
             let growth = if is_first { self.first_growth(&draft, &next) } else { self.growth(&draft, &next.lists) };
             if !is_first && self.is_too_much(&draft, &next.bundle, &growth) {
-                self.left_over = Some(next);
+                self.waiting.push_front(next);
                 break;
             }
-            self.add(&mut draft, next.bundle, growth);
+            self.note_sweep(&draft, &next.bundle, &growth);
+            self.add(&mut draft, [next.bundle], growth);
         }
 
         let Draft { mut tile, held, .. } = draft;
@@ -113,6 +116,28 @@ impl<Bundles: Iterator<Item = Result<BundleLists, Error>>> TileCutter<'_, Bundle
         self.earlier = held;
         self.most_building = 2.0 * self.most_building.max(tile.building);
         Ok(Some(tile).filter(|tile| !tile.bundles.is_empty()))
+    }
+
+    /// The next bundle that needs a look of its own. While the tile is small it takes whole runs, which is much quicker.
+    fn next_bundle(&mut self, draft: &mut Draft) -> Result<Option<BundleLists>, Error> {
+        while self.waiting.is_empty() {
+            let Some(BundleRun { bundles, lists }) = self.runs.next().transpose()? else { break };
+            let first = &bundles[0].bundle;
+            let most_bytes = draft.most_bytes.min(self.limits.bytes[self.plan.level_of(first)]);
+            let is_small = |footprint: Footprint| footprint.kept <= most_bytes.min(SMALL_TILE_BYTES);
+            let may_fit = is_small(draft.tile.footprint) && self.plan.holding_sweep(first).is_none();
+            let growth = may_fit.then(|| self.growth(draft, &lists));
+            match growth.filter(|growth| is_small(growth.footprint) && growth.building <= self.most_building) {
+                Some(growth) => {
+                    draft.most_bytes = most_bytes;
+                    self.sweep = None;
+                    self.sweep_trees.clear();
+                    self.add(draft, bundles.into_iter().map(|own| own.bundle), growth);
+                }
+                None => self.waiting = bundles.into(),
+            }
+        }
+        Ok(self.waiting.pop_front())
     }
 
     /// A tile takes over its sweep's trees even if it will not reach them all, since later tiles will. It drops them
@@ -152,8 +177,8 @@ impl<Bundles: Iterator<Item = Result<BundleLists, Error>>> TileCutter<'_, Bundle
         growth.footprint.kept > draft.most_bytes || is_wasteful || is_slow
     }
 
-    fn add(&mut self, draft: &mut Draft, bundle: Bundle, growth: Growth) {
-        let sweep = self.plan.holding_sweep(&bundle);
+    fn note_sweep(&mut self, draft: &Draft, bundle: &Bundle, growth: &Growth) {
+        let sweep = self.plan.holding_sweep(bundle);
         if sweep != self.sweep || draft.tile.bundles.is_empty() {
             self.sweep = sweep;
             self.sweep_trees.clear();
@@ -161,12 +186,17 @@ impl<Bundles: Iterator<Item = Result<BundleLists, Error>>> TileCutter<'_, Bundle
         if sweep.is_some() {
             self.sweep_trees.extend(growth.added.iter().filter(|list| list.spec.is_wide()));
         }
+    }
+
+    fn add(&self, draft: &mut Draft, bundles: impl IntoIterator<Item = Bundle>, growth: Growth) {
         draft.held.extend(&growth.added);
-        draft.row_sets += self.plan.row_sets(&bundle);
         draft.tile.lists.extend(growth.added);
         draft.tile.footprint = growth.footprint;
         draft.tile.building = growth.building;
-        draft.tile.joining += self.plan.cost(&bundle);
-        draft.tile.bundles.push(bundle);
+        for bundle in bundles {
+            draft.row_sets += self.plan.row_sets(&bundle);
+            draft.tile.joining += self.plan.cost(&bundle);
+            draft.tile.bundles.push(bundle);
+        }
     }
 }

@@ -67,7 +67,7 @@ fn count_edited(
 ) -> Vec<u128> {
     let halt = &Halt::default();
     let strategy = LevelStrategy::new(level, *tuning, |_| true).single();
-    let route = &strategy.fixed_route(level, &[rows], |_| 1);
+    let route = &strategy.route_of_rows(level, rows);
     let build = |spec: ListSpec| {
         let placements = edit(spec.lattice, spec.placements(level, tuning, Helpers::NONE, halt).unwrap());
         (spec, spec.arrange(placements, level, tuning, Helpers::NONE, halt).unwrap())
@@ -138,7 +138,10 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
 fn slow_random_cells_of_sliding_levels_agree_with_a_plain_search() {
     let mut rng = fastrand::Rng::with_seed(26);
     for (size, k) in [(26, 7), (28, 7), (28, 8), (30, 8)] {
-        assert_cells_agree_with_a_plain_search(&Level::new(size, k, Pass::First, Scheme::Sliding).unwrap(), &mut rng);
+        assert_cells_agree_with_a_plain_search(
+            &Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap(),
+            &mut rng,
+        );
     }
 }
 
@@ -164,7 +167,7 @@ fn assert_a_circle_is_the_sum_of_its_windows(level: &Level, most_column_sets: us
 #[test]
 fn a_circle_is_the_sum_of_its_windows() {
     let mut rng = fastrand::Rng::with_seed(2);
-    for level in (12..=22).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)) {
+    for level in (12..=22).flat_map(|size| Level::all(size, Pass::all(true), Scheme::newest(size))) {
         if level.slides {
             assert_a_circle_is_the_sum_of_its_windows(&level, usize::MAX, &mut rng);
         }
@@ -176,7 +179,7 @@ fn a_circle_is_the_sum_of_its_windows() {
 fn slow_a_circle_of_26_or_28_is_the_sum_of_its_windows() {
     let mut rng = fastrand::Rng::with_seed(2);
     for (size, k) in [(26, 7), (28, 7), (28, 8)] {
-        let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
+        let level = Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap();
         assert_a_circle_is_the_sum_of_its_windows(&level, 300, &mut rng);
     }
 }
@@ -184,7 +187,7 @@ fn slow_a_circle_of_26_or_28_is_the_sum_of_its_windows() {
 #[test]
 fn every_technique_agrees_with_the_textbook_join() {
     let mut rng = fastrand::Rng::with_seed(11);
-    for level in (8..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)) {
+    for level in (8..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::newest(size))) {
         let lines = |[even, odd]: [Rank; 2]| -> u64 {
             let of = |parity: Parity, rank| level.family(parity).set(rank).indices().map(move |i| 1 << parity.line(i));
             of(Parity::Even, even).chain(of(Parity::Odd, odd)).sum()

@@ -76,13 +76,14 @@ fn a_sweep_builds_each_of_its_trees_once_and_changes_no_count() {
     let pool = pool(2);
     // An odd board's wide tree is a smaller part of its route, so the rest of a tile needs more room.
     for (size, routes) in [(17, 3), (18, 2)] {
-        let levels = Level::new(size, 6, Pass::First, Scheme::Sliding).into_iter().collect();
+        let levels = Level::new(size, 6, Pass::First, Scheme::newest(size)).into_iter().collect();
         let tuning = Tuning { widest: 2, ..Tuning::USUAL };
         let mut join = CpuJoin::new(levels, tuning, fastest(), Budget::new(size, Some(1 << 30)), &pool).unwrap();
         let expected = task_counts(&join, &pool);
         let (level, strategy) = join.fit.plan.level(0);
         let bytes = routes * strategy.route_footprint(level).kept;
-        join.fit.plan.sweeps = vec![Sweeps::holding(bytes / 4 * 3, level, strategy, &pool).unwrap()];
+        let (sweeps, lengths) = Sweeps::holding(bytes / 4 * 3, level, strategy, &pool).unwrap();
+        (join.fit.plan.sweeps, join.fit.plan.lengths) = (vec![sweeps], vec![lengths]);
         join.fit.limits.bytes = vec![bytes];
 
         let tiles = tiles(&join);

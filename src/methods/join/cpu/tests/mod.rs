@@ -20,8 +20,16 @@ use crate::run::task::{Scheme, TaskName};
 use crate::simd::kernel::{Isa, Kernel};
 
 /// Each technique for every colour that can take it.
-const TECHNIQUES: [Tuning; 3] = [
-    Tuning { slots_from: f64::INFINITY, sparse_from: usize::MAX, ..Tuning::USUAL },
+const TECHNIQUES: [Tuning; 4] = [
+    Tuning { filters_from: f64::INFINITY, slots_from: f64::INFINITY, sparse_from: usize::MAX, ..Tuning::USUAL },
+    Tuning {
+        filters_from: 0.0,
+        slots_from: f64::INFINITY,
+        widest_slots: 1,
+        sparse_from: usize::MAX,
+        leaf: 64,
+        ..Tuning::USUAL
+    },
     Tuning { slots_from: 0.0, sparse_from: usize::MAX, ..Tuning::USUAL },
     Tuning { sparse_from: 0, ..Tuning::USUAL },
 ];
@@ -31,7 +39,7 @@ fn fastest() -> Isa {
 }
 
 fn usual(size: usize, budget: Option<u64>, pool: &Pool) -> Result<CpuJoin, crate::error::Error> {
-    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget::new(size, budget), pool)
+    CpuJoin::new(levels(size, Scheme::newest(size)), Tuning::USUAL, fastest(), Budget::new(size, budget), pool)
 }
 
 fn task_counts(join: &CpuJoin, pool: &Pool) -> BTreeMap<TaskName, u128> {

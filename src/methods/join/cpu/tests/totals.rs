@@ -82,7 +82,7 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
                 widest: 1 << rng.u32(..5),
                 leaf: rng.usize(8..=100),
                 folds: rng.bool(),
-                widens_slots: rng.bool(),
+                widest_slots: 1 << rng.u32(..3),
                 band_groups: rng.usize(3..=40),
                 narrow_bits: rng.u32(1..=6),
                 ..technique
@@ -123,7 +123,7 @@ fn the_self_test_takes_deep_and_wide_trees_in_bands() {
     {
         let strategy = LevelStrategy::new(&level, tuning, |_| true);
         let last = level.family(Parity::Odd).len() as Rank - 1;
-        let route = strategy.fixed_route(&level, &[Unit { even: last, odd: last }], |_| 1);
+        let route = strategy.route_of_rows(&level, Unit { even: last, odd: last });
         let has_bands = strategy.band_groups(&route.whole, 1) < route.whole.groups.len();
         for spec in route.specs() {
             if let List::Tree(tree) = spec.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()

@@ -7,6 +7,7 @@ use crate::methods::join::lists::block::{Block, transpose};
 use crate::methods::join::lists::spec::List;
 use crate::methods::join::lists::tree::Tree;
 use crate::methods::join::schedule::route::Joins;
+use crate::methods::join::schedule::sampled::SampledLengths;
 use crate::methods::join::schedule::strategy::LevelStrategy;
 use crate::methods::join::testing::{level, levels, pool, random_unit};
 use crate::methods::join::tuning::{QueryForm, Tuning};
@@ -21,7 +22,7 @@ fn footprints_bound_the_lists() {
         let query_form = [QueryForm::Vectors, QueryForm::Steps, QueryForm::Bunches][rng.usize(..3)];
         let tuning = Tuning { widest: 2, query_form, ..Tuning::USUAL };
         let strategy = LevelStrategy::new(&level, tuning, |_| true);
-        for spec in strategy.fixed_route(&level, &[random_unit(&level, &mut rng)], |_| 1).specs() {
+        for spec in strategy.route_of_rows(&level, random_unit(&level, &mut rng)).specs() {
             let bytes = match spec.build(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap() {
                 List::Queries(list) => list.bytes(),
                 List::Steps(list) => {
@@ -40,13 +41,15 @@ fn footprints_bound_the_lists() {
 #[test]
 fn sampled_footprints_bound_wide_trees_closely() {
     for (size, k) in [(20, 7), (21, 7), (21, 3), (22, 7), (22, 8)] {
-        let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
+        let level = Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap();
         let tuning = Tuning { widest: 2, ..Tuning::USUAL };
         let mut built = 0;
         let mut bounds = 0;
-        for tree in LevelStrategy::new(&level, tuning, |_| true).wide_trees(&level).into_iter().step_by(5) {
+        let strategy = LevelStrategy::new(&level, tuning, |_| true);
+        let lengths = SampledLengths::new(&level, &strategy, &pool(2)).unwrap();
+        for tree in strategy.wide_trees(&level).into_iter().step_by(5) {
             let bytes = size_of_val(&tree.placements(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()[..]);
-            let bound = tree.sampled_footprint(&level, &tuning).kept;
+            let bound = lengths.footprint(tree, &level, &strategy).kept;
             // A placement takes 16 bytes, and in a tree a little over 10.
             let in_blocks = bytes.div_ceil(16 * 512) * size_of::<Block>();
             assert!(in_blocks as u64 <= bound, "N = {size}: {tree:?}");
@@ -62,8 +65,7 @@ fn helpers_build_a_wide_tree_of_the_same_placements_and_nearly_as_deep() {
     let level = Level::new(22, 7, Pass::First, Scheme::Sliding).unwrap();
     // With leaves so small, the tree has enough of them to be shared, for more than one round.
     let tuning = Tuning { leaf: 32, ..Tuning::USUAL };
-    let route =
-        LevelStrategy::new(&level, tuning, |_| true).fixed_route(&level, &[Unit { even: 300, odd: 300 }], |_| 1);
+    let route = LevelStrategy::new(&level, tuning, |_| true).route_of_rows(&level, Unit { even: 300, odd: 300 });
     let Joins::Rows { heavy, .. } = route.joins else { panic!("it is one set of rows") };
     let spec = heavy.tree;
     let [alone, helped] = [1, 4].map(|threads| {
@@ -105,6 +107,6 @@ fn building_a_list_notices_a_stop() {
     control.cancel();
     let strategy = LevelStrategy::smallest(&level, Tuning::USUAL);
     let halt = Halt::new(control);
-    let route = strategy.fixed_route(&level, &[Unit { even: 1000, odd: 1000 }], |_| 1);
+    let route = strategy.route_of_rows(&level, Unit { even: 1000, odd: 1000 });
     assert!(route.specs().all(|spec| spec.build(&level, &Tuning::USUAL, Helpers::NONE, &halt).is_err()));
 }

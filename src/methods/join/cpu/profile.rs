@@ -1,0 +1,90 @@
+//! Where the join's time goes, level by level, for the benchmark `levels`.
+
+use cpu_time::ProcessTime;
+
+use super::plan::CpuJoin;
+use crate::error::Error;
+use crate::methods::join::geometry::level::Level;
+use crate::methods::join::tuning::Tuning;
+use crate::run::budget::Budget;
+use crate::run::control::Control;
+use crate::run::plan::Plan;
+use crate::run::pool::Pool;
+use crate::run::task::{Pass, Scheme};
+use crate::simd::kernel::{Isa, Kernel};
+
+/// One way to count a board on one thread.
+#[derive(Clone, Copy)]
+pub struct Profiler {
+    /// N.
+    pub size: usize,
+    /// How the count is cut into tasks.
+    pub scheme: Scheme,
+    /// The thresholds.
+    pub tuning: Tuning,
+    /// The kernel.
+    pub kernel: Kernel,
+    /// The budget, in bytes.
+    pub memory: Option<u64>,
+}
+
+/// The CPU time of one level.
+#[derive(Default)]
+pub struct LevelProfile {
+    /// How the heavy colour's hits reach the table.
+    pub technique: String,
+    /// All of its time.
+    pub seconds: f64,
+    /// The part of that which builds lists. Only samples tell it, and what follows.
+    pub building_seconds: f64,
+    /// The mean number of groups in a band.
+    pub groups: f64,
+    /// The mean number of row sets in a heavy tree.
+    pub row_sets: f64,
+    /// The samples in which narrow cells were too small, so that something was counted twice.
+    pub repeated: usize,
+}
+
+impl Profiler {
+    /// The k of each level.
+    pub fn levels(&self) -> Vec<usize> {
+        Level::all(self.size, &[Pass::First], self.scheme).iter().map(|level| level.k).collect()
+    }
+
+    /// Estimates a level's time from samples that are evenly spread through it. With none, it counts the whole level.
+    pub fn time(&self, k: usize, samples: usize) -> Result<LevelProfile, Error> {
+        let pool = Pool::new(1, &[], Control::new())?;
+        let began = ProcessTime::now();
+        let levels = Vec::from_iter(Level::new(self.size, k, Pass::First, self.scheme));
+        let join =
+            CpuJoin::new(levels, self.tuning, Isa::new(self.kernel)?, Budget::new(self.size, self.memory), &pool)?;
+        let plan = &join.fit.plan;
+        let technique = plan.strategies.iter().map(|strategy| format!("{:?}", strategy.heavy)).collect();
+        let mut profile = LevelProfile { technique, ..LevelProfile::default() };
+        let tasks = join.tasks();
+        if samples == 0 || tasks.is_empty() {
+            join.count_all(&pool)?;
+            return Ok(LevelProfile { seconds: began.elapsed().as_secs_f64(), ..profile });
+        }
+
+        let (_, building_costs) = join.survey(&pool)?;
+        let step = tasks.iter().map(|task| task.cost).sum::<f64>() / samples as f64;
+        let mut task = 0;
+        let mut end = tasks[0].cost;
+        for draw in 0..samples {
+            while end < (draw as f64 + 0.5) * step {
+                task += 1;
+                end += tasks[task].cost;
+            }
+            let sample = join.sample(task, &mut fastrand::Rng::with_seed(draw as u64), &pool)?;
+            let scale = step / tasks[task].cost;
+            let building = sample.building_pace * building_costs.of_task(plan, task);
+            profile.seconds += (sample.seconds + building) * scale;
+            profile.building_seconds += building * scale;
+            profile.groups += sample.groups as f64 / samples as f64;
+            profile.row_sets += sample.row_sets as f64 / samples as f64;
+            profile.repeated += usize::from(sample.was_repeated);
+        }
+        Ok(profile)
+    }
+}

@@ -1,0 +1,64 @@
+//! A tile's bands, in the order in which workers draw them.
+
+use std::cmp::Reverse;
+
+use crate::methods::join::loops::band::STRIP;
+use crate::methods::join::schedule::bundle::{Bundle, BundleBand};
+use crate::methods::join::schedule::plan::JoinPlan;
+use crate::methods::join::schedule::tile::Tile;
+
+/// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
+const BANDS_PER_WORKER: f64 = 64.0;
+
+/// A worker makes each band as it draws it, so that the others need not wait for a list of them all.
+pub struct TileBands<'a> {
+    plan: &'a JoinPlan,
+    cuts: Vec<Cut<'a>>,
+}
+
+/// How a bundle is cut.
+struct Cut<'a> {
+    bundle: &'a Bundle,
+    /// The groups in each band.
+    groups: usize,
+    /// Its bands, with those of all the bundles before.
+    end: usize,
+    /// The binary logarithm of a band's time over the longest that is wanted; `None` if it is shorter.
+    excess: Option<u32>,
+}
+
+impl<'a> TileBands<'a> {
+    /// Cuts a tile's work finely enough for `workers` workers.
+    pub fn new(plan: &'a JoinPlan, tile: &'a Tile, workers: usize) -> Self {
+        let longest = if workers > 1 { tile.joining / (workers as f64 * BANDS_PER_WORKER) } else { f64::INFINITY };
+        let cut = |bundle: &'a Bundle| {
+            let (_, strategy) = plan.level(bundle.task);
+            let cost = plan.cost(bundle);
+            let groups = strategy.band_groups(&bundle.whole, (cost / longest).ceil() as usize);
+            // A band walks the whole of a wide tree, however few its units, and making the blocks' tables takes about
+            // as long as one more strip.
+            let walked = bundle.whole.units * (groups + STRIP);
+            let effort = cost * walked as f64 / (bundle.units.len() * bundle.whole.groups.len()) as f64;
+            Cut { bundle, groups, end: 0, excess: ((effort / longest) as u32).checked_ilog2() }
+        };
+        let mut cuts: Vec<Cut> = tile.bundles.iter().map(cut).collect();
+        // Bands that could not be cut so finely must not come last.
+        cuts.sort_by_key(|cut| Reverse(cut.excess));
+        let mut end = 0;
+        for cut in &mut cuts {
+            end += cut.bundle.whole.groups.len().div_ceil(cut.groups);
+            cut.end = end;
+        }
+        Self { plan, cuts }
+    }
+
+    pub fn len(&self) -> usize {
+        self.cuts.last().map_or(0, |cut| cut.end)
+    }
+
+    pub fn get(&self, index: usize) -> BundleBand<'a> {
+        let (before, rest) = self.cuts.split_at(self.cuts.partition_point(|cut| cut.end <= index));
+        let start = before.last().map_or(0, |cut| cut.end);
+        self.plan.bands(rest[0].bundle, rest[0].groups).nth(index - start).expect("the cut has that many")
+    }
+}
