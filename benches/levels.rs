@@ -3,7 +3,7 @@
 //! ```sh
 //! cargo bench --bench levels -- 21                                  # counts each level
 //! cargo bench --bench levels -- 28 samples=6 levels=8,9             # estimates two
-//! cargo bench --bench levels -- 21 rounds=3 / widest=8 / scheme=1   # sets two changes against the usual
+//! cargo bench --bench levels -- 20 rounds=3 / widest=8 / scheme=1   # sets two changes against the usual
 //! ```
 //!
 //! Settings before the first `/` hold throughout. They are `samples`, `rounds` and `levels`; and `scheme`, `kernel`,
@@ -23,7 +23,6 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
     let tuning = &mut profiler.tuning;
     match name {
         "scheme" if value == "1" => profiler.scheme = Scheme::Fixed,
-        "scheme" if value == "newest" => profiler.scheme = Scheme::newest(profiler.size),
         "kernel" => {
             profiler.kernel = value.parse()?;
             tuning.slots_from = Tuning::for_this_cpu(profiler.size, 1, profiler.kernel).slots_from;
@@ -32,8 +31,9 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
         "slots_from" => tuning.slots_from = value.parse()?,
         "filters_from" => tuning.filters_from = value.parse()?,
         "folds" => tuning.folds = value.parse()?,
+        "turns_rows_from" => tuning.turns_rows_from = value.parse()?,
         "sparse_from" => tuning.sparse_from = value.parse()?,
-        "widest_slots" => tuning.widest_slots = value.parse()?,
+        "widens_slots" => tuning.widens_slots = value.parse()?,
         "wide_slots_from" => tuning.wide_slots_from = value.parse()?,
         "widest" => tuning.widest = value.parse()?,
         "cache_bytes" => tuning.cache_bytes = bytes()?,
@@ -68,7 +68,8 @@ fn main() -> Result<()> {
     let mut parts = arguments.get(1..).unwrap_or_default().split(|argument| argument == "/");
 
     let tuning = Tuning::for_this_cpu(size, 1, Kernel::Auto);
-    let mut usual = Profiler { size, scheme: Scheme::newest(size), tuning, kernel: Kernel::Auto, memory: None };
+    let scheme = if size % 2 == 0 { Scheme::Sliding } else { Scheme::Fixed };
+    let mut usual = Profiler { size, scheme, tuning, kernel: Kernel::Auto, memory: None };
     let mut levels = usual.levels();
     let mut samples = if size <= 22 { 0 } else { 8 };
     let mut rounds = 1;
@@ -91,24 +92,30 @@ fn main() -> Result<()> {
         profilers.push(changed);
     }
 
-    println!("| level | with | heavy colour | seconds | ratio | lists | row sets | groups | samples counted twice |");
-    println!("| ---: | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |");
+    println!(
+        "| level | with | heavy colour | seconds | ratio | lists | row sets | groups | samples counted twice | seconds sampled |"
+    );
+    println!("| ---: | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
     let mut totals = vec![0.0; profilers.len()];
     for k in levels {
         let profiles = alternate(&profilers, k, samples, rounds)?;
         for ((name, profile), total) in names.iter().zip(&profiles).zip(&mut totals) {
-            let LevelProfile { technique, seconds, building_seconds, groups, row_sets, repeated } = profile;
+            let LevelProfile { technique, seconds, building_seconds, sampled_seconds, groups, row_sets, repeated } =
+                profile;
             let ratio = seconds / profiles[0].seconds;
             let sampled = match samples {
-                0 => "| | |".to_owned(),
-                _ => format!("{:.1}% | {row_sets:.1} | {groups:.0} | {repeated}", 100.0 * building_seconds / seconds),
+                0 => "| | | |".to_owned(),
+                _ => format!(
+                    "{:.1}% | {row_sets:.1} | {groups:.0} | {repeated} | {sampled_seconds:.3}",
+                    100.0 * building_seconds / seconds
+                ),
             };
             println!("| {k} | {name} | {technique} | {seconds:.3e} | {ratio:.3} | {sampled} |");
             *total += seconds;
         }
     }
     for (name, total) in names.iter().zip(&totals) {
-        println!("| all | {name} | | {total:.3e} | {:.3} | | | | |", total / totals[0]);
+        println!("| all | {name} | | {total:.3e} | {:.3} | | | | | |", total / totals[0]);
     }
     Ok(())
 }

@@ -105,8 +105,9 @@ impl Request {
             }
             _ => Division::Join,
         };
-        let scheme = if method == Method::Join && !board.is_constrained() {
-            under_way.map_or(Scheme::newest(board.size()), |work| work.scheme)
+        // All other work has the same tasks in both schemes.
+        let scheme = if method == Method::Join && board.size().is_multiple_of(2) && !board.is_constrained() {
+            under_way.map_or(Scheme::Sliding, |work| work.scheme)
         } else {
             Scheme::Fixed
         };

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::hardware::Hardware;
-use super::layout::Layout;
+use super::layout::{Layout, share_in};
 use super::pinning::Placement::{self, Compact, Cores, Spread};
 use super::sysfs::Devices;
 
@@ -70,6 +70,15 @@ fn two_sockets() -> StandIn {
     server.each("cpufreq/base_frequency", |_| "<unknown>");
     server.each("cpufreq/scaling_governor", |_| "schedutil");
     server
+}
+
+#[test]
+fn a_thread_shares_each_cache_with_as_many_others_as_can_be_on_it() {
+    let server = two_sockets();
+    server.cache(2, |_| "1024K", |cpu| format!("{},{}", cpu % 8, cpu % 8 + 8));
+    let share = |machine: &StandIn, threads| share_in(&Devices::under(machine.root.path()), threads);
+    assert_eq!([1, 2, 16].map(|threads| share(&server, threads)), [33 << 20, 33 << 19, 17 << 19].map(Some));
+    assert_eq!(share(&StandIn::new(2), 2), None);
 }
 
 #[test]

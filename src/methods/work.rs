@@ -74,8 +74,7 @@ impl Work {
                 "classic" => Division::Classic { depth: depth()? },
                 _ => Division::Search(Split { branching: field("branching")?.parse().ok()?, depth: depth()? }),
             };
-            let has_scheme =
-                scheme == Scheme::Fixed || !board.is_constrained() && scheme == Scheme::newest(board.size());
+            let has_scheme = scheme == Scheme::Fixed || !board.is_constrained();
             has_scheme.then_some(Self { board, division, scheme })
         };
         read().filter(|work| work.to_string() == text)

@@ -23,24 +23,11 @@ pub enum Scheme {
     Fixed = 1,
     /// On even boards, some of the join's units are circles of row sets.
     Sliding = 2,
-    /// On odd boards, a unit of the join is a pattern of the heavy colour's rows, in each place that it can shift to.
-    Shifting = 3,
 }
 
 impl Scheme {
-    /// The scheme of a new count of an empty board by the join. It can have no other but the first.
-    pub fn newest(size: usize) -> Self {
-        /// Past this, the sum of a unit's shifts might not fit the cells of a GPU.
-        const LARGEST_SHIFTING: usize = 29;
-        match size % 2 {
-            0 => Self::Sliding,
-            _ if size <= LARGEST_SHIFTING => Self::Shifting,
-            _ => Self::Fixed,
-        }
-    }
-
     pub(crate) fn numbered(number: u32) -> Option<Self> {
-        [Self::Fixed, Self::Sliding, Self::Shifting].into_iter().find(|scheme| scheme.number() == number)
+        [Self::Fixed, Self::Sliding].into_iter().find(|scheme| scheme.number() == number)
     }
 
     pub(crate) fn number(self) -> u32 {

@@ -55,8 +55,11 @@ pub struct Tuning {
     pub wide_slots_from: f64,
     /// The most row sets in a wide tree; a power of two.
     pub widest: usize,
-    /// The same for a tree of slots, which reads all of its table again and again. A GPU sets this itself.
-    pub widest_slots: usize,
+    /// Whether heavy trees of slots may be wide, as sparse ones are, where rows do not slide. A GPU sets this itself.
+    pub widens_slots: bool,
+    /// From this size, an odd board's units may be joined upside down, so that more share a wide tree. Below it, the
+    /// further trees cost more than they save. A GPU sets this itself.
+    pub turns_rows_from: usize,
     /// The placements in a block of slots or of filtered lanes.
     pub leaf: usize,
     /// One thread's share of the caches.
@@ -89,8 +92,9 @@ impl Tuning {
         query_form: QueryForm::Vectors,
         sparse_from: 5,
         wide_slots_from: 60.0,
-        widest: 32,
-        widest_slots: 16,
+        widest: 16,
+        widens_slots: true,
+        turns_rows_from: 19,
         leaf: Bits::LEN,
         cache_bytes: 2 << 20,
         band_bytes: 384 << 10,
@@ -156,9 +160,9 @@ impl Tuning {
     pub(crate) fn technique(&self, level: &Level, colour: Colour) -> Technique {
         let per_column_set = level.placements_per_column_set(colour);
         let has_rare_hits = colour == level.heavy() && level.surplus() >= self.sparse_from;
-        let can_widen = colour == level.heavy() && !level.slides && self.widest_slots > 1;
+        let can_widen = colour == level.heavy() && !level.slides && self.widens_slots;
         let suits_wide_slots =
-            self.widest_slots > 1 && level.surplus() == self.sparse_from && per_column_set >= self.wide_slots_from;
+            self.widens_slots && level.surplus() == self.sparse_from && per_column_set >= self.wide_slots_from;
         let suits_filters = per_column_set >= self.filters_from;
         if has_rare_hits && !suits_wide_slots {
             Technique::Sparse

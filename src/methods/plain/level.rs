@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::sets::{Heavy, Sets, shape};
+use super::sets::Sets;
 use super::squares::Squares;
 use super::ways::{Colour, ways};
 use crate::board::Board;
@@ -23,8 +23,6 @@ pub struct PlainLevel {
     scheme: Scheme,
     is_middle: bool,
     slides: bool,
-    /// In scheme 3, the colour whose rows shift.
-    shifting: Option<Heavy>,
     even: Sets,
     odd: Sets,
 }
@@ -34,10 +32,9 @@ impl PlainLevel {
         let size = board.size();
         let is_middle = 4 * k == size;
         let slides = scheme == Scheme::Sliding && size.is_multiple_of(2) && 4 * k <= size + 4 && k < size / 2;
-        let shifting = (scheme == Scheme::Shifting).then(|| if 4 * k > size + 2 { Heavy::Black } else { Heavy::White });
-        let even = Sets::new(size.div_ceil(2), k, is_middle, slides, shifting, pass);
-        let odd = Sets::new(size / 2, k - size % 2, is_middle, slides, shifting, pass);
-        Self { size, squares: Squares::new(board, pass), scheme, is_middle, slides, shifting, even, odd }
+        let even = Sets::new(size.div_ceil(2), k, is_middle, slides, pass);
+        let odd = Sets::new(size / 2, k - size % 2, is_middle, slides, pass);
+        Self { size, squares: Squares::new(board, pass), scheme, is_middle, slides, even, odd }
     }
 
     /// Every Ce.
@@ -45,7 +42,7 @@ impl PlainLevel {
         &self.even.ranked
     }
 
-    /// The units of a task that count, each with its weight. In scheme 3, each of their shifts is among them.
+    /// The units of a task that count, each with its weight.
     pub fn units(&self, index: usize) -> Vec<(Rows, u128)> {
         let (even_ranks, odd_ranks) = if self.slides {
             let even = index % self.even.ranked.len();
@@ -55,20 +52,15 @@ impl PlainLevel {
             let [a, b] = uninterleaved(index);
             (8 * a..8 * a + 8, 8 * b..8 * b + 8)
         } else {
-            let side = if self.scheme == Scheme::Sliding { 16 } else { 32 };
-            let [a, b] = uninterleaved(index / side);
-            let only = side * a + index % side;
-            let (one, many) = (only..only + 1, side * b..side * b + side);
-            if self.shifting == Some(Heavy::White) { (many, one) } else { (one, many) }
+            let [a, b] = uninterleaved(index / 16);
+            let even = 16 * a + index % 16;
+            (even..even + 1, 16 * b..16 * b + 16)
         };
         let mut units = Vec::new();
         for &even in even_ranks.filter_map(|rank| self.even.ranked.get(rank)) {
             for &odd in odd_ranks.clone().filter_map(|rank| self.odd.ranked.get(rank)) {
                 let unit = Rows { even, odd };
-                match self.shifting {
-                    Some(heavy) => units.extend(self.shifts(unit, heavy)),
-                    None => units.extend(self.unit_weight(unit).map(|weight| (unit, weight))),
-                }
+                units.extend(self.unit_weight(unit).map(|weight| (unit, weight)));
             }
         }
         units
@@ -82,28 +74,6 @@ impl PlainLevel {
 
     pub fn window_count(&self) -> usize {
         if self.slides { self.size } else { 1 }
-    }
-
-    /// A unit's shifts in scheme 3, with their weights. It has none if the heavy colour has neither of the first two rows.
-    fn shifts(&self, unit: Rows, heavy: Heavy) -> Vec<(Rows, u128)> {
-        let mut even = self.even.lines_of(heavy, unit.even);
-        let mut odd = self.odd.lines_of(heavy, unit.odd);
-        let mut shifts = Vec::new();
-        if even.is_multiple_of(2) && odd.is_multiple_of(2) {
-            return shifts;
-        }
-        while even < 1 << self.size.div_ceil(2) && odd < 1 << (self.size / 2) {
-            let (sets, lead) = if heavy == Heavy::Black { (&self.even, even) } else { (&self.odd, odd) };
-            let [own, reverse] = [lead, sets.reversed(lead)].map(|set| (shape(set), set));
-            let weight = u128::from(own <= reverse) + u128::from(own < reverse);
-            if weight > 0 {
-                shifts
-                    .push((Rows { even: self.even.lines_of(heavy, even), odd: self.odd.lines_of(heavy, odd) }, weight));
-            }
-            even *= 2;
-            odd *= 2;
-        }
-        shifts
     }
 
     /// `None` unless it is the greatest of its images.

@@ -2,18 +2,6 @@
 
 use crate::run::task::Pass;
 
-/// The colour that has more queens.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Heavy {
-    Black,
-    White,
-}
-
-/// A set, halved until it is odd.
-pub fn shape(set: u32) -> u32 {
-    if set > 0 && set.is_multiple_of(2) { shape(set / 2) } else { set }
-}
-
 /// The sets of one parity that black may take in a level.
 pub struct Sets {
     /// How many lines have this parity.
@@ -27,8 +15,8 @@ pub struct Sets {
 }
 
 impl Sets {
-    /// The sets of `len` lines out of `width`. In scheme 3 they are classed by the shapes of a colour's lines.
-    pub fn new(width: usize, len: usize, is_middle: bool, slides: bool, shapes: Option<Heavy>, pass: Pass) -> Self {
+    /// The sets of `len` lines out of `width`.
+    pub fn new(width: usize, len: usize, is_middle: bool, slides: bool, pass: Pass) -> Self {
         let mut sets = Self { width, ranked: Vec::new(), classes: vec![0; 1 << width], ranks: vec![0; 1 << width] };
         let rotations = if slides { width } else { 1 };
         let mut keys = Vec::new();
@@ -39,10 +27,7 @@ impl Sets {
             };
             let other = if is_middle { sets.complement(set) } else { set };
             let images = [set, sets.reversed(set), other, sets.reversed(other)];
-            let least = match shapes.map(|heavy| sets.lines_of(heavy, set)) {
-                Some(lines) => -i64::from(shape(lines).min(shape(sets.reversed(lines)))),
-                None => i64::from(images.map(least_rotation).into_iter().fold(set, u32::min)),
-            };
+            let least = i64::from(images.map(least_rotation).into_iter().fold(set, u32::min));
             let class = if pass == Pass::First { least } else { -least };
             keys.push((class, least_rotation(set), set));
         }
@@ -53,11 +38,6 @@ impl Sets {
             sets.ranks[set as usize] = rank;
         }
         sets
-    }
-
-    /// The heavy colour's lines, given black's; or the other way round.
-    pub fn lines_of(&self, heavy: Heavy, set: u32) -> u32 {
-        if heavy == Heavy::Black { set } else { self.complement(set) }
     }
 
     pub fn class(&self, set: u32) -> i64 {

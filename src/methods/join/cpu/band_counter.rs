@@ -61,7 +61,7 @@ impl BandCounter {
         }
     }
 
-    /// Each unit or shift has a light join, and they share their heavy joins.
+    /// Each unit has a light join, and they share their heavy joins.
     fn count_rows<C: Width>(
         &mut self,
         inputs: &BandInputs,

@@ -42,7 +42,7 @@ impl LevelStrategy {
     /// Whether two strips of a table do. Slots meet every row of it, and would otherwise wait for the memory.
     pub fn fits_the_cache(&self, level: &Level) -> bool {
         self.heavy == Technique::Sparse
-            || table_bytes(2 * STRIP, self.width * self.most_rows(level)) <= self.cached_bytes()
+            || table_bytes(2 * STRIP, self.most_places(level) * self.most_rows(level)) <= self.cached_bytes()
     }
 
     /// The groups in each band, when a table is cut into `pieces` at least, as far as it has strips.
@@ -69,13 +69,13 @@ impl LevelStrategy {
         const BANDS_OF_QUERIES: f64 = 4.0;
         /// The narrow tables that a wide one is cut into.
         const DIGITS: usize = 3;
-        let rows = self.width * self.most_rows(level);
+        let rows = self.most_places(level) * self.most_rows(level);
         let groups = self.frame(level).all_groups();
 
         let whole = table_bytes(groups.next_multiple_of(STRIP), rows);
         let heavy_table = self.most_table_bytes(table_bytes(STRIP, rows)).min(whole);
         // A wide tree may have a single row set, and then the light table is as large as the heavy one.
-        let light_table = heavy_table.min(whole / self.width);
+        let light_table = heavy_table.min(whole / self.most_places(level));
         // A circle also keeps its first light table, and a sum of them.
         let light_tables = if self.slides { 3 } else { 1 };
         let narrow_tables = heavy_table + light_tables * light_table;

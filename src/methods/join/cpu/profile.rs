@@ -37,6 +37,8 @@ pub struct LevelProfile {
     pub seconds: f64,
     /// The part of that which builds lists. Only samples tell it, and what follows.
     pub building_seconds: f64,
+    /// The time for which the samples themselves were counted.
+    pub sampled_seconds: f64,
     /// The mean number of groups in a band.
     pub groups: f64,
     /// The mean number of row sets in a heavy tree.
@@ -81,6 +83,7 @@ impl Profiler {
             let building = sample.building_pace * building_costs.of_task(plan, task);
             profile.seconds += (sample.seconds + building) * scale;
             profile.building_seconds += building * scale;
+            profile.sampled_seconds += sample.own_seconds;
             profile.groups += sample.groups as f64 / samples as f64;
             profile.row_sets += sample.row_sets as f64 / samples as f64;
             profile.repeated += usize::from(sample.was_repeated);

@@ -11,10 +11,8 @@ use crate::run::pool::Pool;
 use crate::run::task::{Pass, Scheme};
 use crate::simd::kernel::Isa;
 
-/// The least board that has a middle level and a level of rare hits, and the least that has shifts and such a level.
-fn proving_size(scheme: Scheme) -> usize {
-    if scheme == Scheme::Shifting { 11 } else { 12 }
-}
+/// The least board with a middle level and a level of rare hits.
+const PROVING_SIZE: usize = 12;
 
 /// Ample for that board. Giving a budget spares it asking the system for one.
 const PROVING_BYTES: u64 = 16 << 20;
@@ -22,8 +20,8 @@ const PROVING_BYTES: u64 = 16 << 20;
 /// So that every worker can take part. Each uses far less than its bound.
 const PER_WORKER: u64 = 1 << 20;
 
-/// The proving boards' rarest hits are a step short of the usual sparse join.
-const WITH_SPARSE: Tuning = Tuning { sparse_from: 3, ..Tuning::USUAL };
+/// The proving board's rarest hits are a step short of the usual sparse join.
+const WITH_SPARSE: Tuning = Tuning { sparse_from: 4, ..Tuning::USUAL };
 
 /// Smaller boards take only the techniques of that one count, and take no longer than
 /// proving the rest would.
@@ -33,12 +31,11 @@ const ALL_PATHS_FROM: usize = 19;
 pub fn prove(size: usize, scheme: Scheme, isa: Isa, pool: &Pool, name: &str) -> Result<(), Error> {
     let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
     for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {
-        let proving_size = proving_size(scheme);
-        let levels = Level::all(proving_size, Pass::all(false), scheme);
+        let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
         let budget =
             Budget::new(size, Some(Budget::needed(PROVING_BYTES + PER_WORKER * pool.threads() as u64, pool.threads())));
         let join = CpuJoin::new(levels, tuning, isa, budget, pool)?;
-        published::TOTAL.prove_multiple(proving_size, tuning.inflation(), join.count_all(pool)?.total(&[])?, name)?;
+        published::TOTAL.prove_multiple(PROVING_SIZE, tuning.inflation(), join.count_all(pool)?.total(&[])?, name)?;
     }
     Ok(())
 }
@@ -51,13 +48,13 @@ mod tests {
     #[test]
     fn small_boards_take_no_technique_that_the_proving_board_lacks() {
         let techniques = |size, tuning: Tuning| {
-            let levels = Level::all(size, Pass::all(false), Scheme::newest(size));
+            let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
             let of = |level: &Level| [Colour::Black, Colour::White].map(|colour| tuning.technique(level, colour));
             levels.iter().flat_map(of).collect::<std::collections::HashSet<_>>()
         };
         for size in 0..ALL_PATHS_FROM {
             let own = techniques(size, Tuning::USUAL);
-            assert!(own.is_subset(&techniques(proving_size(Scheme::newest(size)), WITH_SPARSE)), "N = {size}: {own:?}");
+            assert!(own.is_subset(&techniques(PROVING_SIZE, WITH_SPARSE)), "N = {size}: {own:?}");
         }
     }
 }

@@ -22,6 +22,8 @@ pub struct Sample {
     pub seconds: f64,
     /// The seconds that building takes for each unit of its cost.
     pub building_pace: f64,
+    /// The time of all that it counted, once over and not scaled up.
+    pub own_seconds: f64,
     /// The groups in its band, and the row sets in its heavy tree.
     pub groups: usize,
     pub row_sets: usize,
@@ -62,18 +64,21 @@ pub fn take_sample(
     if seconds < WARM_SECONDS {
         (_, seconds) = timed(&route)?;
     }
+    let mut own_seconds = seconds;
     if let Joins::Circle { unit, patterns } = &mut route.joins
         && patterns[0].lights.last() != Some(&unit.first_light)
     {
         // The time of the first light join belongs to an earlier pattern.
         patterns.clear();
         let (_, first_light) = timed(&route)?;
+        own_seconds += first_light;
         seconds -= first_light.min(seconds);
     }
     Ok(Sample {
         count: count as f64 * scale / level.window_count() as f64,
         seconds: seconds * scale,
         building_pace,
+        own_seconds,
         groups: band.groups.len(),
         row_sets: band.units,
         was_repeated: lone.repeats() > 0,

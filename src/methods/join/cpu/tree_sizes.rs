@@ -74,7 +74,7 @@ impl LevelFit {
         let each = Queries::bytes_each(level.queens(level.heavy()).div_ceil(2));
         let in_group = (queries.kept / each as u64) as f64 / strategy.frame(level).all_groups() as f64;
         strategy.most_in_group = strategy.most_in_group.min(2.0 * in_group);
-        let others = queries.and(strategy.light_footprint(level, strategy.width));
+        let others = queries.and(strategy.light_footprint(level, strategy.most_places(level)));
 
         // The other threads need room to count, or to build the queries that come next.
         let for_one = (queries.kept + queries.building).max(strategy.worker_bytes(level));

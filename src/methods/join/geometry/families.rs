@@ -1,21 +1,11 @@
 //! The sets of lines that a level can use, numbered in the order that the symmetry rules need.
 
 use super::allowed::LineRule;
-use super::lines::{Colour, LineSet, Parity};
+use super::lines::{LineSet, Parity};
 use crate::run::task::Pass;
 
 /// A set's position in its [`Family`]. There are at most C(16, 8) = 12,870.
 pub type Rank = u16;
-
-/// Which sets have one class. A set and its reverse always do.
-#[derive(Clone, Copy)]
-pub enum Classes {
-    /// The class is the least of the set's images.
-    Images { complements: bool, rotations: bool },
-    /// The class is the lesser of two shapes: that of the lines which the set leaves this colour, and its reverse. The
-    /// shortest shapes come last. So they count the most cells, and it is they that have the most shifts.
-    Shapes(Colour),
-}
 
 /// All the sets of one parity that black's queens may take in a level, ordered by class.
 pub struct Family {
@@ -29,24 +19,18 @@ pub struct Family {
 }
 
 impl Family {
-    /// The sets of `len` lines. The second pass orders their classes the other way round.
-    pub fn new(width: usize, len: usize, classes: Classes, pass: Pass) -> Self {
+    /// The sets of `len` lines. A set's class is the least of it and its reverse and, if asked, of
+    /// their complements and of the rotations of all those. The second pass orders classes the other
+    /// way round.
+    pub fn new(width: usize, len: usize, with_complements: bool, with_rotations: bool, pass: Pass) -> Self {
         let least_rotation = |set: LineSet| {
             let rotations = std::iter::successors(Some(set), |set| Some(set.rotated(width)));
-            let count = if matches!(classes, Classes::Images { rotations: true, .. }) { width } else { 1 };
-            rotations.take(count).fold(set, LineSet::min)
+            rotations.take(if with_rotations { width } else { 1 }).fold(set, LineSet::min)
         };
         let class = |set: LineSet| {
             let least = |set: LineSet| least_rotation(set).min(least_rotation(set.reversed(width)));
-            let class = match classes {
-                Classes::Images { complements: true, .. } => least(set).min(least(set.complement(width))).0,
-                Classes::Images { complements: false, .. } => least(set).0,
-                Classes::Shapes(colour) => {
-                    let lines = colour.lines(set, width);
-                    !lines.shape().min(lines.reversed(width).shape()).0
-                }
-            };
-            if pass == Pass::First { class } else { !class }
+            let class = if with_complements { least(set).min(least(set.complement(width))) } else { least(set) };
+            if pass == Pass::First { class.0 } else { !class.0 }
         };
         let all = (0..1u32 << width).filter(|set| set.count_ones() as usize == len).map(LineSet);
         let mut ordered: Vec<(u32, LineSet)> = all.map(|set| (class(set), set)).collect();

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use super::allowed::{Allowed, LineRule, Symmetries};
-use super::families::{Classes, Families, Family, OddColumns, Rank};
+use super::families::{Families, Family, OddColumns, Rank};
 use super::frame::Frame;
 use super::lengths::Lengths;
 use super::lines::{Colour, Parity};
@@ -114,24 +114,19 @@ impl Level {
     }
 
     fn within(allowed: Option<Allowed>, size: usize, k: usize, pass: Pass, scheme: Scheme) -> Option<Self> {
-        debug_assert!(scheme == Scheme::Fixed || scheme == Scheme::newest(size));
         let black = 2 * k - size % 2;
         let majority = if 2 * black >= size { Colour::Black } else { Colour::White };
         let least_spread = least_spread(size, majority, [k, black - k])?;
 
         // A circle needs both colours.
-        let can_slide = scheme == Scheme::Sliding && black < size;
+        let can_slide = scheme == Scheme::Sliding && size.is_multiple_of(2) && black < size;
         let slides = can_slide && 2 * black <= size + MOST_SLIDING_SURPLUS;
         let is_middle = 4 * k == size;
         let symmetries = allowed.as_ref().map_or(Symmetries::ALL, |allowed| allowed.symmetries);
         let rules = |rule: fn(&Allowed, Parity) -> LineRule| {
             [Parity::Even, Parity::Odd].map(|parity| allowed.as_ref().map(|own| rule(own, parity)).unwrap_or_default())
         };
-        let classes = match scheme {
-            Scheme::Shifting => Classes::Shapes(majority),
-            Scheme::Fixed | Scheme::Sliding => Classes::Images { complements: is_middle, rotations: slides },
-        };
-        let family = |parity: Parity, len| Family::new(parity.lines(size), len, classes, pass);
+        let family = |parity: Parity, len| Family::new(parity.lines(size), len, is_middle, slides, pass);
         let even = family(Parity::Even, k);
         let odd = family(Parity::Odd, black - k);
         let families = Families::new(even, odd, size % 2 == 1 && symmetries.left_right, rules(Allowed::column_rule));
@@ -191,6 +186,11 @@ impl Level {
     /// The colour whose table is kept.
     pub fn light(&self) -> Colour {
         self.heavy().other()
+    }
+
+    /// The parity of the rows of the heavy colour's queries. Its tree has the others.
+    pub fn query_rows(&self) -> Parity {
+        self.heavy().rows_meeting(Parity::Even)
     }
 
     pub fn family(&self, parity: Parity) -> &Family {

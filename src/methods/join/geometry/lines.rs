@@ -48,15 +48,6 @@ impl LineSet {
         Self(self.0 << 1 & low_bits(width) | self.0 << 1 >> width)
     }
 
-    /// Its lines moved up together, until the first line is among them.
-    pub fn shape(self) -> Self {
-        Self(self.0.checked_shr(self.0.trailing_zeros()).unwrap_or(0))
-    }
-
-    pub fn has(self, index: usize) -> bool {
-        self.0 >> index & 1 == 1
-    }
-
     pub fn complement(self, width: usize) -> Self {
         Self(!self.0 & low_bits(width))
     }

@@ -6,8 +6,8 @@
 //! | `allowed` | The squares and the symmetries of a board with constraints. |
 //! | `unit`, `spread`, `level` | Levels and their units. |
 //! | `lattice`, `lengths` | A colour's two lattices, and how many placements to expect on each. |
-//! | `circle`, `shifts`, `symmetry` | Rows that slide or shift, and the weights of units and cells. |
-//! | `frame`, `home` | Folded columns, and moved rows that share a list. |
+//! | `circle`, `symmetry` | Sliding rows, and the weights of units and cells. |
+//! | `frame`, `home` | Folded columns, and shifted rows that share a list. |
 
 pub mod allowed;
 pub mod circle;
@@ -19,7 +19,6 @@ pub mod lattice;
 pub mod lengths;
 pub mod level;
 pub mod lines;
-mod shifts;
 mod spread;
 mod symmetry;
 #[cfg(test)]

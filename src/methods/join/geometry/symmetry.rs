@@ -6,16 +6,16 @@ use super::families::{OddColumns, Rank};
 use super::level::Level;
 use super::lines::Parity;
 use super::unit::{CellRange, Unit};
-use crate::run::task::Scheme;
 
 impl Level {
     /// How many sets of rows this unit stands for; 0 if another unit stands for it, or it has no solutions.
     pub fn weight(&self, unit: Unit) -> u32 {
-        match self.scheme {
-            _ if self.slides => self.circle_weight(unit),
-            _ if !self.can_spread(unit) || !self.is_open(unit) => 0,
-            Scheme::Fixed | Scheme::Sliding => self.fixed_weight(unit),
-            Scheme::Shifting => self.shifting_weight(unit),
+        if self.slides {
+            self.circle_weight(unit)
+        } else if self.can_spread(unit) && self.is_open(unit) {
+            self.fixed_weight(unit)
+        } else {
+            0
         }
     }
 
@@ -30,11 +30,10 @@ impl Level {
         !self.is_constrained() || has_rows(Parity::Even) && has_rows(Parity::Odd) && has_cells()
     }
 
-    /// Whether a unit that counts may have this set of rows. In scheme 1, an odd board counts the greater of a unit and its
+    /// Whether a unit that counts may have this set of rows. An odd board counts the greater of a unit and its
     /// upside-down image, and the odd rows decide which that is. So half of their sets are never counted.
     pub fn may_count(&self, rows: Parity, rank: Rank) -> bool {
-        let is_halved =
-            self.scheme == Scheme::Fixed && self.size % 2 == 1 && rows == Parity::Odd && self.turns_rows_over();
+        let is_halved = self.size % 2 == 1 && rows == Parity::Odd && self.turns_rows_over();
         self.are_rows_open(rows, rank) && (!is_halved || self.family(rows).reversed(rank) <= rank)
     }
 

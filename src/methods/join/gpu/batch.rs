@@ -24,7 +24,7 @@ use crate::methods::join::schedule::strategy::LevelStrategy;
 use crate::methods::join::tuning::{QueryForm, Technique};
 
 /// The most orders in a launch, less those that one more band could add.
-const MOST_ORDERS: usize = 65_535 - 512;
+const MOST_ORDERS: usize = 65_535 - 128;
 
 /// A batch ends once the host has written this many bytes for it. It holds two for each GPU, in the margin of its budget.
 const ENOUGH_WRITTEN: usize = 2 << 20;

@@ -17,7 +17,6 @@ use crate::methods::join::tasks::layout::TaskLayout;
 use crate::methods::join::tuning::Tuning;
 use crate::run::budget::Budget;
 use crate::run::pool::Pool;
-use crate::run::task::Scheme;
 
 /// A GPU is as fast as hundreds of cores, so its tiles must be larger to hide the building of their lists.
 const ENOUGH_ROW_SETS: usize = 512 * 512;
@@ -38,7 +37,7 @@ pub fn band_groups(level: &Level, strategy: &LevelStrategy) -> usize {
 
 /// A bound on the scratch space that one band of a route takes.
 pub fn band_bytes(level: &Level, strategy: &LevelStrategy) -> u64 {
-    let tables = if strategy.slides { level.size } else { (1 + level.most_shifts()) * strategy.width } as u64;
+    let tables = if strategy.slides { level.size } else { 2 * strategy.width } as u64;
     let cells = DeviceTable::bytes(band_groups(level, strategy), strategy.most_rows(level)) as u64;
     let most_blocks = strategy.route_footprint(level).kept / size_of::<Block>() as u64;
     tables * (cells + Batch::BYTES_PER_TABLE) + most_blocks * size_of::<u32>() as u64
@@ -49,14 +48,9 @@ fn most_in_cell(level: &Level, strategy: &LevelStrategy) -> u64 {
     let queens = level.queens(level.light()) as u64;
     let factorial = |n: u64| (1..=n).product::<u64>();
     let pairs = factorial(queens / 2) * factorial(queens.div_ceil(2)) * strategy.tuning.copies as u64;
-    // A heavy pattern has a window for each light row, and one more.
-    let windows = if strategy.slides { queens + 1 } else { level.most_shifts() as u64 };
-    // The most by which the weights in one route differ.
-    let factor = match level.scheme {
-        Scheme::Shifting => 2,
-        _ if strategy.width > 1 => 4,
-        _ => 1,
-    };
+    // A heavy pattern has a window for each light row, and one more. The weights of a route's units differ by up to 4.
+    let windows = if strategy.slides { queens + 1 } else { 1 };
+    let factor = if strategy.width > 1 { 4 } else { 1 };
     let images = 1 + u64::from(strategy.is_folded);
     let transposes = 2;
     let mirrors = 1 + level.size as u64 % 2;
@@ -176,11 +170,11 @@ impl Fit {
 mod tests {
     use super::*;
     use crate::limits::MAX_SIZE;
-    use crate::run::task::Pass;
+    use crate::run::task::{Pass, Scheme};
 
     #[test]
     fn cells_fit_on_every_board_and_cost_nothing_up_to_31() {
-        for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::newest(size))) {
+        for level in (0..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding)) {
             let strategy = |fits| LevelStrategy::new(&level, KernelSet::PROVEN.tuning(&level, Tuning::USUAL), |_| fits);
             assert!(cells_fit(&level, &strategy(false)), "N = {}, k = {}", level.size, level.k);
             assert_eq!(

@@ -99,8 +99,8 @@ impl KernelSet {
 
     /// The CPU's thresholds, as these kernels need them in one level.
     pub(super) fn tuning(&self, level: &Level, tuning: Tuning) -> Tuning {
-        // No card has timed wide trees outside the sparse levels.
-        let tuning = Tuning { widest_slots: 1, ..tuning };
+        // No card has timed wide trees outside the sparse levels, or trees with images.
+        let tuning = Tuning { widens_slots: false, turns_rows_from: usize::MAX, ..tuning };
         let is_sparse = tuning.technique(level, level.heavy()) == Technique::Sparse;
         // The queued kernels read only the first eight queens of a query. No light colour has more.
         let wants_bunches = is_sparse || level.surplus() >= self.bunches_from || most_query_rows(level) > PAIRED_ROWS;
@@ -128,7 +128,7 @@ mod tests {
     use crate::run::task::{Pass, Scheme};
 
     fn levels(largest: usize) -> impl Iterator<Item = Level> {
-        (0..=largest).flat_map(|size| Level::all(size, Pass::all(false), Scheme::newest(size)))
+        (0..=largest).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding))
     }
 
     #[test]

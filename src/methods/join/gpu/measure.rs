@@ -25,7 +25,7 @@ use crate::run::pool::Pool;
 use crate::run::task::{Pass, Scheme};
 
 fn levels(size: usize) -> Vec<Level> {
-    Level::all(size, Pass::all(false), Scheme::newest(size))
+    Level::all(size, Pass::all(false), Scheme::Sliding)
 }
 
 /// Some tasks of one level, as one set of kernels counted them.

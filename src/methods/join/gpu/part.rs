@@ -35,7 +35,6 @@ impl Part {
                 };
                 rows.push((lines(window), level.weight(unit)));
             }
-            rows.extend(level.shifts(unit).skip(1).map(|(shift, weight)| (lines(shift), weight)));
         }
         let frame = strategy.frame(level);
         let columns = frame.columns(Colour::Black, Parity::Even);
@@ -78,13 +77,7 @@ mod tests {
     fn every_group_of_every_kind_of_bundle_has_the_count_of_its_part() {
         let pool = pool(1);
         let halt = pool.halt();
-        let boards = [
-            (12, Scheme::Sliding),
-            (12, Scheme::Fixed),
-            (13, Scheme::Fixed),
-            (13, Scheme::Shifting),
-            (14, Scheme::Sliding),
-        ];
+        let boards = [(12, Scheme::Sliding), (12, Scheme::Fixed), (13, Scheme::Fixed), (14, Scheme::Sliding)];
         let empty = boards.map(|(size, scheme)| (Board::new(size).unwrap(), scheme));
         let mut rng = fastrand::Rng::with_seed(25);
         let constrained =
@@ -94,7 +87,7 @@ mod tests {
             let size = board.size();
             let levels = Level::of_board(board, Pass::all(board.is_constrained()), *scheme);
             let layout = TaskLayout::new(levels, &pool).unwrap();
-            let tuning = Tuning { sparse_from: 3, ..Tuning::USUAL };
+            let tuning = Tuning { sparse_from: 3, turns_rows_from: 0, ..Tuning::USUAL };
             let strategies =
                 layout.levels.iter().map(|level| LevelStrategy::new(level, tuning, |_| is_fastest)).collect();
             let plan = JoinPlan::new(layout, strategies);

@@ -14,10 +14,10 @@ use crate::run::budget::Budget;
 use crate::run::pool::Pool;
 use crate::run::task::{Pass, Scheme};
 
-/// Between them, these take every kernel, circles, shifts, deep and wide trees, and counters that roll over.
+/// Between them, these take every kernel, circles, odd boards, deep and wide trees, and counters that roll over.
 const PROOFS: [(usize, Scheme, Tuning); 4] = [
     (10, Scheme::Sliding, Tuning::USUAL),
-    (9, Scheme::Shifting, Tuning::USUAL),
+    (9, Scheme::Fixed, Tuning::USUAL),
     (10, Scheme::Fixed, Tuning { sparse_from: 2, leaf: 4, band_groups: 3, copies: 1, ..Tuning::LOWERED[0] }),
     (8, Scheme::Sliding, Tuning::LOWERED[1]),
 ];

@@ -122,7 +122,7 @@ fn no_tuning_changes_a_count() {
 #[ignore = "needs a GPU or its emulator"]
 fn the_least_budget_gives_the_same_counts() {
     for size in [12, 13] {
-        let levels = || Level::all(size, Pass::all(false), Scheme::newest(size));
+        let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
         let least = |kernels: &KernelSet| match on_gpus(kernels, levels(), Tuning::USUAL, Some(1), &pool()) {
             Err(Error::TooLittleMemory { needed, .. }) => Some(needed),
             _ => panic!("no minimum"),
@@ -137,7 +137,7 @@ fn the_least_budget_gives_the_same_counts() {
 fn counters_and_sums_carry() {
     for (size, sparse_from) in [(5, 0), (6, usize::MAX)] {
         let tuning = Tuning { copies: 70_001, sparse_from, ..Tuning::USUAL };
-        assert_matches_cpu(|| Level::all(size, Pass::all(false), Scheme::newest(size)), tuning, |_| None, None);
+        assert_matches_cpu(|| Level::all(size, Pass::all(false), Scheme::Sliding), tuning, |_| None, None);
     }
 }
 
@@ -172,7 +172,7 @@ fn queries_of_seven_to_twelve_queens_match_the_cpu() {
     for kernels in &kernel_sets() {
         let gpus = open(&Device::AllGpus, kernels, &pool).unwrap();
         for (size, k) in [(26, 7), (30, 8), (24, 9), (26, 10), (28, 11), (32, 12)] {
-            let level = Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap();
+            let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
             if gpus.iter().any(|gpu| gpu.limits.shared_bytes < kernels.most_shared_bytes(&level)) {
                 writeln!(std::io::stderr(), "SKIPPED: N = {size} needs more shared memory").unwrap();
                 continue;
@@ -197,7 +197,7 @@ fn bands_of_large_boards_match_the_cpu() {
     let pool = pool();
     for size in sizes("BAND_SIZES", "19 22 24 28") {
         for kernels in &kernel_sets() {
-            let levels = Level::all(size, Pass::all(false), Scheme::newest(size));
+            let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
             let gpu = on_gpus(kernels, levels, Tuning::USUAL, None, &pool).unwrap();
             assert!(gpu.spot_check(&pool).unwrap().iter().all(|&count| count > 0), "N = {size}");
         }
@@ -209,7 +209,7 @@ fn bands_of_large_boards_match_the_cpu() {
 fn sampled_tasks_of_every_level_match_the_cpu() {
     let mut rng = fastrand::Rng::with_seed(28);
     for size in sizes("TASK_SIZES", "24 28") {
-        let levels = || Level::all(size, Pass::all(false), Scheme::newest(size));
+        let levels = || Level::all(size, Pass::all(false), Scheme::Sliding);
         let layout = TaskLayout::new(levels(), &pool()).unwrap();
         let by_level = layout.tasks_by_level().into_iter();
         let mut tasks: Vec<usize> = by_level.flat_map(|tasks| rng.choose_multiple(tasks, 2)).collect();

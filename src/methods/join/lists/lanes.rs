@@ -73,3 +73,40 @@ fn spare_lanes(takers: usize, len: usize) -> usize {
 fn lanes_of(set: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     set.clone().step_by(LANE).map(move |start| start..set.end.min(start + LANE))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::methods::join::geometry::diagonals::Diagonals;
+
+    #[test]
+    fn lanes_keep_to_their_sets_and_their_diagonals_and_are_no_more_than_before() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let mut placements = Vec::new();
+        let mut sets = Vec::new();
+        for column_set in 0..300 {
+            let start = placements.len();
+            let len = rng.usize(..70);
+            let draw = |_| Placement { diagonals: Diagonals(rng.u64(..) & rng.u64(..)), column_set, pairs: [0; 6] };
+            placements.extend((0..len).map(draw));
+            sets.push(start..start + len);
+        }
+        let fewest_lanes: usize = sets.iter().map(|set| set.len().div_ceil(LANE)).sum();
+        let mut expected = Vec::from_iter(placements.iter().map(|own| (own.column_set, own.diagonals.0)));
+
+        let runs = gather_lanes(&mut placements, sets, 64, FILTERS, &Halt::default()).unwrap();
+        let (rest, filtered) = runs.split_last().unwrap();
+        assert!(filtered.iter().all(|run| run.lanes.len() % 64 == 0) && rest.lanes.len() < fewest_lanes / 2);
+        assert_eq!(runs.iter().map(|run| run.lanes.len()).sum::<usize>(), fewest_lanes);
+        let mut found = Vec::new();
+        for (common, lane) in runs.iter().flat_map(|run| run.lanes.iter().map(|lane| (run.common, lane))) {
+            let lane = &placements[lane.clone()];
+            assert!(lane.len() <= LANE && lane.iter().all(|own| own.column_set == lane[0].column_set));
+            assert!(lane.iter().all(|own| central(own.diagonals) & common == common));
+            found.extend(lane.iter().map(|own| (own.column_set, own.diagonals.0)));
+        }
+        expected.sort_unstable();
+        found.sort_unstable();
+        assert!(found == expected);
+    }
+}

@@ -3,7 +3,7 @@
 //! | Files | Job |
 //! | --- | --- |
 //! | `placements` | Finding the placements of a lattice. |
-//! | `sort`, `partition`, `cluster` | Ordering them, by column set or by the diagonals that they share. |
+//! | `sort`, `partition`, `cluster`, `lanes` | Ordering them, by column set or by the diagonals that they share. |
 //! | `squares`, `queries`, `steps`, `bunches` | Queries, for the CPU and in two forms for a GPU. |
 //! | `block`, `tree` | Blocks, and the tree that filters queries on their way to them. |
 //! | `spec`, `footprint` | Which list is which, and what it will take. |

@@ -61,7 +61,7 @@ mod tests {
     #[test]
     fn homes_keep_every_attack_between_two_lists() {
         let mut rng = fastrand::Rng::with_seed(21);
-        for level in (1..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::newest(size))) {
+        for level in (1..=MAX_SIZE).flat_map(|size| Level::all(size, Pass::all(false), Scheme::Sliding)) {
             for _ in 0..40 {
                 // The first and last ranks are the patterns that lie furthest from their homes.
                 let [even, odd] = [Parity::Even, Parity::Odd].map(|parity| {

@@ -28,9 +28,8 @@ pub struct ListSpec {
     pub technique: Technique,
     /// The row sets that a tree spans, from the lattice's on. A tree with more than one is *wide*.
     pub width: u8,
-    /// Whether a wide tree leaves out the row sets that lack its first row. In scheme 3, those make no unit with
-    /// queries that lack theirs.
-    pub needs_first_row: bool,
+    /// Whether a wide tree also has each of its row sets upside down.
+    pub has_images: bool,
     /// Which of the level's frames numbers its column sets.
     pub is_folded: bool,
     /// Only the first `column_sets` sets of columns are listed.
@@ -70,24 +69,19 @@ impl ListSpec {
         self.width > 1
     }
 
-    /// A wide tree in each form that its level's queries call for.
-    #[cfg(any(test, feature = "cuda"))]
-    pub fn forms(self, level: &Level) -> impl Iterator<Item = Self> + use<> {
-        let has_two = self.is_wide() && level.scheme == crate::run::task::Scheme::Shifting;
-        [self].into_iter().chain(has_two.then_some(Self { needs_first_row: true, ..self }))
-    }
-
-    /// One for each of its row sets. A wide tree leaves out those that no unit counts.
+    /// One for each of its row sets. A wide tree leaves out those that no unit counts, unless they are its images.
     pub fn lattices(self, level: &Level) -> impl Iterator<Item = Lattice> {
         let first = self.lattice.rows;
         let parity = self.lattice.row_parity();
-        let row_sets = level.family(parity).len() as Rank;
-        let is_listed = move |&rows: &Rank| {
-            !self.is_wide()
-                || level.may_count(parity, rows) && (!self.needs_first_row || level.has_first_row(parity, rows))
+        let family = level.family(parity);
+        let is_listed = move |&rows: &Rank| !self.is_wide() || level.may_count(parity, rows);
+        let with_image = move |rows: Rank| {
+            let image = self.has_images.then(|| family.reversed(rows)).filter(|&image| image != rows);
+            [rows].into_iter().chain(image)
         };
-        (first..row_sets.min(first + Rank::from(self.width)))
+        (first..(family.len() as Rank).min(first + Rank::from(self.width)))
             .filter(is_listed)
+            .flat_map(with_image)
             .map(move |rows| Lattice { rows, ..self.lattice })
     }
 

@@ -5,7 +5,6 @@ use crate::methods::join::geometry::level::Level;
 use crate::methods::join::geometry::lines::{Colour, Parity};
 use crate::methods::join::lists::footprint::Footprint;
 use crate::methods::join::lists::spec::ListSpec;
-use crate::run::task::Scheme;
 
 impl LevelStrategy {
     /// A colour's longest lists, with a tree of one row set. They are not moved to their homes.
@@ -45,17 +44,8 @@ impl LevelStrategy {
     /// Bounds on the light lists of a route whose heavy tree has `row_sets` sets of rows.
     pub fn light_footprint(&self, level: &Level, row_sets: usize) -> Footprint {
         let [queries, tree] = self.longest_footprints(level, level.light());
-        let shifts = level.most_shifts();
-        match level.scheme {
-            _ if self.slides => queries.and(tree).times(level.queens(level.light())),
-            Scheme::Fixed | Scheme::Sliding => queries.and(tree).times(row_sets),
-            // A set's shifts are in its class. So only those of the class at one end of a tree, with its two shapes,
-            // reach beyond the tree.
-            Scheme::Shifting => {
-                let shifted_sets = (row_sets * shifts).min(row_sets + 2 * (shifts - 1));
-                queries.times(shifted_sets).and(tree.times(shifts))
-            }
-        }
+        // A circle has a join for each queen. A wide tree has a light one for each of its row sets.
+        queries.and(tree).times(if self.slides { level.queens(level.light()) } else { row_sets })
     }
 
     /// Bounds on a colour's queries, and on its tree of one row set.

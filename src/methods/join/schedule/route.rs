@@ -14,7 +14,7 @@ use crate::methods::join::loops::band::Band;
 use crate::methods::join::loops::weigh::UnitCells;
 use crate::methods::join::tuning::Technique;
 
-/// One unit of a route, or one shift of it.
+/// One unit of a route.
 #[derive(Clone)]
 pub struct RouteUnit {
     pub cells: UnitCells,
@@ -74,13 +74,13 @@ impl LevelStrategy {
         match window.and_then(|window| level.windows(units[0]).nth(window)) {
             Some(rows) => Route { weight: level.weight(units[0]), ..self.route_of_rows(level, rows) },
             None if level.slides => self.circle_route(level, units[0]),
-            None => self.fixed_route(level, units, |unit| level.shifts(unit)),
+            None => self.fixed_route(level, units, |unit| level.weight(unit)),
         }
     }
 
-    /// The route of one set of rows, with no weight, no other window and no other shift.
+    /// The route of one set of rows, with no weight and no other window.
     pub fn route_of_rows(&self, level: &Level, rows: Unit) -> Route {
-        self.fixed_route(level, &[rows], |rows| std::iter::once((rows, 1)))
+        self.fixed_route(level, &[rows], |_| 1)
     }
 
     fn circle_route(&self, level: &Level, circle: Unit) -> Route {
@@ -99,32 +99,27 @@ impl LevelStrategy {
         }
     }
 
-    /// The route of some units that do not slide. The weights of their shifts differ by powers of two.
-    fn fixed_route<Shifts: Iterator<Item = (Unit, u32)>>(
-        &self,
-        level: &Level,
-        units: &[Unit],
-        shifts: impl Fn(Unit) -> Shifts,
-    ) -> Route {
-        let join = |colour, unit| self.join(level, level.lattices(colour, unit, false), level.cells(unit).odd);
-        let heavy = join(level.heavy(), units[0]);
+    /// The route of some row sets, each by itself. Their weights differ by powers of two.
+    fn fixed_route(&self, level: &Level, units: &[Unit], weight: impl Fn(Unit) -> u32) -> Route {
+        let least_weight = units.iter().map(|&unit| weight(unit)).min().unwrap_or(1);
+        let lists = self.heavy_lists(level, units[0]);
+        let heavy = self.heavy_join(level, lists, level.cells(units[0]).odd);
         let in_tree: Vec<Lattice> = heavy.tree.lattices(level).collect();
-        let whole = self.whole_table(level, units, Some(heavy.tree));
-        let mut route_units = Vec::with_capacity(units.len());
-        for &unit in units {
-            let [_, own] = level.lattices(level.heavy(), unit, false);
+        let route_unit = |&unit: &Unit| {
+            let is_upright = unit.rows(level.query_rows()) == lists.queries;
+            let [_, own] =
+                level.lattices(level.heavy(), if is_upright { unit } else { level.upside_down(unit) }, false);
             // A narrow tree is at its home, and so may have other rows.
             let place = in_tree.iter().position(|&lattice| !heavy.tree.is_wide() || lattice == own);
             let place = place.expect("a wide tree has the rows of every unit that counts");
             let range = level.cells(unit);
-            route_units.extend(shifts(unit).map(|(rows, factor)| RouteUnit {
-                cells: UnitCells { place, range, factor },
-                first_light: join(level.light(), rows),
-            }));
-        }
-        let mut units = route_units;
-        let least_weight = units.iter().map(|unit| unit.cells.factor).min().unwrap_or(1);
-        units.iter_mut().for_each(|unit| unit.cells.factor /= least_weight);
+            RouteUnit {
+                cells: UnitCells { place, range, factor: weight(unit) / least_weight },
+                first_light: self.join(level, level.lattices(level.light(), unit, false), range.odd),
+            }
+        };
+        let whole = self.whole_table(level, units, Some(heavy.tree));
+        let units = units.iter().map(route_unit).collect();
         let joins = match &level.by_square {
             None => Joins::Rows { units, heavy },
             Some(squares) => Joins::BySquare { units, heavy: by_square(heavy, squares) },

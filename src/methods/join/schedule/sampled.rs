@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::strategy::LevelStrategy;
+use super::strategy::{HeavyLists, LevelStrategy};
 use crate::error::Error;
 use crate::methods::join::geometry::families::Rank;
 use crate::methods::join::geometry::lattice::Lattice;
 use crate::methods::join::geometry::level::Level;
 use crate::methods::join::geometry::lines::Parity;
-use crate::methods::join::geometry::unit::Unit;
 use crate::methods::join::lists::footprint::Footprint;
 use crate::methods::join::lists::placements::Guess;
 use crate::methods::join::lists::spec::ListSpec;
@@ -50,7 +49,7 @@ impl SampledLengths {
 /// The heavy queries of each set of rows. They may repeat.
 pub fn heavy_queries(level: &Level, strategy: &LevelStrategy) -> impl Iterator<Item = ListSpec> {
     (0..level.family(level.query_rows()).len() as Rank).map(|rows| {
-        let [queries, tree] = level.lattices(level.heavy(), Unit { even: 0, odd: 0 }, false);
-        strategy.join(level, [Lattice { rows, ..queries }, tree], level.column_sets(Parity::Odd)).queries
+        let lists = HeavyLists { tree: 0, has_images: false, queries: rows };
+        strategy.heavy_join(level, lists, level.column_sets(Parity::Odd)).queries
     })
 }

@@ -11,7 +11,6 @@ use crate::methods::join::geometry::unit::Unit;
 use crate::methods::join::lists::queries::PADDING;
 use crate::methods::join::lists::spec::{Join, ListSpec};
 use crate::methods::join::tuning::{QueryForm, Technique, Tuning};
-use crate::run::task::Scheme;
 
 /// The light trees of fixed rows serve many limits on the column sets, so they are built for one of this many.
 const LIMITS: usize = 16;
@@ -48,7 +47,9 @@ impl LevelStrategy {
         let mut strategy = Self::fastest(level, tuning);
         strategy.slides &= fits(&strategy);
         // A slot's row in the table must fit 16 bits.
-        while strategy.width > 1 && (strategy.width * strategy.most_rows(level) > 1 << 16 || !fits(&strategy)) {
+        while strategy.width > 1
+            && (strategy.most_places(level) * strategy.most_rows(level) > 1 << 16 || !fits(&strategy))
+        {
             strategy.width /= 2;
         }
         strategy.is_folded &= fits(&strategy);
@@ -66,8 +67,8 @@ impl LevelStrategy {
         let widest = match heavy {
             _ if level.slides => 1,
             Technique::Lanes | Technique::FilteredLanes => 1,
-            Technique::Slots => tuning.widest.min(tuning.widest_slots),
-            Technique::Sparse => tuning.widest,
+            Technique::Slots if !tuning.widens_slots => 1,
+            Technique::Slots | Technique::Sparse => tuning.widest,
         };
         let [black, white] = [Colour::Black, Colour::White].map(|colour| level.lengths(colour, Parity::Even));
         let longest = |lengths: &Lengths| lengths.bounds[usize::from(lengths.roomiest)];
@@ -103,6 +104,18 @@ impl LevelStrategy {
         rows(Colour::Black).max(rows(Colour::White)) + 1
     }
 
+    /// Whether wide trees may have images. An odd board counts only half of the sets of odd rows, so where black is heavy,
+    /// a tree would be only half as wide as its task.
+    fn turns_rows(&self, level: &Level) -> bool {
+        let is_halved = level.size % 2 == 1 && level.heavy() == Colour::Black && !level.is_constrained();
+        is_halved && level.size >= self.tuning.turns_rows_from
+    }
+
+    /// A bound on the row sets in any heavy tree. The image of the first may be just before its range.
+    pub fn most_places(&self, level: &Level) -> usize {
+        self.width + usize::from(self.width > 1 && self.turns_rows(level))
+    }
+
     /// The row sets that the heavy tree with these rows spans. It starts at a multiple of that.
     fn width_at(&self, rows: Rank) -> usize {
         self.own_widths.get(usize::from(rows)).map_or(self.width, |&width| width.into())
@@ -111,21 +124,33 @@ impl LevelStrategy {
     pub fn heavy_lists(&self, level: &Level, unit: Unit) -> HeavyLists {
         let [queries, tree] = level.lattices(level.heavy(), unit, false);
         let width = self.width_at(tree.rows);
+        // A unit has the same counts upside down. So if a task has both images of the queries, one list serves.
+        let image = level.family(queries.row_parity()).reversed(queries.rows);
+        let side = level.patch().side as Rank;
+        let has_images =
+            width > 1 && self.turns_rows(level) && image != queries.rows && image / side == queries.rows / side;
         HeavyLists {
             tree: tree.rows - tree.rows % width as Rank,
-            needs_first_row: width > 1 && needs_first_row(level, queries),
-            queries: queries.rows,
+            has_images,
+            queries: if has_images { queries.rows.min(image) } else { queries.rows },
         }
     }
 
-    /// The heavy tree that has this row set, with all its others. The level's rows must not slide.
-    pub fn heavy_tree(&self, level: &Level, rows: Rank) -> ListSpec {
-        let lattices = level.lattices(level.heavy(), Unit { even: rows, odd: rows }, false);
-        let lattices = [Lattice { rows: 0, ..lattices[0] }, lattices[1]];
-        ListSpec { needs_first_row: false, ..self.join(level, lattices, level.column_sets(Parity::Odd)).tree }
+    /// The join of some heavy lists, in a level whose rows do not slide.
+    pub fn heavy_join(&self, level: &Level, lists: HeavyLists, needed: usize) -> Join {
+        let [queries, tree] = level.lattices(level.heavy(), Unit { even: 0, odd: 0 }, false);
+        let lattices = [Lattice { rows: lists.queries, ..queries }, Lattice { rows: lists.tree, ..tree }];
+        let join = self.join(level, lattices, needed);
+        Join { tree: ListSpec { has_images: lists.has_images, ..join.tree }, ..join }
     }
 
-    /// All of the level's wide trees, in order, each with all its row sets.
+    /// The heavy tree that starts with this row set, at its largest.
+    pub fn heavy_tree(&self, level: &Level, tree: Rank) -> ListSpec {
+        let has_images = self.width_at(tree) > 1 && self.turns_rows(level);
+        self.heavy_join(level, HeavyLists { tree, has_images, queries: 0 }, level.column_sets(Parity::Odd)).tree
+    }
+
+    /// All of the level's wide trees, in order, each at its largest.
     pub fn wide_trees(&self, level: &Level) -> Vec<ListSpec> {
         let row_sets = if self.width > 1 { level.family(level.query_rows().other()).len() } else { 0 };
         let firsts = (0..row_sets as Rank).filter(|&rows| usize::from(rows) % self.width_at(rows) == 0);
@@ -137,14 +162,13 @@ impl LevelStrategy {
         let is_heavy = queries.colour == level.heavy();
         let technique = if is_heavy { self.heavy } else { self.light };
         let width = if is_heavy { self.width_at(tree.rows) } else { 1 };
-        let needs_first_row = width > 1 && needs_first_row(level, queries);
         let spec = |lattice: Lattice, width: usize, limit| {
             let column_sets = self.frame(level).columns(lattice.colour, lattice.columns).within(limit) as u16;
             ListSpec {
                 lattice,
                 technique,
                 width: width as u8,
-                needs_first_row: false,
+                has_images: false,
                 is_folded: self.is_folded,
                 column_sets,
                 fixed_column: None,
@@ -158,7 +182,7 @@ impl LevelStrategy {
         let (tree, tree_move) = if width > 1 { (tree, RowMove::NONE) } else { tree.home(level) };
         Join {
             queries: spec(queries, 1, level.column_sets(Parity::Even)),
-            tree: ListSpec { needs_first_row, ..spec(tree, width, limit) },
+            tree: spec(tree, width, limit),
             to_tree: query_move.undone_then(tree_move),
         }
     }
@@ -189,19 +213,14 @@ impl LevelStrategy {
     }
 }
 
-/// Whether these heavy queries make units only with trees that have their first row.
-fn needs_first_row(level: &Level, queries: Lattice) -> bool {
-    level.scheme == Scheme::Shifting && !level.has_first_row(queries.row_parity(), queries.rows)
-}
-
 /// Which of a level's heavy lists a unit needs. Units of one task that need the same share a route, and in this order
 /// routes with one tree follow each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HeavyLists {
     /// The first row set of the tree.
     pub tree: Rank,
-    /// See [`ListSpec::needs_first_row`].
-    needs_first_row: bool,
+    /// Whether the tree has the images of its row sets, and so serves the units of the queries' image too.
+    pub has_images: bool,
     /// The row set of the queries.
     pub queries: Rank,
 }

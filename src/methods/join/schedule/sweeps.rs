@@ -49,8 +49,7 @@ impl Sweeps {
 
         let trees = strategy.wide_trees(level);
         let kept = |lengths: &SampledLengths| -> Vec<u64> {
-            let forms = trees.iter().map(|tree| tree.forms(level));
-            forms.map(|forms| forms.map(|tree| lengths.footprint(tree, level, strategy).kept).sum()).collect()
+            trees.iter().map(|&tree| lengths.footprint(tree, level, strategy).kept).collect()
         };
         let mut lengths = SampledLengths::default();
         if kept(&lengths).iter().sum::<u64>() > bytes {

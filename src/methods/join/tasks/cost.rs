@@ -1,4 +1,4 @@
-//! How long a unit should take, for the progress bar, for sampling, and for dealing shards of schemes 2 and 3.
+//! How long a unit should take, for the progress bar, for sampling, and for dealing shards of scheme 2.
 //!
 //! It is a model of release 0.2.0's loops. Each term counts the steps of one, and its factor was fitted to timings
 //! with AVX2. Shards of every release must fit together, so nothing here may change, and it asks nothing of the code
@@ -59,9 +59,7 @@ impl<'a> CostModel<'a> {
         let range = level.cells(unit);
         let cost = |lattices| self.join_cost(lattices, unit, range);
         if !level.slides {
-            let lights: f64 =
-                level.shifts(unit).map(|(rows, _)| cost(level.lattices(level.light(), rows, false))).sum();
-            return lights + cost(level.lattices(level.heavy(), unit, false));
+            return cost(level.lattices(level.light(), unit, false)) + cost(level.lattices(level.heavy(), unit, false));
         }
         let (_, patterns) = level.circle_joins(unit);
         patterns.into_iter().flat_map(|pattern| pattern.lights.into_iter().chain(pattern.heavy)).map(cost).sum()

@@ -49,9 +49,8 @@ impl Level {
         match self.scheme {
             _ if self.slides => Patch { side: 1, tasks: 1 },
             Scheme::Fixed => Patch { side: 8, tasks: 1 },
-            // One list of heavy queries each: its units can share a wide tree, and it takes about a minute at N = 28.
+            // One set of even rows each: its units can share a wide tree, and it takes about a minute at N = 28.
             Scheme::Sliding => Patch { side: 16, tasks: 16 },
-            Scheme::Shifting => Patch { side: 32, tasks: 32 },
         }
     }
 
@@ -106,14 +105,11 @@ impl Level {
                 Unit { even: (index % sets) as Rank, odd: (index / sets) as Rank }
             }
             Scheme::Fixed => unit_at(index * patch.units_in_task() + position),
-            Scheme::Sliding | Scheme::Shifting => {
+            Scheme::Sliding => {
                 let corner = unit_at(index / patch.tasks);
-                let queries = corner.even * patch.side as Rank + (index % patch.tasks) as Rank;
-                let tree = corner.odd * patch.side as Rank + position as Rank;
-                match self.query_rows() {
-                    Parity::Even => Unit { even: queries, odd: tree },
-                    Parity::Odd => Unit { even: tree, odd: queries },
-                }
+                let even = corner.even * patch.side as Rank + (index % patch.tasks) as Rank;
+                let odd = corner.odd * patch.side as Rank + position as Rank;
+                Unit { even, odd }
             }
         }
     }

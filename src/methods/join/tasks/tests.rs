@@ -16,7 +16,7 @@ fn units_are_as_many_as_designed() {
 #[test]
 fn circles_stand_for_every_set_of_rows_once() {
     for level in
-        (2..=24).flat_map(|size| Level::all(size, Pass::all(true), Scheme::newest(size))).filter(|level| level.slides)
+        (2..=24).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)).filter(|level| level.slides)
     {
         let sets = level.family(Parity::Even).len();
         let mirrors = if level.is_middle() { 1 } else { 2 };

@@ -138,10 +138,7 @@ fn random_cells_of_24_to_28_agree_with_a_plain_search() {
 fn slow_random_cells_of_sliding_levels_agree_with_a_plain_search() {
     let mut rng = fastrand::Rng::with_seed(26);
     for (size, k) in [(26, 7), (28, 7), (28, 8), (30, 8)] {
-        assert_cells_agree_with_a_plain_search(
-            &Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap(),
-            &mut rng,
-        );
+        assert_cells_agree_with_a_plain_search(&Level::new(size, k, Pass::First, Scheme::Sliding).unwrap(), &mut rng);
     }
 }
 
@@ -167,7 +164,7 @@ fn assert_a_circle_is_the_sum_of_its_windows(level: &Level, most_column_sets: us
 #[test]
 fn a_circle_is_the_sum_of_its_windows() {
     let mut rng = fastrand::Rng::with_seed(2);
-    for level in (12..=22).flat_map(|size| Level::all(size, Pass::all(true), Scheme::newest(size))) {
+    for level in (12..=22).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)) {
         if level.slides {
             assert_a_circle_is_the_sum_of_its_windows(&level, usize::MAX, &mut rng);
         }
@@ -179,7 +176,7 @@ fn a_circle_is_the_sum_of_its_windows() {
 fn slow_a_circle_of_26_or_28_is_the_sum_of_its_windows() {
     let mut rng = fastrand::Rng::with_seed(2);
     for (size, k) in [(26, 7), (28, 7), (28, 8)] {
-        let level = Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap();
+        let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
         assert_a_circle_is_the_sum_of_its_windows(&level, 300, &mut rng);
     }
 }
@@ -187,7 +184,7 @@ fn slow_a_circle_of_26_or_28_is_the_sum_of_its_windows() {
 #[test]
 fn every_technique_agrees_with_the_textbook_join() {
     let mut rng = fastrand::Rng::with_seed(11);
-    for level in (8..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::newest(size))) {
+    for level in (8..=17).flat_map(|size| Level::all(size, Pass::all(true), Scheme::Sliding)) {
         let lines = |[even, odd]: [Rank; 2]| -> u64 {
             let of = |parity: Parity, rank| level.family(parity).set(rank).indices().map(move |i| 1 << parity.line(i));
             of(Parity::Even, even).chain(of(Parity::Odd, odd)).sum()
@@ -224,5 +221,38 @@ fn repeated_placements_multiply_the_count() {
             let expected = ((light * heavy) as u128).pow(2) * once(unit);
             assert!(counts.iter().all(|&count| count == expected), "N = {size}, k = {k}, {light}, {tuning:?}");
         }
+    }
+}
+
+/// The count of a route, and how often a band or a join of it was begun again.
+fn count_with_repeats(level: &Level, tuning: Tuning, unit: Unit) -> (u128, usize) {
+    let halt = &Halt::default();
+    let strategy = LevelStrategy::new(level, tuning, |_| true);
+    let route = strategy.route(level, &[unit], None);
+    let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);
+    let mut lone = LoneRoute::new(&route, level, &tuning, build, fastest(), halt).unwrap();
+    let count = route.whole.cut(32).map(|band| lone.count(&route, band).unwrap()).sum();
+    (count, lone.repeats())
+}
+
+#[test]
+fn sums_that_pass_a_narrow_cell_repeat_no_join_in_a_level_of_large_cells() {
+    // A circle of slots, and a sparse join.
+    for (k, scheme) in [(4, Scheme::Sliding), (5, Scheme::Fixed)] {
+        let level = Level::new(16, k, Pass::First, scheme).unwrap();
+        let usual = Tuning { sparse_from: 4, slots_from: 0.0, ..Tuning::USUAL };
+        let mut rng = fastrand::Rng::with_seed(30);
+        let mut spared = 0;
+        for unit in std::iter::repeat_with(|| random_unit(&level, &mut rng)).take(6) {
+            let (expected, _) = count_with_repeats(&level, usual, unit);
+            for narrow_bits in 1..=8 {
+                let [narrow, wide] = [usize::MAX, 0].map(|large_cells_from| {
+                    count_with_repeats(&level, Tuning { narrow_bits, large_cells_from, ..usual }, unit)
+                });
+                assert_eq!([narrow.0, wide.0], [expected; 2], "k = {k}, {narrow_bits} bits");
+                spared += usize::from(expected > 0 && narrow.1 > 0 && wide.1 == 0);
+            }
+        }
+        assert!(spared > 0, "k = {k}");
     }
 }

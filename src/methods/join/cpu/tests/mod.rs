@@ -25,7 +25,7 @@ const TECHNIQUES: [Tuning; 4] = [
     Tuning {
         filters_from: 0.0,
         slots_from: f64::INFINITY,
-        widest_slots: 1,
+        widens_slots: false,
         sparse_from: usize::MAX,
         leaf: 64,
         ..Tuning::USUAL
@@ -39,7 +39,7 @@ fn fastest() -> Isa {
 }
 
 fn usual(size: usize, budget: Option<u64>, pool: &Pool) -> Result<CpuJoin, crate::error::Error> {
-    CpuJoin::new(levels(size, Scheme::newest(size)), Tuning::USUAL, fastest(), Budget::new(size, budget), pool)
+    CpuJoin::new(levels(size, Scheme::Sliding), Tuning::USUAL, fastest(), Budget::new(size, budget), pool)
 }
 
 fn task_counts(join: &CpuJoin, pool: &Pool) -> BTreeMap<TaskName, u128> {

@@ -82,7 +82,9 @@ fn a_tasks_count_depends_on_no_tuning_kernel_or_number_of_threads() {
                 widest: 1 << rng.u32(..5),
                 leaf: rng.usize(8..=100),
                 folds: rng.bool(),
-                widest_slots: 1 << rng.u32(..3),
+                widens_slots: rng.bool(),
+                turns_rows_from: rng.usize(..20),
+                large_cells_from: rng.usize(..10),
                 band_groups: rng.usize(3..=40),
                 narrow_bits: rng.u32(1..=6),
                 ..technique
@@ -114,6 +116,39 @@ fn circles_keep_their_counts_when_narrow_cells_fill() {
 }
 
 #[test]
+fn trees_with_images_and_trees_of_mixed_widths_change_no_count() {
+    let pool = pool(2);
+    let mut rng = fastrand::Rng::with_seed(15);
+    for (size, scheme) in [(13, Scheme::Fixed), (15, Scheme::Fixed), (16, Scheme::Sliding)] {
+        let join = |turns_rows_from| {
+            let tuning = Tuning { turns_rows_from, filters_from: 0.0, ..Tuning::USUAL };
+            let levels = Level::all(size, Pass::all(true), scheme);
+            CpuJoin::new(levels, tuning, fastest(), Budget::new(size, None), &pool).unwrap()
+        };
+        let bundles = |join: &CpuJoin| {
+            let runs = join.fit.plan.bundle_runs(&join.fit.plan.layout.all_tasks(), &pool);
+            runs.map(|run| run.unwrap().bundles.len()).sum::<usize>()
+        };
+        let upright = join(usize::MAX);
+        let expected = task_counts(&upright, &pool);
+        let mut turning = join(0);
+        let whole_trees = bundles(&turning);
+        assert_eq!(whole_trees < bundles(&upright), size % 2 == 1, "N = {size}");
+        assert_eq!(task_counts(&turning, &pool), expected, "N = {size}");
+
+        let plan = &mut turning.fit.plan;
+        for (level, strategy) in plan.layout.levels.iter().zip(&mut plan.strategies) {
+            while strategy.own_widths.len() < level.family(level.query_rows().other()).len() {
+                let width = (strategy.width >> rng.u32(..4)).max(1);
+                strategy.own_widths.extend(vec![width as u8; strategy.width]);
+            }
+        }
+        assert!(bundles(&turning) > whole_trees);
+        assert_eq!(task_counts(&turning, &pool), expected, "N = {size}");
+    }
+}
+
+#[test]
 fn the_self_test_takes_deep_and_wide_trees_in_bands() {
     let mut seen = Vec::new();
     for (tuning, level) in Tuning::LOWERED
@@ -133,7 +168,12 @@ fn the_self_test_takes_deep_and_wide_trees_in_bands() {
             }
         }
     }
-    for path in [(Technique::Slots, false, true), (Technique::Slots, true, true), (Technique::Sparse, true, true)] {
+    for path in [
+        (Technique::Slots, false, true),
+        (Technique::Slots, true, true),
+        (Technique::Sparse, true, true),
+        (Technique::FilteredLanes, false, false),
+    ] {
         assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
     }
 }

@@ -41,7 +41,7 @@ fn footprints_bound_the_lists() {
 #[test]
 fn sampled_footprints_bound_wide_trees_closely() {
     for (size, k) in [(20, 7), (21, 7), (21, 3), (22, 7), (22, 8)] {
-        let level = Level::new(size, k, Pass::First, Scheme::newest(size)).unwrap();
+        let level = Level::new(size, k, Pass::First, Scheme::Sliding).unwrap();
         let tuning = Tuning { widest: 2, ..Tuning::USUAL };
         let mut built = 0;
         let mut bounds = 0;

@@ -29,7 +29,7 @@ fn tiles(plan: &JoinPlan, limits: &TileLimits) -> Vec<Tile> {
 #[test]
 fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
     for (size, routes) in [(17, 1), (17, 3), (18, 1), (18, 3), (18, 40)] {
-        let plan = fastest_plan(levels(size, Scheme::newest(size)));
+        let plan = fastest_plan(levels(size, Scheme::Sliding));
         let limits = room_for(routes, &plan);
         let mut units = 0;
         let mut earlier = Vec::new();
