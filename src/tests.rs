@@ -22,6 +22,7 @@ use crate::error::Error;
 use crate::limits::MAX_SHARDS;
 use crate::merge::audit::Audit;
 use crate::methods::method::Method;
+use crate::methods::work::{Division, Work};
 use crate::run::clock::Stopwatch;
 use crate::run::control::Control;
 use crate::run::plan::Plan;
@@ -255,8 +256,9 @@ fn an_estimate_brackets_the_published_count() {
 /// A checksum of the owner of every task, among the most shards that there can be.
 fn checksum_of_shards(scheme: u32, size: usize, double_check: bool) -> u32 {
     let engine = Engine { memory: Some(u64::MAX), ..Engine::default() };
-    let scheme = Scheme::numbered(scheme);
-    let plan = plan_for(&Request { method: Method::Join, scheme, double_check, engine, ..Request::default() }, size);
+    let scheme = Scheme::numbered(scheme).unwrap();
+    let work = Work { board: Board::new(size).unwrap(), division: Division::Join, scheme };
+    let plan = engine.plan(&work, Pass::all(double_check), &engine.pool().unwrap()).unwrap();
     crc32fast::hash(bytemuck::cast_slice(&deal(&*plan, MAX_SHARDS)))
 }
 
