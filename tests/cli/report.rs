@@ -225,11 +225,15 @@ fn a_verification_passes_only_if_its_classes_and_marks_do_and_it_was_not_stopped
 fn marks_and_verdicts_say_whose_they_are_and_where_they_start() {
     let desk = Desk::new();
     let mut curve = desk.run("scaling 9 --method classic -j 2,3 --runs 1 --label= --format json").json();
-    curve["results"].as_array_mut().unwrap().iter_mut().for_each(|result| result["slow_cores_from"] = 3.into());
+    curve["results"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|result| result["boundaries"]["slow_cores_from"] = 3.into());
     desk.write("first", &curve.to_string());
     desk.write("second", &curve.to_string());
     let text = desk.run("report first second --plot p.svg").ok();
     assert!(text.contains("From first: Scaling, measured from 2 threads,"), "{text}");
     let plot = desk.read("p.svg");
-    assert!(plot.contains("first: slow cores from 3") && plot.contains("second: slow cores from 3"));
+    assert_eq!(plot.matches("slow cores from 3").count(), 2, "one for each machine");
 }

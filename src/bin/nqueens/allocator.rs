@@ -8,8 +8,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
 use std::io::Write;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use nqueens::host;
 
@@ -35,6 +35,11 @@ static ALLOCATOR: Allocator = Allocator;
 fn granted(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
         // Nothing here allocates.
+        static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
+        while HAS_RUN_OUT.swap(true, Relaxed) {
+            // Another thread is saying so, and will end the process.
+            std::thread::yield_now();
+        }
         let message = b"error: out of memory: give a smaller --memory or fewer --threads; any checkpoint is sound\n";
         std::io::stderr().write_all(message).ok();
         signal_hook::low_level::exit(Exit::Refused as c_int);

@@ -124,7 +124,7 @@ impl Tuning {
             filters_from: 0.0,
             folds: false,
             sparse_from: usize::MAX,
-            leaf: 32,
+            leaf: 8,
             narrow_bits: 10,
             copies: 40,
             ..Self::USUAL

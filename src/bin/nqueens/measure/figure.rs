@@ -249,9 +249,10 @@ mod tests {
         };
         let mut figures: Vec<Figure> = cpus.into_iter().enumerate().map(figure).collect();
         Figure::compare_within_kinds(&mut figures);
-        let slow = figures.iter().filter(|figure| figure.slower_than_kind.unwrap());
+        let slow = figures.iter().filter(|figure| figure.slower_than_kind == Some(true));
         assert_eq!(Vec::from_iter(slow.map(|figure| (figure.cpu, figure.of_kind))), [(Some(2), Some(0.75))]);
-        assert_eq!(figures[5].of_kind, None);
+        assert_eq!((figures[5].of_kind, figures[5].slower_than_kind), (None, None));
+        assert!(figures[..5].iter().all(|figure| figure.slower_than_kind.is_some()));
     }
 
     #[test]

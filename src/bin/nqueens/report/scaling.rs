@@ -23,6 +23,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
         let machine = &source.document.machine;
         let curves = curves(&source.document.results);
         let has_several = curves.len() > 1;
+        let first_series = source.has_rivals.then_some(series.len());
         for entries in curves {
             let setting = format!("{}, {}", describe_board(entries[0]), describe_method(entries[0]));
             let subject = if has_several { format!("Scaling of {setting}") } else { "Scaling".to_owned() };
@@ -34,8 +35,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
                 let figure = if has_several { format!("{setting}, {threads}") } else { threads };
                 section.doubts.add(entry.doubts(), &source.name_of(&figure));
             }
-            let own_marks = marks_of(entries[entries.len() - 1], machine);
-            marks.extend(own_marks.map(|mark| Mark { name: source.name_of(&mark.name), ..mark }));
+            marks.extend(marks_of(entries[entries.len() - 1], machine, first_series));
             series.push(Series { name: source.name_of(&setting), entries });
         }
     }
@@ -51,7 +51,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
 }
 
 /// The boundaries that a curve has crossed by its last result.
-fn marks_of(last: &Entry, machine: &Machine) -> impl Iterator<Item = Mark> {
+fn marks_of(last: &Entry, machine: &Machine, series: Option<usize>) -> impl Iterator<Item = Mark> {
     let boundaries = last.scaling.as_ref().map(|scaling| scaling.boundaries).unwrap_or_default();
     // Releases up to 0.3.0 saved no boundaries.
     let past_the_cores = machine.physical_cores.checked_add(1).filter(|&threads| threads > 1);
@@ -60,7 +60,7 @@ fn marks_of(last: &Entry, machine: &Machine) -> impl Iterator<Item = Mark> {
         ("shared cores", boundaries.shared_cores_from.or(past_the_cores)),
         ("second node", boundaries.second_node_from),
     ];
-    let marks = marks.into_iter().filter_map(|(name, threads)| Some(Mark { name: name.to_owned(), threads: threads? }));
+    let marks = marks.into_iter().filter_map(move |(name, threads)| Some(Mark { threads: threads?, name, series }));
     marks.filter(|mark| (2..=last.threads).contains(&mark.threads))
 }
 

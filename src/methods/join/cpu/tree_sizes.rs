@@ -85,7 +85,10 @@ impl LevelFit {
         let mut largest_tree = Footprint::default();
         let mut first = 0;
         while let Some(&width) = strategy.own_widths.get(first) {
-            let tree = lengths.footprint(strategy.heavy_tree(level, first as Rank), level, &strategy);
+            let tree = strategy.heavy_tree(level, first as Rank);
+            let both = strategy.twin_of(level, tree).into_iter().chain([tree]);
+            let tree =
+                both.map(|tree| lengths.footprint(tree, level, &strategy)).fold(Footprint::default(), Footprint::and);
             if width > 1 && RouteNeeds::with_lists(tree.and(others), level, &strategy).total() > routes_room {
                 strategy.own_widths[first..].iter_mut().take(width.into()).for_each(|own| *own = width / 2);
             } else {

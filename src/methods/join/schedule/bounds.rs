@@ -35,7 +35,9 @@ impl LevelStrategy {
         let row_sets = self.most_row_sets(level) as u64;
         // Helpers hold one more set of rows while they build a wide tree.
         let sets_held = row_sets + u64::from(self.width > 1);
-        let tree = Footprint { kept: narrow_tree.kept * row_sets, building: narrow_tree.building * sets_held };
+        let twins = self.wide_trees(level).into_iter().filter_map(|tree| self.twin_of(level, tree));
+        let sets_kept = row_sets + twins.map(|twin| twin.lattices(level).count() as u64).max().unwrap_or(0);
+        let tree = Footprint { kept: narrow_tree.kept * sets_kept, building: narrow_tree.building * sets_held };
         // A circle has a join for each queen.
         let joins = if self.slides { level.queens(level.heavy()) } else { level.sums() };
         queries.and(tree).times(joins)

@@ -136,7 +136,8 @@ impl JoinPlan {
             for &window in &windows {
                 let units: Vec<Unit> = sharing.iter().map(|own| own.unit).collect();
                 let route = strategy.route(level, &units, window);
-                let lists = route.specs().map(|spec| ListId { level: position, spec }).collect();
+                let twin = route.specs().find_map(|spec| strategy.twin_of(level, spec));
+                let lists = route.specs().chain(twin).map(|spec| ListId { level: position, spec }).collect();
                 let bundle = Bundle { task: sharing[0].task, units, window, whole: route.whole };
                 bundles.push(BundleLists { bundle, lists });
             }

@@ -150,6 +150,12 @@ impl LevelStrategy {
         self.heavy_join(level, HeavyLists { tree, has_images, queries: 0 }, level.column_sets(Parity::Odd)).tree
     }
 
+    /// The same tree with images if it has none, and without if it has them. Routes take turns with the two, so tiles
+    /// hold both, or they would be built again for every task.
+    pub fn twin_of(&self, level: &Level, tree: ListSpec) -> Option<ListSpec> {
+        (tree.is_wide() && self.turns_rows(level)).then_some(ListSpec { has_images: !tree.has_images, ..tree })
+    }
+
     /// All of the level's wide trees, in order, each at its largest.
     pub fn wide_trees(&self, level: &Level) -> Vec<ListSpec> {
         let row_sets = if self.width > 1 { level.family(level.query_rows().other()).len() } else { 0 };

@@ -82,7 +82,9 @@ pub fn times(title: &str, all: &[Series]) -> Vec<Panel<'static>> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark {
     pub threads: usize,
-    pub name: String,
+    pub name: &'static str,
+    /// Among several machines, a series of its own, whose colour it takes.
+    pub series: Option<usize>,
 }
 
 /// Speed-up against threads, beside its ceiling and the ideal line. Each series is in order of threads.
@@ -111,6 +113,7 @@ pub fn speedups(title: &str, all: &[Series], marks: Vec<Mark>) -> Vec<Panel<'sta
             .any(|points| !points.is_empty())
             .then_some("thin line: the ceiling, which independent counts reach"),
         all.iter().any(|series| series.entries[0].threads > 1).then_some("a line's first point is taken as ideal"),
+        marks.iter().any(|mark| mark.series.is_some()).then_some("a dotted line has its machine's colour"),
         Some(WHISKERS),
     ];
     let plot = Panel::new(CHART_HEIGHT, move |area| {
@@ -137,7 +140,8 @@ fn draw_mark(chart: &mut Chart, mark: &Mark, row: i32, (most, top): (f64, f64)) 
     // It ends at its own name, and so crosses none of those above.
     let (_, pixels) = chart.plotting_area().dim_in_pixel();
     let end = top * (1.0 - f64::from(row * Font::KEY.line_height()) / f64::from(pixels));
-    chart.draw_series(DashedLineSeries::new([(x, 0.0), (x, end)], 2, 4, GREY.stroke_width(2)))?;
+    let colour = mark.series.map_or(GREY, |series| look(series).0);
+    chart.draw_series(DashedLineSeries::new([(x, 0.0), (x, end)], 2, 4, colour.stroke_width(2)))?;
     let (side, offset) = if x > most / 2.0 { (HPos::Right, -6) } else { (HPos::Left, 6) };
     let style = Font::KEY.style().pos(Pos::new(side, VPos::Top));
     let name = format!("{} from {}", mark.name, mark.threads);
