@@ -51,16 +51,9 @@ impl ListSpec {
 
     /// A closer bound, from a guess at each of its lattices.
     pub fn sampled_footprint(self, guesses: &[Guess], level: &Level, tuning: &Tuning) -> Footprint {
-        const STANDARD_ERRORS: f64 = 6.0;
-        /// This share of the other bound is added, for column sets so rare that the sample missed them.
-        const UNSEEN: f64 = 0.01;
         let most = self.most_placements(level);
-        let bound = |guesses: &[Guess]| {
-            let mean: f64 = guesses.iter().map(|guess| guess.mean).sum();
-            let variance: f64 = guesses.iter().map(|guess| guess.variance).sum();
-            most.min(mean + STANDARD_ERRORS * variance.sqrt() + UNSEEN * most)
-        };
-        self.footprint_of(bound(guesses), guesses.chunks(1).map(bound).fold(0.0, f64::max), level, tuning)
+        let each = guesses.chunks(1).map(|one| Guess::bound(one, most));
+        self.footprint_of(Guess::bound(guesses, most), each.fold(0.0, f64::max), level, tuning)
     }
 
     /// `most_of_one` bounds the placements of any one of its row sets.

@@ -29,8 +29,20 @@ pub struct Placement {
 /// An estimate of a number of placements, and that estimate's variance.
 #[derive(Clone, Copy)]
 pub struct Guess {
-    pub mean: f64,
-    pub variance: f64,
+    mean: f64,
+    variance: f64,
+}
+
+impl Guess {
+    /// A bound on the sum of some numbers of placements, which is known to be at most `most`.
+    pub fn bound(guesses: &[Self], most: f64) -> f64 {
+        const STANDARD_ERRORS: f64 = 6.0;
+        /// This share of `most` is added, for column sets so rare that the trials missed them.
+        const UNSEEN: f64 = 0.01;
+        let mean: f64 = guesses.iter().map(|guess| guess.mean).sum();
+        let variance: f64 = guesses.iter().map(|guess| guess.variance).sum();
+        most.min(mean + STANDARD_ERRORS * variance.sqrt() + UNSEEN * most)
+    }
 }
 
 impl Lattice {

@@ -2,7 +2,7 @@
 
 use super::bunches::Bunches;
 use super::lanes::FILTERS;
-use super::placements::Placement;
+use super::placements::{Guess, Placement};
 use super::queries::{PADDING, Queries};
 use super::sort::POLL_EVERY;
 use super::squares::QuerySquares;
@@ -107,6 +107,20 @@ impl ListSpec {
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
+    /// The placements to reserve room for. A plan may count on a long list's keeping to its sampled bound, and even
+    /// memory that is never touched counts against some limits.
+    fn capacity(self, level: &Level) -> usize {
+        /// With fewer for each set of rows, the trials would add over a hundredth to the time of building it.
+        const SAMPLED_FROM: f64 = 1e6;
+        let most = self.most_placements(level);
+        if most <= SAMPLED_FROM * self.lattices(level).count() as f64 {
+            return most as usize;
+        }
+        let frame = level.frame(self.is_folded);
+        let guesses = self.lattices(level).map(|own| own.guess(level, frame, self.column_sets_of(own, level)));
+        Guess::bound(&Vec::from_iter(guesses), most) as usize
+    }
+
     /// The column sets that are listed for one of its lattices. On an empty even board, the rows of a wide tree
     /// decide how many their units count.
     pub fn column_sets_of(self, lattice: Lattice, level: &Level) -> usize {
@@ -135,7 +149,7 @@ impl ListSpec {
         let frame = level.frame(self.is_folded);
         let fixed = level.by_square.as_ref().zip(self.fixed_column);
         let fixed = fixed.map(|(squares, column)| Square { row: squares.row, column: column.into() });
-        let mut all = Vec::with_capacity(self.most_placements(level) as usize);
+        let mut all = Vec::with_capacity(self.capacity(level));
         for (place, lattice) in (0..).zip(self.lattices(level)) {
             let first = all.len();
             lattice.add_placements(

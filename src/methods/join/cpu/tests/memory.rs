@@ -7,6 +7,7 @@ use crate::methods::join::cpu::fit::TileWorkers;
 use crate::methods::join::cpu::plan::CpuJoin;
 use crate::methods::join::cpu::tree_sizes::{LevelFit, RouteNeeds};
 use crate::methods::join::geometry::level::Level;
+use crate::methods::join::lists::placements::Placement;
 use crate::methods::join::lists::spec::ListSpec;
 use crate::methods::join::loops::band::STRIP;
 use crate::methods::join::schedule::sampled::heavy_queries;
@@ -77,7 +78,8 @@ fn each_tree_is_as_wide_as_its_own_rows_allow() {
         let placements = spec.placements(&level, &strategy.tuning, Helpers::NONE, pool.halt()).unwrap();
         let bound = lengths.footprint(spec, &level, &strategy).building;
         assert!(
-            size_of_val(&placements[..]) as u64 <= bound && bound < spec.footprint(&level, &strategy.tuning).building
+            (placements.capacity() * size_of::<Placement>()) as u64 <= bound
+                && bound < spec.footprint(&level, &strategy.tuning).building
         );
     }
 }
