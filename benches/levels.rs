@@ -35,7 +35,7 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
         "sparse_from" => tuning.sparse_from = value.parse()?,
         "widens_slots" => tuning.widens_slots = value.parse()?,
         "wide_slots_from" => tuning.wide_slots_from = value.parse()?,
-        "widest" => tuning.widest = value.parse()?,
+        "widest" if value.parse::<usize>()?.is_power_of_two() => tuning.widest = value.parse()?,
         "cache_bytes" => tuning.cache_bytes = bytes()?,
         "band_bytes" => tuning.band_bytes = bytes()?,
         "strips" => tuning.strips = value.parse()?,

@@ -76,7 +76,7 @@ pub struct Tuning {
     pub band_groups: usize,
     /// A narrow cell overflows at 2 to this power, which is at most 15.
     pub narrow_bits: u32,
-    /// Where the light colour has this many queens, sums are made in wide cells from the start.
+    /// Where the light colour of an empty board has this many queens, sums are made in wide cells from the start.
     pub large_cells_from: usize,
     /// Each query is listed `copies` times, which makes counters roll over on a small board. Each
     /// colour's counts grow by that factor.
@@ -107,7 +107,7 @@ impl Tuning {
         copies: 1,
     };
 
-    /// Under schemes 1 and 2 in turn, these make N = 12 take every path that the largest boards do. Only the
+    /// Under schemes 1 and 2 in turn, these make N = 12 take every inner loop that the largest boards do. Only the
     /// second has the unfolded columns that a small budget falls back on.
     pub const LOWERED: [Self; 2] = [
         Self {
@@ -149,7 +149,8 @@ impl Tuning {
     }
 
     pub(crate) fn has_large_cells(&self, level: &Level) -> bool {
-        level.queens(level.light()) >= self.large_cells_from
+        // Constraints leave far fewer hits.
+        level.queens(level.light()) >= self.large_cells_from && !level.is_constrained()
     }
 
     /// The factor by which the [`copies`](Self::copies) multiply a count.

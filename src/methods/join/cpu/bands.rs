@@ -27,7 +27,7 @@ impl LevelStrategy {
         let bytes = match self.heavy {
             Technique::Sparse if self.has_small_bands => sparse_band_bytes.min(SMALL_SPARSE_BAND_BYTES),
             Technique::Sparse => sparse_band_bytes,
-            _ if self.has_small_bands => band_bytes,
+            _ if self.has_small_bands => band_bytes.min(self.cached_bytes()),
             // Each band makes every block's tables again, which is worth going to a farther cache for.
             _ => band_bytes.max(strips * strip_bytes).min(self.cached_bytes()),
         };
@@ -67,19 +67,21 @@ impl LevelStrategy {
         const FIXED: usize = 512 << 10;
         /// A filter passes under three quarters of its queries, so all the depths hold this many bands.
         const BANDS_OF_QUERIES: f64 = 4.0;
-        /// The narrow tables that a wide one is cut into.
-        const DIGITS: usize = 3;
+        let is_sparse = self.heavy == Technique::Sparse;
+        // The narrow tables that are made from a wide one.
+        let digits = if is_sparse { 1 } else { 3 };
         let rows = self.most_places(level) * self.most_rows(level);
         let groups = self.frame(level).all_groups();
 
-        let whole = table_bytes(groups.next_multiple_of(STRIP), rows);
+        let in_band = if is_sparse { groups.min(MOST_SPARSE_GROUPS) } else { groups };
+        let whole = table_bytes(in_band.next_multiple_of(STRIP), rows);
         let heavy_table = self.most_table_bytes(table_bytes(STRIP, rows)).min(whole);
         // A wide tree may have a single row set, and then the light table is as large as the heavy one.
         let light_table = heavy_table.min(whole / self.most_places(level));
         // A circle also keeps its first light table, and a sum of them.
         let light_tables = if self.slides { 3 } else { 1 };
         let narrow_tables = heavy_table + light_tables * light_table;
-        let wide_tables = with_slack(narrow_tables * size_of::<u64>() / size_of::<u16>() + DIGITS * heavy_table);
+        let wide_tables = with_slack(narrow_tables * size_of::<u64>() / size_of::<u16>() + digits * heavy_table);
 
         let whole_list = self.most_in_group * groups as f64 / 2.0;
         let mut queries = self.most_band_queries().min(whole_list).max(self.most_in_group * STRIP as f64);

@@ -103,7 +103,10 @@ impl Joiner {
                 }
                 Technique::Slots | Technique::Sparse => inputs.isa.run(AddCounts::<C, 4> { counts, rows, cells }),
             }
-        })
+        })?;
+        // It has the hits of many column sets that do not count, and would look like a cell that is too large.
+        table.strips().for_each(|rows| rows[spare_row] = [C::from(0); STRIP]);
+        Ok(())
     }
 
     /// The sum of the heavy colour's counts, each times its cell. A table of large cells comes as several digits, and

@@ -27,7 +27,7 @@ const WITH_SPARSE: Tuning = Tuning { sparse_from: 4, ..Tuning::USUAL };
 /// proving the rest would.
 const ALL_PATHS_FROM: usize = 19;
 
-/// Has a kernel count a small board whose answer is known, by the paths that a board of this size takes.
+/// Has a kernel count a small board whose answer is known, with the inner loops that a board of this size takes.
 pub fn prove(size: usize, scheme: Scheme, isa: Isa, pool: &Pool, name: &str) -> Result<(), Error> {
     let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
     for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {

@@ -57,24 +57,23 @@ impl LevelFit {
         // A wide tree leaves half for the lists of neighbouring routes, and for more workers.
         let routes_room = if level.slides { room } else { room / 2 };
         let strategy = LevelStrategy::new(level, tuning, |own| RouteNeeds::of(level, own).total() <= routes_room);
-        if strategy.width < fastest.width && !level.is_constrained() {
-            let sampled = Self::by_own_rows(level, fastest, room, pool)?;
-            if sampled.needs.total() <= room {
-                return Ok(sampled);
-            }
+        if strategy.width < fastest.width
+            && !level.is_constrained()
+            && let Some(sampled) = Self::by_own_rows(level, fastest, room, pool)?
+        {
+            return Ok(sampled);
         }
         Ok(Self { needs: RouteNeeds::of(level, &strategy), strategy, lengths: SampledLengths::default() })
     }
 
-    /// Halves each tree until a sample of its own placements shows that it fits.
-    fn by_own_rows(level: &Level, mut strategy: LevelStrategy, room: u64, pool: &Pool) -> Result<Self, Error> {
+    /// Halves each tree until a sample of its own placements shows that it fits. `None` if some tree never does.
+    fn by_own_rows(level: &Level, mut strategy: LevelStrategy, room: u64, pool: &Pool) -> Result<Option<Self>, Error> {
         let lengths = SampledLengths::new(level, &strategy, pool)?;
         let all_queries = heavy_queries(level, &strategy).map(|spec| lengths.footprint(spec, level, &strategy));
         let queries = all_queries.fold(Footprint::default(), Footprint::or);
         let each = Queries::bytes_each(level.queens(level.heavy()).div_ceil(2));
         let in_group = (queries.kept / each as u64) as f64 / strategy.frame(level).all_groups() as f64;
         strategy.most_in_group = strategy.most_in_group.min(2.0 * in_group);
-        let others = queries.and(strategy.light_footprint(level, strategy.most_places(level)));
 
         // The other threads need room to count, or to build the queries that come next.
         let for_one = (queries.kept + queries.building).max(strategy.worker_bytes(level));
@@ -82,21 +81,25 @@ impl LevelFit {
 
         let row_sets = level.family(level.query_rows().other()).len();
         strategy.own_widths = vec![strategy.width as u8; row_sets];
-        let mut largest_tree = Footprint::default();
+        let mut largest_route = Footprint::default();
         let mut first = 0;
         while let Some(&width) = strategy.own_widths.get(first) {
             let tree = strategy.heavy_tree(level, first as Rank);
-            let both = strategy.twin_of(level, tree).into_iter().chain([tree]);
-            let tree =
-                both.map(|tree| lengths.footprint(tree, level, &strategy)).fold(Footprint::default(), Footprint::and);
-            if width > 1 && RouteNeeds::with_lists(tree.and(others), level, &strategy).total() > routes_room {
+            let mut route = queries.and(strategy.light_footprint(level, tree.lattices(level).count()));
+            for tree in strategy.twin_of(level, tree).into_iter().chain([tree]) {
+                route = route.and(lengths.footprint(tree, level, &strategy));
+            }
+            if RouteNeeds::with_lists(route, level, &strategy).total() <= routes_room {
+                largest_route = largest_route.or(route);
+                first += usize::from(width);
+            } else if width > 1 {
                 strategy.own_widths[first..].iter_mut().take(width.into()).for_each(|own| *own = width / 2);
             } else {
-                largest_tree = largest_tree.or(tree);
-                first += usize::from(width);
+                return Ok(None);
             }
         }
-        let needs = RouteNeeds::with_lists(largest_tree.and(others), level, &strategy);
-        Ok(Self { strategy, lengths, needs })
+        // One tree may keep the most, and another need the most for building.
+        let needs = RouteNeeds::with_lists(largest_route, level, &strategy);
+        Ok((needs.total() <= room).then_some(Self { strategy, lengths, needs }))
     }
 }

@@ -1,6 +1,6 @@
 //! Joins with tables of either width.
 //!
-//! The inner loops are fast only on narrow cells. A light join's counts fit those on every board up to N = 30, but from
+//! The inner loops are fast only on narrow cells. A light join's counts should fit those up to N = 30, but from
 //! N = 27 their weighted sums may not. So a wide table is only where sums are made: the light colour's counts are
 //! copied into it, and it is cut into narrow digits for the heavy colour.
 

@@ -107,13 +107,17 @@ impl ListSpec {
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
     }
 
+    /// Whether a sample of its placements takes under a hundredth of the time to build it.
+    pub(super) fn is_long(self, level: &Level) -> bool {
+        const FOR_EACH_SET_OF_ROWS: f64 = 1e6;
+        self.most_placements(level) > FOR_EACH_SET_OF_ROWS * self.lattices(level).count() as f64
+    }
+
     /// The placements to reserve room for. A plan may count on a long list's keeping to its sampled bound, and even
     /// memory that is never touched counts against some limits.
     fn capacity(self, level: &Level) -> usize {
-        /// With fewer for each set of rows, the trials would add over a hundredth to the time of building it.
-        const SAMPLED_FROM: f64 = 1e6;
         let most = self.most_placements(level);
-        if most <= SAMPLED_FROM * self.lattices(level).count() as f64 {
+        if !self.is_long(level) {
             return most as usize;
         }
         let frame = level.frame(self.is_folded);

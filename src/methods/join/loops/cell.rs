@@ -2,7 +2,8 @@
 //!
 //! Narrow cells are 16 bits, so that the table stays in the cache. Every sum saturates, and a band whose counts do not
 //! fit is counted again with wide cells of 64 bits. Those cannot overflow: a cell counts at most 8! x 8! pairs, for up
-//! to 17 windows, and two mirror images, with a weight of at most 8. Only narrow cells are ever multiplied.
+//! to 17 windows, and two mirror images, with a weight of at most 8; or by square, 12! x 12! with a weight of
+//! at most 4. Only narrow cells are ever multiplied.
 
 use bytemuck::Pod;
 
