@@ -172,7 +172,7 @@ impl Pool {
     /// Starts every pool now, and times each.
     pub fn start_pools(&self) -> Result<Vec<super::trace::PoolStart>, Error> {
         let start = |index| {
-            let began = std::time::Instant::now();
+            let began = cpu_time::ThreadTime::now();
             self.threads
                 .pool(index)
                 .map(|_| super::trace::PoolStart { threads: super::threads::POOL_THREADS, took: began.elapsed() })

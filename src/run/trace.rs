@@ -16,7 +16,7 @@ use crate::error::Error;
 pub struct Stage {
     /// How many pieces could have run at once.
     pub at_once: usize,
-    /// What each worker spends on its scratch space.
+    /// What each worker spends on making and freeing its scratch space.
     pub setup: Duration,
     /// In the order in which workers draw them.
     pub pieces: Vec<Piece>,
@@ -36,7 +36,7 @@ pub struct Piece {
 pub struct PoolStart {
     /// The most threads that a pool has.
     pub threads: usize,
-    /// The time that it took.
+    /// The CPU time of the thread that started it. On a large machine, the new threads run elsewhere.
     pub took: Duration,
 }
 
@@ -67,6 +67,8 @@ impl Trace {
             work(&mut scratch, piece)?;
             stage.pieces.push(Piece { took: since_last(), traffic: self.traffic.swap(0, Relaxed) });
         }
+        drop(scratch);
+        stage.setup += since_last();
         self.stages.lock().expect("no worker panics").push(stage);
         Ok(())
     }

@@ -7,8 +7,10 @@ use crate::methods::join::schedule::bundle::{Bundle, BundleBand};
 use crate::methods::join::schedule::plan::JoinPlan;
 use crate::methods::join::schedule::tile::Tile;
 
-/// Each tile ends with some workers idle. With this many bands each, that costs about 1%.
-const BANDS_PER_WORKER: f64 = 64.0;
+/// Small bands are slow, but each tile ends with some workers idle for part of a band. So bands shrink as the tile goes
+/// on: each is at most this share of what is left for a worker, down to the finest share of a worker's whole part.
+const SHARE_OF_REST: f64 = 1.0 / 3.0;
+const FINEST_SHARE: f64 = 1.0 / 64.0;
 
 /// A worker makes each band as it draws it, so that the others need not wait for a list of them all.
 pub struct TileBands<'a> {
@@ -30,10 +32,13 @@ struct Cut<'a> {
 impl<'a> TileBands<'a> {
     /// Cuts a tile's work finely enough for `workers` workers.
     pub fn new(plan: &'a JoinPlan, tile: &'a Tile, workers: usize) -> Self {
-        let longest = if workers > 1 { tile.joining / (workers as f64 * BANDS_PER_WORKER) } else { f64::INFINITY };
+        let mut rest = tile.joining;
         let cut = |bundle: &'a Bundle| {
             let (_, strategy) = plan.level(bundle.task);
             let cost = plan.cost(bundle);
+            let for_all = (rest * SHARE_OF_REST).max(tile.joining * FINEST_SHARE);
+            let longest = if workers > 1 { for_all / workers as f64 } else { f64::INFINITY };
+            rest -= cost;
             let groups = strategy.band_groups(&bundle.whole, (cost / longest).ceil() as usize);
             // A band walks the whole of a wide tree, however few its units, and making the blocks' tables takes about
             // as long as one more strip.
