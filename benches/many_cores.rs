@@ -1,5 +1,5 @@
 //! Simulates machines with more cores than this one:
-//! `cargo bench --features simulator --bench many_cores -- join 20 22`.
+//! `cargo bench --features simulator --bench many_cores -- join 20`.
 //!
 //! The count is planned for 64 or 256 threads, but every piece of it is done alone and timed. The pieces are then dealt to
 //! simulated workers in the runner's order, with a barrier after each stage. No piece moves its bytes faster than a
