@@ -62,7 +62,10 @@ impl<'a> TileBands<'a> {
     }
 
     pub fn get(&self, index: usize) -> BundleBand<'a> {
-        let (before, rest) = self.cuts.split_at(self.cuts.partition_point(|cut| cut.end <= index));
+        // Every bundle has a band, and on a small board few have more. That leaves little to search.
+        let earliest = index.saturating_sub(self.len() - self.cuts.len());
+        let candidates = &self.cuts[earliest..index.min(self.cuts.len())];
+        let (before, rest) = self.cuts.split_at(earliest + candidates.partition_point(|cut| cut.end <= index));
         let start = before.last().map_or(0, |cut| cut.end);
         self.plan.bands(rest[0].bundle, rest[0].groups).nth(index - start).expect("the cut has that many")
     }
