@@ -30,6 +30,7 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
         "memory" => profiler.memory = Some(bytes()? as u64),
         "slots_from" => tuning.slots_from = value.parse()?,
         "filters_from" => tuning.filters_from = value.parse()?,
+        "widening_from" => tuning.widening_from = value.parse()?,
         "folds" => tuning.folds = value.parse()?,
         "turns_rows_from" => tuning.turns_rows_from = value.parse()?,
         "sparse_from" => tuning.sparse_from = value.parse()?,

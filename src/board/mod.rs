@@ -114,16 +114,24 @@ impl Board {
 
     /// The same for the counts that [`Classes`](crate::Classes) has, in the order of its methods.
     pub fn compare_classes(&self, distinct: u128, half_turn: u128, quarter_turn: u128) -> published::Agreement {
-        let tables = [published::CLASSES, published::HALF_TURN, published::QUARTER_TURN];
-        let expected = tables.map(|table| table.get(self.size()).filter(|_| !self.is_constrained()));
-        let differs = |(expected, found): (&Option<u128>, u128)| expected.is_some_and(|count| count != found);
-        if expected.iter().zip([distinct, half_turn, quarter_turn]).any(differs) {
+        if self.is_constrained() {
+            published::Agreement::Unknown
+        } else if published::classes_mismatch(self.size(), [distinct, half_turn, quarter_turn], "it").is_some() {
             published::Agreement::Mismatch
-        } else if expected.contains(&None) {
+        } else if published::CLASSES.get(self.size()).is_none() {
             published::Agreement::Unknown
         } else {
             published::Agreement::Match
         }
+    }
+
+    /// Whether a number of solutions differs from a count that has been made only once, and nothing shows which of them
+    /// is wrong.
+    pub fn disputes(&self, solutions: u128) -> bool {
+        self.published_source() == Some(published::Source::OneProgram)
+            && self.compare(solutions) == published::Agreement::Mismatch
+            && solutions <= self.most_solutions()
+            && published::is_divisible(self.size(), solutions) == Some(true)
     }
 
     /// A bound on its solutions that needs no search: each row's queen has only the columns that are left. It is at

@@ -159,6 +159,17 @@ pub fn total(size: usize) -> Option<(u128, Source)> {
     }
 }
 
+/// What to say if the classes, or the solutions that a half or a quarter turn leaves, are not the published ones.
+pub fn classes_mismatch(size: usize, found: [u128; 3], counter: &str) -> Option<String> {
+    [CLASSES, HALF_TURN, QUARTER_TURN].iter().zip(found).find_map(|(table, found)| table.mismatch(size, found, counter))
+}
+
+/// By Burnside's lemma, total + half turn + 2 x quarter turn is 8 times the classes. `None` below N = 2.
+pub fn is_divisible(size: usize, total: u128) -> Option<bool> {
+    let size = Some(size).filter(|&size| size >= 2)?;
+    Some((total % 8 + HALF_TURN.get(size)? + 2 * QUARTER_TURN.get(size)?).is_multiple_of(8))
+}
+
 impl Sequence {
     /// The published count for boards of this size, if there is one.
     pub fn get(&self, size: usize) -> Option<u128> {

@@ -126,13 +126,13 @@ impl Engine {
         let size = work.board.size();
         let isa = Isa::new(self.kernel)?;
         let budget = Budget::new(size, self.memory);
-        let tuning = Tuning::for_this_cpu(size, pool.threads(), self.kernel);
+        let tuning = || Tuning::for_this_cpu(size, pool.threads(), self.kernel);
         let levels = || Level::of_board(&work.board, passes, work.scheme);
         Ok(match (work.division, &self.device) {
-            (Division::Join, Device::Cpu) => Box::new(CpuJoin::new(levels(), tuning, isa, budget, pool)?),
+            (Division::Join, Device::Cpu) => Box::new(CpuJoin::new(levels(), tuning(), isa, budget, pool)?),
             (Division::Squares { row }, Device::Cpu) => {
                 let rows = row.map_or_else(|| (0..size.div_ceil(2)).collect(), |row| vec![row]);
-                Box::new(SquaresJoin::new(size, &rows, tuning, isa, budget, pool)?)
+                Box::new(SquaresJoin::new(size, &rows, tuning(), isa, budget, pool)?)
             }
             #[cfg(feature = "cuda")]
             (Division::Join, _) => Box::new(self.gpu_join(work, passes, pool)?),

@@ -44,14 +44,16 @@ impl Interval {
         self.high
     }
 
-    /// Treats the samples as independent. They are better spread than that, so it errs wide.
-    fn of(samples: &[f64]) -> Self {
-        let count = samples.len() as f64;
-        let estimate = samples.iter().sum::<f64>() / count;
-        let variance = samples.iter().map(|sample| (sample - estimate).powi(2)).sum::<f64>() / (count - 1.0);
+    /// Treats the clusters of samples as independent. They are better spread than that, so it errs wide.
+    fn of(clusters: &[Vec<f64>]) -> Self {
+        let count = clusters.iter().map(Vec::len).sum::<usize>() as f64;
+        let estimate = clusters.iter().flatten().sum::<f64>() / count;
+        let deviation = |cluster: &Vec<f64>| cluster.iter().map(|sample| sample - estimate).sum::<f64>();
+        let squares: f64 = clusters.iter().map(|cluster| deviation(cluster).powi(2)).sum();
+        let freedom = clusters.len() as f64 - 1.0;
         // Student's t, by the start of its series in 1 / (degrees of freedom).
-        let t = 1.96 + 2.37 / (count - 1.0) + 2.82 / (count - 1.0).powi(2) + 5.56 / (count - 1.0).powi(3);
-        let margin = t * (variance / count).sqrt();
+        let t = 1.96 + 2.37 / freedom + 2.82 / freedom.powi(2) + 5.56 / freedom.powi(3);
+        let margin = t * (squares * clusters.len() as f64 / freedom).sqrt() / count;
         Self { estimate, low: (estimate - margin).max(0.0), high: estimate + margin }
     }
 }
@@ -141,9 +143,11 @@ impl Estimate {
         let needs = sampler.needs;
         let on_gpu = engine.is_on_gpu();
         let longest_time = if on_gpu { LONGEST_ON_GPUS[usize::from(board.size() > 28)] } else { LONGEST_TIME };
-        let samples = Sampling::new(plan.tasks(), sampler, seed, began, longest_time).take_all(&pool, on_gpu)?;
+        let clusters = Sampling::new(plan.tasks(), sampler, seed, began, longest_time).take_all(&pool, on_gpu)?;
 
-        let interval = |value: &dyn Fn(&Probe) -> f64| Interval::of(&samples.iter().map(value).collect::<Vec<_>>());
+        let interval = |value: &dyn Fn(&Probe) -> f64| {
+            Interval::of(&Vec::from_iter(clusters.iter().map(|cluster| cluster.iter().map(value).collect())))
+        };
         let mean = |side: fn(Sides) -> f64| interval(&|sample| sample.sides.map_or(0.0, side)).estimate;
         // Threads beyond the CPUs only take turns.
         let cores = if on_gpu { pool.threads() } else { needs.workers }.min(usable_cpus());
@@ -158,7 +162,7 @@ impl Estimate {
             core_hours: interval(&|sample| seconds(sample) * cores as f64 / 3600.0),
             memory: needs.bytes,
             tasks: plan.tasks().len(),
-            samples: samples.len(),
+            samples: clusters.iter().map(Vec::len).sum(),
         })
     }
 }
@@ -167,11 +171,19 @@ impl Estimate {
 mod tests {
     use super::*;
 
+    const SAMPLES: [f64; 5] = [10.0, 12.0, 14.0, 16.0, 18.0];
+
     #[test]
     fn the_interval_is_students() {
         // Mean 14, standard error sqrt(2), and t = 2.776 for four degrees of freedom.
-        let Interval { estimate, low, high } = Interval::of(&[10.0, 12.0, 14.0, 16.0, 18.0]);
+        let Interval { estimate, low, high } = Interval::of(&SAMPLES.map(|sample| vec![sample]));
         assert_eq!(estimate, 14.0);
         assert!((high - 17.93).abs() < 0.1 && (low - 10.07).abs() < 0.1, "{low} to {high}");
+    }
+
+    #[test]
+    fn samples_that_only_repeat_their_clusters_narrow_nothing() {
+        let [alone, repeated] = [1, 6].map(|copies| Interval::of(&SAMPLES.map(|sample| vec![sample; copies])));
+        assert!((alone.high - repeated.high).abs() < 1e-9, "{alone:?} and {repeated:?}");
     }
 }

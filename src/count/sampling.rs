@@ -39,16 +39,21 @@ impl<'a> Sampling<'a> {
         Self { tasks, sampler, ends, seed, began, longest_time }
     }
 
-    /// At least two samples, each scaled up to the whole count. After a stop, they are those that were taken.
-    pub fn take_all(&self, pool: &Pool, on_gpu: bool) -> Result<Vec<Probe>, Error> {
-        let samples = Mutex::new(Vec::new());
+    /// At least two clusters of samples, each sample scaled up to the whole count. Most clusters have only one. After a
+    /// stop, they are those that were taken.
+    pub fn take_all(&self, pool: &Pool, on_gpu: bool) -> Result<Vec<Vec<Probe>>, Error> {
+        let clusters: Mutex<Vec<Vec<Probe>>> = Mutex::default();
+        let lock = || clusters.lock().expect("no worker panics");
         let take = |draw: usize| {
             let time = if draw < FEW { self.longest_time } else { USUAL_TIME };
-            if self.began.elapsed() < time || draw < 2 {
+            if self.began.elapsed() < time || draw < FEW && lock().len() < 2 {
                 let sample = self.take(draw)?;
-                let mut samples = samples.lock().expect("no worker panics");
-                samples.push(sample);
-                pool.halt().control().set_progress(self.progress(samples.len()));
+                let mut clusters = lock();
+                match clusters.iter_mut().find(|own| sample.cluster.is_some() && own[0].cluster == sample.cluster) {
+                    Some(cluster) => cluster.push(sample),
+                    None => clusters.push(vec![sample]),
+                }
+                pool.halt().control().set_progress(self.progress(clusters.iter().map(Vec::len).sum()));
             }
             Ok(())
         };
@@ -58,10 +63,10 @@ impl<'a> Sampling<'a> {
         } else {
             pool.share(PLENTY, self.sampler.needs.probes, |(): &mut (), draw| take(draw))
         };
-        let samples = samples.into_inner().expect("no worker panics");
+        let clusters = clusters.into_inner().expect("no worker panics");
         match sampled {
-            Err(Error::Cancelled) if samples.len() >= 2 => Ok(samples),
-            sampled => sampled.map(|()| samples),
+            Err(Error::Cancelled) if clusters.len() >= 2 => Ok(clusters),
+            sampled => sampled.map(|()| clusters),
         }
     }
 
@@ -73,7 +78,7 @@ impl<'a> Sampling<'a> {
         let probe = (self.sampler.probe)(task, &mut fastrand::Rng::with_seed(self.seed.wrapping_add(draw as u64 + 1)))?;
         let scale = total / self.tasks[task].cost;
         let sides = probe.sides.map(|Sides { gpus, host }| Sides { gpus: gpus * scale, host: host * scale });
-        Ok(Probe { count: probe.count * scale, seconds: probe.seconds * scale, sides })
+        Ok(Probe { count: probe.count * scale, seconds: probe.seconds * scale, sides, ..probe })
     }
 
     /// How near the first of the reasons to end is.

@@ -14,7 +14,7 @@ pub struct Total {
     is_double_checked: bool,
     is_divisible: Option<bool>,
     published: Agreement,
-    source: Option<Source>,
+    is_disputed: bool,
     /// How it differs from the published counts.
     mismatch: Option<String>,
 }
@@ -22,7 +22,7 @@ pub struct Total {
 impl Total {
     /// `counter` is what to blame for a mismatch.
     pub(crate) fn new(board: &Board, found: u128, classes: Option<Classes>, twice: bool, counter: &str) -> Self {
-        let is_divisible = is_divisible(board, found);
+        let is_divisible = published::is_divisible(board.size(), found).filter(|_| !board.is_constrained());
         let is_indivisible = is_divisible == Some(false);
         let mismatch = if found > board.most_solutions() {
             Some(format!("{counter} gave more solutions than this board of N = {} could have", board.size()))
@@ -36,8 +36,8 @@ impl Total {
             None if board.has_published_count() => Agreement::Match,
             None => Agreement::Unknown,
         };
-        let source = board.published_source();
-        Self { found, classes, is_double_checked: twice, is_divisible, published, source, mismatch }
+        let is_disputed = board.disputes(found);
+        Self { found, classes, is_double_checked: twice, is_divisible, published, is_disputed, mismatch }
     }
 
     /// Adds the solutions by symmetry, unless it is known to be wrong. They take long, and a stop among them must not
@@ -68,7 +68,7 @@ impl Total {
 
     /// Whether it differs from a count that has been made only once, and nothing shows which of them is wrong.
     pub fn is_disputed(&self) -> bool {
-        self.mismatch.is_some() && self.source == Some(Source::OneProgram) && self.is_divisible == Some(true)
+        self.is_disputed
     }
 
     /// The solutions by symmetry, if they were asked for and the total is not known to be wrong.
@@ -105,18 +105,9 @@ fn mismatch(size: usize, found: u128, classes: Option<Classes>, is_indivisible: 
         }
         None => {
             let Classes { classes, half_turn, quarter_turn } = classes?;
-            published::CLASSES
-                .mismatch(size, classes, counter)
-                .or_else(|| published::HALF_TURN.mismatch(size, half_turn, counter))
-                .or_else(|| published::QUARTER_TURN.mismatch(size, quarter_turn, counter))
+            published::classes_mismatch(size, [classes, half_turn, quarter_turn], counter)
         }
     }
-}
-
-/// By Burnside's lemma, total + half turn + 2 x quarter turn is 8 times the classes.
-fn is_divisible(board: &Board, found: u128) -> Option<bool> {
-    let size = Some(board.size()).filter(|&size| size >= 2 && !board.is_constrained())?;
-    Some((found % 8 + published::HALF_TURN.get(size)? + 2 * published::QUARTER_TURN.get(size)?).is_multiple_of(8))
 }
 
 #[cfg(test)]

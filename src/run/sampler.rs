@@ -10,12 +10,14 @@ pub struct Probe {
     pub seconds: f64,
     /// `None` on the CPU.
     pub sides: Option<Sides>,
+    /// Probes with the same number shared a list, and so are not independent.
+    pub cluster: Option<usize>,
 }
 
 impl Probe {
     /// One on the CPU.
     pub fn new(count: f64, seconds: f64) -> Self {
-        Self { count, seconds, sides: None }
+        Self { count, seconds, sides: None, cluster: None }
     }
 }
 

@@ -42,8 +42,10 @@ pub enum QueryForm {
 pub struct Tuning {
     /// From this many placements for each column set, filtering the queries pays.
     pub filters_from: f64,
-    /// From this many, slots beat filtered lanes. In a wide tree they always do.
+    /// From this many, slots beat filtered lanes.
     pub slots_from: f64,
+    /// From this many, slots in a tree of four row sets or more beat lanes, whose trees have only one.
+    pub widening_from: f64,
     /// Whether columns are folded, if the memory allows.
     pub folds: bool,
     /// How queries are arranged. A GPU sets this itself.
@@ -86,12 +88,13 @@ pub struct Tuning {
 impl Tuning {
     /// Chosen by timing single levels of N = 18 to 28. Near these values the times differ little.
     pub const USUAL: Self = Self {
-        filters_from: 30.0,
+        filters_from: 22.0,
         slots_from: 48.0,
+        widening_from: 5.0,
         folds: true,
         query_form: QueryForm::Vectors,
         sparse_from: 5,
-        wide_slots_from: 60.0,
+        wide_slots_from: 120.0,
         widest: 16,
         widens_slots: true,
         turns_rows_from: 19,
@@ -165,9 +168,10 @@ impl Tuning {
         let suits_wide_slots =
             self.widens_slots && level.surplus() == self.sparse_from && per_column_set >= self.wide_slots_from;
         let suits_filters = per_column_set >= self.filters_from;
+        let suits_widening = can_widen && (suits_filters || per_column_set >= self.widening_from && self.widest >= 4);
         if has_rare_hits && !suits_wide_slots {
             Technique::Sparse
-        } else if per_column_set >= self.slots_from || suits_filters && can_widen {
+        } else if per_column_set >= self.slots_from || suits_widening {
             Technique::Slots
         } else if suits_filters {
             Technique::FilteredLanes

@@ -34,7 +34,8 @@ fn verdict(source: &Source<Counted>) -> Verdict {
     };
     if let Some(wrong) = sizes(Agreement::Mismatch) {
         let is_disputed = |counted: &Counted| {
-            Board::new(counted.entry.n).is_ok_and(|board| board.published_source() == Some(nqueens::Source::OneProgram))
+            let solutions = counted.entry.solutions.as_ref().and_then(|digits| digits.parse().ok());
+            solutions.zip(Board::new(counted.entry.n).ok()).is_some_and(|(solutions, board)| board.disputes(solutions))
         };
         let doubt = if results.iter().filter(|counted| counted.is_mismatch()).all(is_disputed) {
             ", which was made only once: either may be wrong"

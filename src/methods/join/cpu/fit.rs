@@ -20,8 +20,8 @@ const ENOUGH_ROW_SETS: usize = 128 * 128;
 const ROW_SETS_PER_WORKER: usize = 512;
 
 /// Few workers build a tree, and in the first tile the others wait for them. So a wide one may cost only this share of a
-/// worker's part of the count, which is about what all lists take; or else a millisecond.
-const TREE_SHARE: f64 = 0.1;
+/// worker's part of the count, which is less than all lists take; or else a millisecond.
+const TREE_SHARE: f64 = 0.05;
 const QUICK_TREE: f64 = 1e6;
 
 fn least_route_bytes(level: &Level, tuning: Tuning) -> u64 {
@@ -87,7 +87,7 @@ impl CpuFit {
 
     /// As many workers as have room beside a tile's lists.
     pub fn workers(&self, tile: &Tile) -> TileWorkers {
-        let by_level = tile.bundles.chunk_by(|a, b| self.plan.level_of(a) == self.plan.level_of(b));
+        let by_level = tile.bundles.chunk_by(|a, b| a.level == b.level);
         let levels = by_level.map(|bundles| self.plan.level(bundles[0].task));
         let each = levels.map(|(level, strategy)| strategy.worker_bytes(level)).max().unwrap_or(1);
         let count = (((self.room - tile.footprint.kept) / each) as usize).clamp(1, self.threads);

@@ -35,8 +35,8 @@ pub struct BandInputs<'a> {
 }
 
 impl BandInputs<'_> {
-    /// The bytes that it moves from and to the memory, if each of its joins finds no list in the cache. A table that
-    /// does not fit the cache is cleared, filled, and read about once.
+    /// The bytes that it moves from and to the memory, if it finds nothing in the cache at its start. A table that does
+    /// not fit the cache is cleared, filled, and read about once.
     #[cfg(feature = "simulator")]
     pub fn traffic(&self) -> usize {
         let of_list = |spec| match (self.list)(spec) {
@@ -45,7 +45,21 @@ impl BandInputs<'_> {
             List::Steps(_) | List::Bunches(_) => unreachable!("only a GPU has those"),
         };
         let table = self.band.len() * size_of::<[u16; STRIP]>();
-        self.route.specs().map(of_list).sum::<usize>() + if table > self.tuning.cache_bytes { 4 * table } else { 0 }
+        let mut traffic = if table > self.tuning.cache_bytes { 4 * table } else { 0 };
+        // The lists in the cache, the last used first. They share it with a heavy table and up to three light ones.
+        let room = self.tuning.cache_bytes.saturating_sub(4 * table);
+        let mut cached: Vec<ListSpec> = Vec::new();
+        for spec in self.route.specs() {
+            match cached.iter().position(|&own| own == spec) {
+                Some(place) => _ = cached.remove(place),
+                None => traffic += of_list(spec),
+            }
+            cached.insert(0, spec);
+            while cached.iter().copied().map(of_list).sum::<usize>() > room {
+                cached.pop();
+            }
+        }
+        traffic
     }
 
     fn lists(&self, join: Join) -> (&Queries, &Tree) {
@@ -57,8 +71,8 @@ impl BandInputs<'_> {
 }
 
 /// Some bits of each cell in one strip of a heavy table.
+#[derive(Clone, Copy)]
 pub struct Digit<'a> {
-    pub strip: usize,
     /// The place of the lowest of those bits.
     pub shift: u32,
     pub cells: &'a [[u16; STRIP]],
@@ -111,12 +125,17 @@ impl Joiner {
 
     /// The sum of the heavy colour's counts, each times its cell. A table of large cells comes as several digits, and
     /// the hits are still counted only once.
-    pub fn multiply(&mut self, inputs: &BandInputs, join: Join, digits: &[Digit]) -> Result<u128, Stopped> {
+    pub fn multiply<'a, Digits: IntoIterator<Item = Digit<'a>>>(
+        &mut self,
+        inputs: &BandInputs,
+        join: Join,
+        digits_of_strip: impl Fn(usize) -> Digits,
+    ) -> Result<u128, Stopped> {
         let BandInputs { band, isa, .. } = inputs;
         let in_lanes = join.queries.technique.has_lanes();
         let mut sum = 0;
         self.count(inputs, join, band.groups.clone(), band.units * band.rows - 1, |strip, counts, rows| {
-            for &Digit { cells, shift, .. } in digits.iter().filter(|digit| digit.strip == strip) {
+            for Digit { cells, shift } in digits_of_strip(strip) {
                 let product = match in_lanes {
                     true => isa.run(MultiplyCounts::<8> { counts, rows, cells }),
                     false => isa.run(MultiplyCounts::<4> { counts, rows, cells }),

@@ -25,27 +25,27 @@ pub struct LoneRoute<'a> {
 }
 
 impl<'a> LoneRoute<'a> {
-    /// Has `build` make each of the route's lists, once.
-    pub fn new(
-        route: &Route,
-        level: &'a Level,
-        tuning: &'a Tuning,
-        mut build: impl FnMut(ListSpec) -> Result<List, Stopped>,
-        isa: Isa,
-        halt: &'a Halt,
-    ) -> Result<Self, Stopped> {
-        let mut lists = FxHashMap::default();
-        for spec in route.specs() {
-            if let Entry::Vacant(place) = lists.entry(spec) {
-                place.insert(build(spec)?);
-            }
-        }
-        Ok(Self { level, tuning, lists, counter: BandCounter::default(), isa, halt })
+    pub fn new(level: &'a Level, tuning: &'a Tuning, isa: Isa, halt: &'a Halt) -> Self {
+        Self { level, tuning, lists: FxHashMap::default(), counter: BandCounter::default(), isa, halt }
     }
 
-    /// The expected cost of building its lists.
-    pub fn building_cost(&self) -> f64 {
-        self.lists.keys().map(|spec| spec.cost(self.level, self.tuning)).sum()
+    /// Drops the lists that a route does not need, and has `build` make those that it lacks. It gives their expected cost.
+    pub fn load(
+        &mut self,
+        route: &Route,
+        mut build: impl FnMut(ListSpec) -> Result<List, Stopped>,
+    ) -> Result<f64, Stopped> {
+        self.lists.retain(|&spec, _| route.specs().any(|needed| needed == spec));
+        // The budget has room for either a worker's buffers or building.
+        self.counter = BandCounter::default();
+        let mut cost = 0.0;
+        for spec in route.specs() {
+            if let Entry::Vacant(place) = self.lists.entry(spec) {
+                place.insert(build(spec)?);
+                cost += spec.cost(self.level, self.tuning);
+            }
+        }
+        Ok(cost)
     }
 
     /// See [`BandCounter::repeats`].

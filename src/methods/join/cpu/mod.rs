@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `bands`, `tree_sizes`, `fit` | How large bands, trees and tiles may be. |
 //! | `joiner`, `widths`, `band_counter` | Counting one band. |
-//! | `lone_route`, `sample` | Counting one route by itself, for estimates and to check a GPU. |
+//! | `lone_route`, `sample`, `task_samples` | Counting one route by itself, for estimates and to check a GPU. |
 //! | `tile_bands`, `plan`, `proof` | A whole count, after a self-test. |
 //! | `profile` | The time of each level, for tuning. |
 //! | `squares` | The same, by square. |
@@ -19,6 +19,7 @@ pub mod profile;
 pub mod proof;
 mod sample;
 pub mod squares;
+mod task_samples;
 #[cfg(test)]
 mod tests;
 mod tile_bands;

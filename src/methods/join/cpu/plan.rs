@@ -5,11 +5,10 @@ use std::sync::Mutex;
 use super::band_counter::{BandCounter, Sums};
 use super::fit::CpuFit;
 use super::joiner::BandInputs;
-use super::sample::{Sample, take_sample};
+use super::task_samples::TaskSamples;
 use super::tile_bands::TileBands;
 use crate::error::Error;
 use crate::methods::join::geometry::level::Level;
-use crate::methods::join::schedule::building_costs::BuildingCosts;
 use crate::methods::join::schedule::bundle::BundleBand;
 use crate::methods::join::schedule::cache::ListCache;
 use crate::methods::join::schedule::plan::ListId;
@@ -20,7 +19,7 @@ use crate::run::budget::Budget;
 use crate::run::plan::Plan;
 use crate::run::pool::Pool;
 use crate::run::results::TaskResults;
-use crate::run::sampler::{Needs, Probe, Sampler};
+use crate::run::sampler::Sampler;
 use crate::run::task::Task;
 use crate::simd::kernel::Isa;
 
@@ -52,13 +51,13 @@ impl CpuJoin {
             let next = tiles.peek().and_then(|next| next.as_ref().ok());
             let workers = self.fit.workers(&tile);
             let early = self.fit.head_start(&workers, next).lists;
-            let bands = TileBands::new(plan, &tile, workers.count);
+            let bands = TileBands::new(plan, &tile, workers.count, pool)?;
 
             // The early lists are drawn first, and then the bands.
             let built = Mutex::new(Vec::new());
             pool.share(early.len() + bands.len(), workers.count, |counter: &mut BandCounter, piece| {
                 if let Some((&id, next)) = early.get(piece).zip(next) {
-                    let list = plan.build(id, pool)?;
+                    let list = plan.build(id, pool.helpers(), pool)?;
                     built.lock().expect("no worker panics").push((id, list));
                     advance(next, plan.building_cost(id));
                 } else {
@@ -89,46 +88,13 @@ impl CpuJoin {
             tuning: &strategy.tuning,
             route: &plan.route(bundle),
             band: band.clone(),
-            list: &|spec| cache.list(ListId { level: plan.level_of(bundle), spec }),
+            list: &|spec| cache.list(ListId { level: bundle.level, spec }),
             isa: self.isa,
             halt: pool.halt(),
         };
         #[cfg(feature = "simulator")]
         pool.trace.iter().for_each(|trace| trace.add_traffic(inputs.traffic()));
         Ok(counter.count(&inputs)?)
-    }
-
-    /// What a random part of a task suggests about the whole task.
-    pub(super) fn sample(&self, task: usize, rng: &mut fastrand::Rng, pool: &Pool) -> Result<Sample, Error> {
-        let plan = &self.fit.plan;
-        let (level, strategy) = plan.level(task);
-        let bundles = plan.bundles_in(&[task], None);
-        let route = plan.route(&bundles[rng.usize(..bundles.len())].bundle);
-        let sample = take_sample(route, level, strategy, rng, self.isa, pool.halt())?;
-        let bundles = bundles.len() as f64;
-        Ok(Sample { count: sample.count * bundles, seconds: sample.seconds * bundles, ..sample })
-    }
-
-    /// Goes through the tiles of the whole count, without building or counting anything.
-    pub(super) fn survey(&self, pool: &Pool) -> Result<(Needs, BuildingCosts), Error> {
-        let CpuFit { plan, limits, room, task_bytes, .. } = &self.fit;
-        let mut tiles = limits.tiles(plan, &plan.layout.all_tasks(), pool).peekable();
-        let mut costs = BuildingCosts::default();
-        let mut fewest_workers = pool.threads();
-        let mut peak = 0;
-        while let Some(tile) = tiles.next().transpose()? {
-            let next = tiles.peek().and_then(|next| next.as_ref().ok());
-            let workers = self.fit.workers(&tile);
-            costs.add(plan, &tile);
-            fewest_workers = fewest_workers.min(workers.count);
-            peak = peak.max(tile.footprint.peak(*room, pool.threads())).max(self.fit.head_start(&workers, next).bytes);
-        }
-        let needs = Needs {
-            workers: fewest_workers,
-            probes: self.fit.lone_routes(),
-            bytes: Budget::needed(task_bytes + peak, pool.threads()),
-        };
-        Ok((needs, costs))
     }
 }
 
@@ -145,11 +111,8 @@ impl Plan for CpuJoin {
     }
 
     fn sampler<'a>(&'a self, pool: &'a Pool) -> Result<Sampler<'a>, Error> {
-        let (needs, costs) = self.survey(pool)?;
-        let probe = move |task, rng: &mut fastrand::Rng| {
-            let sample = self.sample(task, rng, pool)?;
-            Ok(Probe::new(sample.count, sample.seconds + sample.building_pace * costs.of_task(&self.fit.plan, task)))
-        };
+        let (needs, samples) = TaskSamples::new(&self.fit, self.isa, pool)?;
+        let probe = move |task, rng: &mut fastrand::Rng| Ok(samples.take(task, rng)?.probe());
         Ok(Sampler { needs, probe: Box::new(probe) })
     }
 

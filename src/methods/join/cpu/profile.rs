@@ -3,6 +3,7 @@
 use cpu_time::ProcessTime;
 
 use super::plan::CpuJoin;
+use super::task_samples::{TaskSample, TaskSamples};
 use crate::error::Error;
 use crate::methods::join::geometry::level::Level;
 use crate::methods::join::tuning::Tuning;
@@ -57,9 +58,10 @@ impl Profiler {
     pub fn time(&self, k: usize, samples: usize) -> Result<LevelProfile, Error> {
         let pool = Pool::new(1, &[], Control::new())?;
         let began = ProcessTime::now();
-        let levels = Vec::from_iter(Level::new(self.size, k, Pass::First, self.scheme));
-        let join =
-            CpuJoin::new(levels, self.tuning, Isa::new(self.kernel)?, Budget::new(self.size, self.memory), &pool)?;
+        let mut levels = Level::all(self.size, &[Pass::First], self.scheme);
+        levels.retain(|level| level.k == k);
+        let isa = Isa::new(self.kernel)?;
+        let join = CpuJoin::new(levels, self.tuning, isa, Budget::new(self.size, self.memory), &pool)?;
         let plan = &join.fit.plan;
         let technique = plan.strategies.iter().map(|strategy| format!("{:?}", strategy.heavy)).collect();
         let mut profile = LevelProfile { technique, ..LevelProfile::default() };
@@ -69,7 +71,7 @@ impl Profiler {
             return Ok(LevelProfile { seconds: began.elapsed().as_secs_f64(), ..profile });
         }
 
-        let (_, building_costs) = join.survey(&pool)?;
+        let (_, sampler) = TaskSamples::new(&join.fit, isa, &pool)?;
         let step = tasks.iter().map(|task| task.cost).sum::<f64>() / samples as f64;
         let mut task = 0;
         let mut end = tasks[0].cost;
@@ -78,9 +80,9 @@ impl Profiler {
                 task += 1;
                 end += tasks[task].cost;
             }
-            let sample = join.sample(task, &mut fastrand::Rng::with_seed(draw as u64), &pool)?;
+            let TaskSample { sample, building_seconds: building, .. } =
+                sampler.take(task, &mut fastrand::Rng::with_seed(draw as u64))?;
             let scale = step / tasks[task].cost;
-            let building = sample.building_pace * building_costs.of_task(plan, task);
             profile.seconds += (sample.seconds + building) * scale;
             profile.building_seconds += building * scale;
             profile.sampled_seconds += sample.own_seconds;

@@ -20,8 +20,8 @@ const PROVING_BYTES: u64 = 16 << 20;
 /// So that every worker can take part. Each uses far less than its bound.
 const PER_WORKER: u64 = 1 << 20;
 
-/// The proving board's rarest hits are a step short of the usual sparse join.
-const WITH_SPARSE: Tuning = Tuning { sparse_from: 4, ..Tuning::USUAL };
+/// With these, the proving board takes the sparse join, filtered lanes and wide slots, as slightly larger boards do.
+const AS_IF_LARGER: Tuning = Tuning { sparse_from: 4, filters_from: 2.5, widening_from: 0.0, ..Tuning::USUAL };
 
 /// Smaller boards take only the techniques of that one count, and take no longer than
 /// proving the rest would.
@@ -30,7 +30,7 @@ const ALL_PATHS_FROM: usize = 19;
 /// Has a kernel count a small board whose answer is known, with the inner loops that a board of this size takes.
 pub fn prove(size: usize, scheme: Scheme, isa: Isa, pool: &Pool, name: &str) -> Result<(), Error> {
     let lowered = Tuning::LOWERED.into_iter().zip([Scheme::Fixed, Scheme::Sliding]).filter(|_| size >= ALL_PATHS_FROM);
-    for (tuning, scheme) in [(WITH_SPARSE, scheme)].into_iter().chain(lowered) {
+    for (tuning, scheme) in [(AS_IF_LARGER, scheme)].into_iter().chain(lowered) {
         let levels = Level::all(PROVING_SIZE, Pass::all(false), scheme);
         let budget =
             Budget::new(size, Some(Budget::needed(PROVING_BYTES + PER_WORKER * pool.threads() as u64, pool.threads())));
@@ -47,14 +47,19 @@ mod tests {
 
     #[test]
     fn small_boards_take_no_technique_that_the_proving_board_lacks() {
-        let techniques = |size, tuning: Tuning| {
-            let levels = Level::all(size, Pass::all(false), Scheme::Sliding);
+        let techniques = |size, scheme, tuning: Tuning| {
+            let levels = Level::all(size, Pass::all(false), scheme);
             let of = |level: &Level| [Colour::Black, Colour::White].map(|colour| tuning.technique(level, colour));
             levels.iter().flat_map(of).collect::<std::collections::HashSet<_>>()
         };
         for size in 0..ALL_PATHS_FROM {
-            let own = techniques(size, Tuning::USUAL);
-            assert!(own.is_subset(&techniques(PROVING_SIZE, WITH_SPARSE)), "N = {size}: {own:?}");
+            let schemes = [Scheme::Fixed, Scheme::Sliding];
+            // An odd board has only the first.
+            for &scheme in &schemes[..2 - size % 2] {
+                let own = techniques(size, scheme, Tuning::USUAL);
+                let proven = techniques(PROVING_SIZE, scheme, AS_IF_LARGER);
+                assert!(own.is_subset(&proven), "N = {size}, {scheme:?}: {own:?}, but {proven:?}");
+            }
         }
     }
 }

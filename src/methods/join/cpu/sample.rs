@@ -5,12 +5,10 @@ use cpu_time::ThreadTime;
 use super::lone_route::LoneRoute;
 use crate::methods::join::geometry::circle::HeavyPattern;
 use crate::methods::join::geometry::level::Level;
-use crate::methods::join::lists::spec::{Join, ListSpec};
+use crate::methods::join::lists::spec::{Join, List, ListSpec};
 use crate::methods::join::schedule::route::{Joins, Route, RouteUnit};
 use crate::methods::join::schedule::strategy::LevelStrategy;
-use crate::run::control::{Halt, Stopped};
-use crate::run::helpers::Helpers;
-use crate::simd::kernel::Isa;
+use crate::run::control::Stopped;
 
 /// A real count pays for the first touch of its buffers only once. A sample this long hardly notices it.
 const WARM_SECONDS: f64 = 0.1;
@@ -31,15 +29,22 @@ pub struct Sample {
     pub was_repeated: bool,
 }
 
+impl Sample {
+    /// What it suggests about `factor` times as much work.
+    pub fn times(self, factor: f64) -> Self {
+        Self { count: self.count * factor, seconds: self.seconds * factor, ..self }
+    }
+}
+
 /// Counts one band of one heavy pattern. Each is drawn in proportion to its size, and scaled up by the
 /// inverse of that chance.
 pub fn take_sample(
     mut route: Route,
     level: &Level,
     strategy: &LevelStrategy,
+    lone: &mut LoneRoute,
+    build: impl FnMut(ListSpec) -> Result<List, Stopped>,
     rng: &mut fastrand::Rng,
-    isa: Isa,
-    halt: &Halt,
 ) -> Result<Sample, Stopped> {
     let groups = strategy.band_groups(&route.whole, 1);
     let drawn_group = rng.usize(route.whole.groups.clone());
@@ -52,9 +57,8 @@ pub fn take_sample(
     let scale = 1.0 / (band_chance * pattern_chance);
 
     let began = ThreadTime::now();
-    let build = |spec: ListSpec| spec.build(level, &strategy.tuning, Helpers::NONE, halt);
-    let mut lone = LoneRoute::new(&route, level, &strategy.tuning, build, isa, halt)?;
-    let building_pace = began.elapsed().as_secs_f64() / lone.building_cost();
+    let building_cost = lone.load(&route, build)?;
+    let building_pace = if building_cost > 0.0 { began.elapsed().as_secs_f64() / building_cost } else { 0.0 };
 
     let mut timed = |route: &Route| {
         let began = ThreadTime::now();

@@ -75,9 +75,8 @@ impl Width for u16 {
             let cells = SparseCells { narrow: table.cells.as_flattened(), limit: limit(inputs), wide: &[] };
             return own.joiner.look_up(inputs, join, cells);
         }
-        let strips = table.cells.chunks_exact(table.strip_len()).enumerate();
-        let digits = Vec::from_iter(strips.map(|(strip, cells)| Digit { strip, shift: 0, cells }));
-        own.joiner.multiply(inputs, join, &digits)
+        let len = table.strip_len();
+        own.joiner.multiply(inputs, join, |strip| [Digit { shift: 0, cells: &table.cells[strip * len..][..len] }])
     }
 }
 
@@ -123,15 +122,15 @@ impl Width for u64 {
             bytemuck::cast_slice_mut(at_least(&mut own.narrow, shifts.len() * table.cells.len()));
         let strips = table.cells.chunks_exact(table.strip_len()).enumerate();
         let wanted = shifts.flat_map(|shift| strips.clone().map(move |(strip, wide)| (strip, shift, wide)));
-        let mut digits = Vec::new();
+        let mut digits = vec![Vec::new(); strips.len()];
         for ((strip, shift, wide), cells) in wanted.zip(room.chunks_exact_mut(table.strip_len())) {
             let bits = inputs.isa.run(Convert(cells, wide, |cell: u64| (cell >> shift) as u16 & (limit - 1)));
             // Few strips have a cell so large that it needs a second digit.
             if bits != 0 {
-                digits.push(Digit { strip, shift, cells });
+                digits[strip].push(Digit { shift, cells });
             }
         }
-        own.joiner.multiply(inputs, join, &digits)
+        own.joiner.multiply(inputs, join, |strip| digits[strip].iter().copied())
     }
 }
 

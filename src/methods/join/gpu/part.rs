@@ -93,12 +93,12 @@ mod tests {
             let plan = JoinPlan::new(layout, strategies);
             let mut solutions = 0;
             let runs = plan.bundle_runs(&plan.layout.all_tasks(), &pool);
-            for bundle in runs.flat_map(|run| run.unwrap().bundles).map(|own| own.bundle) {
+            for bundle in runs.flat_map(|run| run.unwrap().bundles) {
                 let (level, _) = plan.level(bundle.task);
                 let route = plan.route(&bundle);
                 let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);
-                let mut lone =
-                    LoneRoute::new(&route, level, &tuning, build, Isa::new(Kernel::Auto).unwrap(), halt).unwrap();
+                let mut lone = LoneRoute::new(level, &tuning, Isa::new(Kernel::Auto).unwrap(), halt);
+                lone.load(&route, build).unwrap();
                 for band in route.whole.cut(1) {
                     let expected = Part::new(&plan, &bundle, band.groups.start).count(&plan, halt).unwrap();
                     assert_eq!(lone.count(&route, band).unwrap(), expected, "N = {size}, {:?}", bundle.units);

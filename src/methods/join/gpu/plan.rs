@@ -116,7 +116,7 @@ impl GpuJoin {
     }
 
     fn scratch(&self, band: &BundleBand) -> Scratch {
-        self.fit.scratch[self.fit.plan.level_of(band.bundle)]
+        self.fit.scratch[band.bundle.level]
     }
 
     /// Puts a tile on the GPUs, in the place of one that is done with. They may be counting the `current` one.
@@ -179,7 +179,7 @@ impl GpuJoin {
     fn add_to(&self, batch: &mut Batch, bundle: &Bundle, groups: Range<usize>) {
         let plan = &self.fit.plan;
         let (level, strategy) = plan.level(bundle.task);
-        batch.add(&RouteBand { position: plan.level_of(bundle), level, strategy, route: &plan.route(bundle), groups });
+        batch.add(&RouteBand { position: bundle.level, level, strategy, route: &plan.route(bundle), groups });
     }
 
     /// Has a GPU count a random group of one of these bands again, for the watch.
@@ -313,7 +313,7 @@ impl GpuJoin {
         };
         // The host loads lists while the GPUs count, if they have the room, so the slower of the two sets the pace.
         let seconds = if self.fit.holds_two_tiles { sides.gpus.max(sides.host) } else { sides.gpus + sides.host };
-        Ok(Probe { count, seconds: seconds * self.gpus.len() as f64, sides: Some(sides) })
+        Ok(Probe { count, seconds: seconds * self.gpus.len() as f64, sides: Some(sides), cluster: None })
     }
 }
 

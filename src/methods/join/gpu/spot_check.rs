@@ -51,7 +51,7 @@ fn checked_groups(level: &Level, strategy: &LevelStrategy, route: &Route) -> Ran
 
 /// A list's real placements, as far as some groups need them, and made to take every path of the kernels.
 fn demanding(spec: ListSpec, groups: &Range<usize>, level: &Level, halt: &Halt) -> Result<Vec<Placement>, Stopped> {
-    let mut placements = spec.placements(level, &Tuning::USUAL, Helpers::NONE, halt)?;
+    let mut placements = spec.placements(spec.most_placements(level), level, &Tuning::USUAL, Helpers::NONE, halt)?;
     if spec.lattice.columns == Parity::Even {
         placements.retain(|query| groups.contains(&query.column_set.into()));
         let copies = (GROUP_QUERIES * groups.len()).div_ceil(placements.len().max(1));
@@ -108,7 +108,8 @@ impl SpotCheck<'_> {
             Some(tree) => Ok(lists.swap_remove(tree).1),
             None => build(spec, &on_cpu),
         };
-        let mut lone = LoneRoute::new(route, level, &on_cpu, list, Isa::new(Kernel::Auto)?, halt)?;
+        let mut lone = LoneRoute::new(level, &on_cpu, Isa::new(Kernel::Auto)?, halt);
+        lone.load(route, list)?;
         let expected = lone.count(route, Band { groups: groups.clone(), ..route.whole })?;
         match gpus.iter().zip(found).find(|&(_, found)| found != expected) {
             None => Ok(expected),

@@ -53,9 +53,7 @@ impl ListSpec {
     pub fn sampled_footprint(self, guesses: &[Guess], level: &Level, tuning: &Tuning) -> Footprint {
         let most = self.most_placements(level);
         let each = guesses.chunks(1).map(|one| Guess::bound(one, most));
-        let sampled = self.footprint_of(Guess::bound(guesses, most), each.fold(0.0, f64::max), level, tuning);
-        // A short list reserves room for its placements by the usual bound.
-        if self.is_long(level) { sampled } else { Footprint { kept: sampled.kept, ..self.footprint(level, tuning) } }
+        self.footprint_of(Guess::bound(guesses, most), each.fold(0.0, f64::max), level, tuning)
     }
 
     /// `most_of_one` bounds the placements of any one of its row sets.

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::partition::bring_forward;
 use super::placements::Placement;
 use crate::methods::join::geometry::diagonals::central;
 use crate::run::control::{Halt, Stopped};
@@ -46,13 +47,8 @@ pub fn gather_lanes(
             if count == 0 {
                 continue;
             }
-            let mut takers = set.start;
-            for i in set.clone() {
-                let is_taker = takes(&placements[i]);
-                placements.swap(takers, i);
-                takers += usize::from(is_taker);
-            }
-            let end = takers.min(set.start + count * LANE);
+            let takers = bring_forward(&mut placements[set.clone()], takes, halt)?;
+            let end = set.start + takers.min(count * LANE);
             lanes.extend(lanes_of(set.start..end));
             set.start = end;
             missing -= count;

@@ -2,7 +2,7 @@
 
 use super::bunches::Bunches;
 use super::lanes::FILTERS;
-use super::placements::{Guess, Placement};
+use super::placements::Placement;
 use super::queries::{PADDING, Queries};
 use super::sort::POLL_EVERY;
 use super::squares::QuerySquares;
@@ -94,7 +94,7 @@ impl ListSpec {
     }
 
     /// A bound on its placements.
-    pub(super) fn most_placements(self, level: &Level) -> f64 {
+    pub fn most_placements(self, level: &Level) -> f64 {
         let all = level.column_sets(Parity::Even);
         let groups = level.frame(self.is_folded).all_groups();
         let share = match self.lattice.columns {
@@ -105,24 +105,6 @@ impl ListSpec {
             Parity::Even | Parity::Odd => 1.0,
         };
         share * self.lattices(level).map(|lattice| lattice.most_placements(level)).sum::<f64>()
-    }
-
-    /// Whether a sample of its placements takes under a hundredth of the time to build it.
-    pub(super) fn is_long(self, level: &Level) -> bool {
-        const FOR_EACH_SET_OF_ROWS: f64 = 1e6;
-        self.most_placements(level) > FOR_EACH_SET_OF_ROWS * self.lattices(level).count() as f64
-    }
-
-    /// The placements to reserve room for. A plan may count on a long list's keeping to its sampled bound, and even
-    /// memory that is never touched counts against some limits.
-    fn capacity(self, level: &Level) -> usize {
-        let most = self.most_placements(level);
-        if !self.is_long(level) {
-            return most as usize;
-        }
-        let frame = level.frame(self.is_folded);
-        let guesses = self.lattices(level).map(|own| own.guess(level, frame, self.column_sets_of(own, level)));
-        Guess::bound(&Vec::from_iter(guesses), most) as usize
     }
 
     /// The column sets that are listed for one of its lattices. On an empty even board, the rows of a wide tree
@@ -136,15 +118,29 @@ impl ListSpec {
         }
     }
 
+    #[cfg(any(test, feature = "cuda"))]
     pub fn build(self, level: &Level, tuning: &Tuning, helpers: Helpers, halt: &Halt) -> Result<List, Stopped> {
+        self.build_in(self.most_placements(level), level, tuning, helpers, halt)
+    }
+
+    /// Builds it, with room reserved for `room` placements.
+    pub fn build_in(
+        self,
+        room: f64,
+        level: &Level,
+        tuning: &Tuning,
+        helpers: Helpers,
+        halt: &Halt,
+    ) -> Result<List, Stopped> {
         let helpers = if self.is_wide() { helpers } else { Helpers::NONE };
-        let placements = self.placements(level, tuning, helpers, halt)?;
+        let placements = self.placements(room, level, tuning, helpers, halt)?;
         self.arrange(placements, level, tuning, helpers, halt)
     }
 
-    /// The first half of [`build`](Self::build): finding the placements.
+    /// The first half of [`build_in`](Self::build_in): finding the placements.
     pub fn placements(
         self,
+        room: f64,
         level: &Level,
         tuning: &Tuning,
         helpers: Helpers,
@@ -153,7 +149,7 @@ impl ListSpec {
         let frame = level.frame(self.is_folded);
         let fixed = level.by_square.as_ref().zip(self.fixed_column);
         let fixed = fixed.map(|(squares, column)| Square { row: squares.row, column: column.into() });
-        let mut all = Vec::with_capacity(self.capacity(level));
+        let mut all = Vec::with_capacity(room as usize);
         for (place, lattice) in (0..).zip(self.lattices(level)) {
             let first = all.len();
             lattice.add_placements(
@@ -175,7 +171,7 @@ impl ListSpec {
         Ok(if tuning.copies > 1 && self.lattice.columns == Parity::Even { all.repeat(tuning.copies) } else { all })
     }
 
-    /// The second half of [`build`](Self::build): arranging the placements for the inner loops.
+    /// The second half of [`build_in`](Self::build_in): arranging the placements for the inner loops.
     pub fn arrange(
         self,
         mut placements: Vec<Placement>,

@@ -24,7 +24,7 @@ impl BuildingCosts {
             self.levels.entry(list.level).or_default().building += plan.building_cost(list);
         }
         for bundle in &tile.bundles {
-            self.levels.entry(plan.level_of(bundle)).or_default().joining += plan.cost(bundle);
+            self.levels.entry(bundle.level).or_default().joining += bundle.cost;
         }
     }
 

@@ -62,7 +62,7 @@ pub fn build_lists(
     let building = ids.iter().map(|&id| plan.footprint(id).building).fold(1, u64::max);
     pool.map(ids.len(), (spare / building) as usize, |i| {
         let began = Instant::now();
-        let list = plan.build(ids[i], pool)?;
+        let list = plan.build(ids[i], pool.helpers(), pool)?;
         built(ids[i], began.elapsed());
         Ok((ids[i], list))
     })

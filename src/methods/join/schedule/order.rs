@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::bundle::Bundle;
 use super::plan::{JoinPlan, ListId};
@@ -25,10 +26,22 @@ pub struct BundleLists {
 }
 
 /// Neighbouring bundles of one level, which one worker has worked out.
+#[derive(Default)]
 pub struct BundleRun {
-    pub bundles: Vec<BundleLists>,
+    pub bundles: Vec<Bundle>,
     /// Each list that they need, once.
     pub lists: Vec<ListId>,
+    /// The lists of each bundle in turn, as positions in `lists`, and how many each has.
+    needs: Vec<usize>,
+    lengths: Vec<usize>,
+}
+
+impl BundleRun {
+    pub fn take_apart(self) -> impl Iterator<Item = BundleLists> {
+        let mut needs = self.needs.into_iter().map(move |position| self.lists[position]);
+        let with_lists = move |(bundle, length)| BundleLists { bundle, lists: needs.by_ref().take(length).collect() };
+        self.bundles.into_iter().zip(self.lengths).map(with_lists)
+    }
 }
 
 /// The part of a patch that one sweep takes.
@@ -106,10 +119,20 @@ impl JoinPlan {
 
     fn run_of(&self, visits: &[Visit], chosen: &[usize]) -> BundleRun {
         let bundles_of = |visit: &Visit| self.bundles_in(&chosen[visit.tasks.clone()], Some(visit.sweep));
-        let bundles: Vec<BundleLists> = visits.iter().flat_map(bundles_of).collect();
-        let mut seen = FxHashSet::default();
-        let lists = bundles.iter().flat_map(|own| &own.lists).copied().filter(|&list| seen.insert(list)).collect();
-        BundleRun { bundles, lists }
+        let mut run = BundleRun::default();
+        let mut positions = FxHashMap::default();
+        for BundleLists { bundle, lists } in visits.iter().flat_map(bundles_of) {
+            run.bundles.push(bundle);
+            run.lengths.push(lists.len());
+            for list in lists {
+                let position = *positions.entry(list).or_insert(run.lists.len());
+                if position == run.lists.len() {
+                    run.lists.push(list);
+                }
+                run.needs.push(position);
+            }
+        }
+        run
     }
 
     /// The bundles of some tasks of one patch: all of them, or those of one sweep.
@@ -134,11 +157,14 @@ impl JoinPlan {
         let mut bundles = Vec::new();
         for sharing in units.chunk_by(|a, b| a.heavy == b.heavy && a.task == b.task) {
             for &window in &windows {
-                let units: Vec<Unit> = sharing.iter().map(|own| own.unit).collect();
+                let units: SmallVec<_> = sharing.iter().map(|own| own.unit).collect();
                 let route = strategy.route(level, &units, window);
                 let twin = route.specs().find_map(|spec| strategy.twin_of(level, spec));
                 let lists = route.specs().chain(twin).map(|spec| ListId { level: position, spec }).collect();
-                let bundle = Bundle { task: sharing[0].task, units, window, whole: route.whole };
+                let task = sharing[0].task;
+                let row_sets = units.len() * level.window_count() / windows.len();
+                let cost = self.layout.unit_cost(task) * units.len() as f64 / windows.len() as f64;
+                let bundle = Bundle { task, level: position, units, window, whole: route.whole, row_sets, cost };
                 bundles.push(BundleLists { bundle, lists });
             }
         }

@@ -8,6 +8,7 @@ use crate::methods::join::lists::footprint::Footprint;
 use crate::methods::join::lists::spec::{List, ListSpec};
 use crate::methods::join::tasks::layout::TaskLayout;
 use crate::run::control::Stopped;
+use crate::run::helpers::Helpers;
 use crate::run::pool::Pool;
 
 /// One list of a count.
@@ -62,10 +63,13 @@ impl JoinPlan {
         self.lengths[level].footprint(spec, &self.layout.levels[level], &self.strategies[level])
     }
 
-    pub fn build(&self, list: ListId, pool: &Pool) -> Result<List, Stopped> {
+    pub fn build(&self, list: ListId, helpers: Helpers, pool: &Pool) -> Result<List, Stopped> {
         #[cfg(feature = "simulator")]
         pool.trace.iter().for_each(|trace| trace.add_traffic(self.footprint(list).peak(u64::MAX, 1) as usize));
-        let ListId { level, spec } = list;
-        spec.build(&self.layout.levels[level], &self.strategies[level].tuning, pool.helpers(), pool.halt())
+        let ListId { level: position, spec } = list;
+        let level = &self.layout.levels[position];
+        // Even memory that is never touched counts against some limits.
+        let room = self.lengths[position].most_placements(spec, level);
+        spec.build_in(room, level, &self.strategies[position].tuning, helpers, pool.halt())
     }
 }

@@ -38,11 +38,21 @@ impl SampledLengths {
 
     /// The closest bound that is known.
     pub fn footprint(&self, spec: ListSpec, level: &Level, strategy: &LevelStrategy) -> Footprint {
-        let guess = |lattice| self.guesses.get(&(lattice, spec.column_sets_of(lattice, level))).copied();
-        match spec.lattices(level).map(guess).collect::<Option<Vec<Guess>>>() {
+        match self.guesses(spec, level) {
             Some(guesses) => spec.sampled_footprint(&guesses, level, &strategy.tuning),
             None => spec.footprint(level, &strategy.tuning),
         }
+    }
+
+    /// The bound on its placements which that goes by.
+    pub fn most_placements(&self, spec: ListSpec, level: &Level) -> f64 {
+        let most = spec.most_placements(level);
+        self.guesses(spec, level).map_or(most, |guesses| Guess::bound(&guesses, most))
+    }
+
+    fn guesses(&self, spec: ListSpec, level: &Level) -> Option<Vec<Guess>> {
+        let guess = |lattice| self.guesses.get(&(lattice, spec.column_sets_of(lattice, level))).copied();
+        spec.lattices(level).map(guess).collect()
     }
 }
 

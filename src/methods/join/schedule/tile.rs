@@ -100,7 +100,7 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     fn next_tile(&mut self) -> Result<Option<Tile>, Error> {
         let mut draft = Draft { tile: Tile::default(), held: FxHashSet::default(), row_sets: 0, most_bytes: u64::MAX };
         while let Some(next) = self.next_bundle(&mut draft)? {
-            draft.most_bytes = draft.most_bytes.min(self.limits.bytes[self.plan.level_of(&next.bundle)]);
+            draft.most_bytes = draft.most_bytes.min(self.limits.bytes[next.bundle.level]);
             let is_first = draft.tile.bundles.is_empty();
             let growth = if is_first { self.first_growth(&draft, &next) } else { self.growth(&draft, &next.lists) };
             if !is_first && self.is_too_much(&draft, &next.bundle, &growth) {
@@ -121,20 +121,20 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     /// The next bundle that needs a look of its own. While the tile is small it takes whole runs, which is much quicker.
     fn next_bundle(&mut self, draft: &mut Draft) -> Result<Option<BundleLists>, Error> {
         while self.waiting.is_empty() {
-            let Some(BundleRun { bundles, lists }) = self.runs.next().transpose()? else { break };
-            let first = &bundles[0].bundle;
-            let most_bytes = draft.most_bytes.min(self.limits.bytes[self.plan.level_of(first)]);
+            let Some(run) = self.runs.next().transpose()? else { break };
+            let first = &run.bundles[0];
+            let most_bytes = draft.most_bytes.min(self.limits.bytes[first.level]);
             let is_small = |footprint: Footprint| footprint.kept <= most_bytes.min(SMALL_TILE_BYTES);
             let may_fit = is_small(draft.tile.footprint) && self.plan.holding_sweep(first).is_none();
-            let growth = may_fit.then(|| self.growth(draft, &lists));
+            let growth = may_fit.then(|| self.growth(draft, &run.lists));
             match growth.filter(|growth| is_small(growth.footprint) && growth.building <= self.most_building) {
                 Some(growth) => {
                     draft.most_bytes = most_bytes;
                     self.sweep = None;
                     self.sweep_trees.clear();
-                    self.add(draft, bundles.into_iter().map(|own| own.bundle), growth);
+                    self.add(draft, run.bundles, growth);
                 }
-                None => self.waiting = bundles.into(),
+                None => self.waiting.extend(run.take_apart()),
             }
         }
         Ok(self.waiting.pop_front())
@@ -170,7 +170,7 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     /// Whether a bundle should start the next tile instead.
     fn is_too_much(&self, draft: &Draft, bundle: &Bundle, growth: &Growth) -> bool {
         // Levels share no lists.
-        let is_new_level = self.plan.level_of(&draft.tile.bundles[0]) != self.plan.level_of(bundle);
+        let is_new_level = draft.tile.bundles[0].level != bundle.level;
         let has_enough = draft.row_sets >= self.limits.enough_row_sets || is_new_level;
         let is_wasteful = !growth.added.is_empty() && growth.footprint.kept > SMALL_TILE_BYTES && has_enough;
         let is_slow = growth.building > draft.tile.building && growth.building > self.most_building;
@@ -194,8 +194,8 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
         draft.tile.footprint = growth.footprint;
         draft.tile.building = growth.building;
         for bundle in bundles {
-            draft.row_sets += self.plan.row_sets(&bundle);
-            draft.tile.joining += self.plan.cost(&bundle);
+            draft.row_sets += bundle.row_sets;
+            draft.tile.joining += bundle.cost;
             draft.tile.bundles.push(bundle);
         }
     }

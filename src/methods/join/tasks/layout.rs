@@ -36,8 +36,8 @@ impl TaskLayout {
     }
 
     pub fn new(levels: Vec<Level>, pool: &Pool) -> Result<Self, Error> {
-        let models: Vec<CostModel> = levels.iter().map(CostModel::new).collect();
-        let indices: Vec<Vec<u32>> = levels.iter().map(Level::task_indices).collect();
+        let prepare = |i: usize| Ok((CostModel::new(&levels[i]), levels[i].task_indices()));
+        let (models, indices): (Vec<_>, Vec<_>) = pool.map(levels.len(), pool.threads(), prepare)?.into_iter().unzip();
         let mut pieces = Vec::new();
         for (level, indices) in indices.iter().enumerate() {
             pieces.extend(indices.chunks(INDICES_IN_PIECE).map(|some| (level, some)));

@@ -69,7 +69,7 @@ fn count_edited(
     let strategy = LevelStrategy::new(level, *tuning, |_| true).single();
     let route = &strategy.route_of_rows(level, rows);
     let build = |spec: ListSpec| {
-        let placements = edit(spec.lattice, spec.placements(level, tuning, Helpers::NONE, halt).unwrap());
+        let placements = edit(spec.lattice, spec.placements(0.0, level, tuning, Helpers::NONE, halt).unwrap());
         (spec, spec.arrange(placements, level, tuning, Helpers::NONE, halt).unwrap())
     };
     let lists: HashMap<_, _> = route.specs().map(build).collect();
@@ -150,7 +150,8 @@ fn assert_a_circle_is_the_sum_of_its_windows(level: &Level, most_column_sets: us
     let count = |circle, window| {
         let route = strategy.route(level, &[circle], window);
         let build = |spec: ListSpec| spec.build(level, &strategy.tuning, Helpers::NONE, halt);
-        let mut lone = LoneRoute::new(&route, level, &strategy.tuning, build, fastest(), halt).unwrap();
+        let mut lone = LoneRoute::new(level, &strategy.tuning, fastest(), halt);
+        lone.load(&route, build).unwrap();
         let bands = route.whole.cut(strategy.band_groups(&route.whole, 1));
         bands.map(|band| lone.count(&route, band).unwrap()).sum::<u128>()
     };
@@ -230,7 +231,8 @@ fn count_with_repeats(level: &Level, tuning: Tuning, unit: Unit) -> (u128, usize
     let strategy = LevelStrategy::new(level, tuning, |_| true);
     let route = strategy.route(level, &[unit], None);
     let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);
-    let mut lone = LoneRoute::new(&route, level, &tuning, build, fastest(), halt).unwrap();
+    let mut lone = LoneRoute::new(level, &tuning, fastest(), halt);
+    lone.load(&route, build).unwrap();
     let count = route.whole.cut(32).map(|band| lone.count(&route, band).unwrap()).sum();
     (count, lone.repeats())
 }

@@ -75,7 +75,8 @@ fn each_tree_is_as_wide_as_its_own_rows_allow() {
     // The last tree has the most columns, and the last queries the widest rows.
     let queries = heavy_queries(&level, &strategy).last().unwrap();
     for spec in [ListSpec { width: 2, ..trees[trees.len() - 1] }, queries] {
-        let placements = spec.placements(&level, &strategy.tuning, Helpers::NONE, pool.halt()).unwrap();
+        let room = lengths.most_placements(spec, &level);
+        let placements = spec.placements(room, &level, &strategy.tuning, Helpers::NONE, pool.halt()).unwrap();
         let bound = lengths.footprint(spec, &level, &strategy).building;
         assert!(
             (placements.capacity() * size_of::<Placement>()) as u64 <= bound

@@ -21,7 +21,13 @@ use crate::simd::kernel::{Isa, Kernel};
 
 /// Each technique for every colour that can take it.
 const TECHNIQUES: [Tuning; 4] = [
-    Tuning { filters_from: f64::INFINITY, slots_from: f64::INFINITY, sparse_from: usize::MAX, ..Tuning::USUAL },
+    Tuning {
+        filters_from: f64::INFINITY,
+        slots_from: f64::INFINITY,
+        widens_slots: false,
+        sparse_from: usize::MAX,
+        ..Tuning::USUAL
+    },
     Tuning {
         filters_from: 0.0,
         slots_from: f64::INFINITY,

@@ -48,7 +48,8 @@ fn sampled_footprints_bound_wide_trees_closely() {
         let strategy = LevelStrategy::new(&level, tuning, |_| true);
         let lengths = SampledLengths::new(&level, &strategy, &pool(2)).unwrap();
         for tree in strategy.wide_trees(&level).into_iter().step_by(5) {
-            let bytes = size_of_val(&tree.placements(&level, &tuning, Helpers::NONE, &Halt::default()).unwrap()[..]);
+            let bytes =
+                size_of_val(&tree.placements(0.0, &level, &tuning, Helpers::NONE, &Halt::default()).unwrap()[..]);
             let bound = lengths.footprint(tree, &level, &strategy).kept;
             // A placement takes 16 bytes, and in a tree a little over 10.
             let in_blocks = bytes.div_ceil(16 * 512) * size_of::<Block>();

@@ -37,10 +37,10 @@ fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
             assert_eq!(tile.footprint.kept, tile.lists.iter().map(|&list| plan.footprint(list).kept).sum::<u64>());
             assert!(tile.lists.iter().all(|list| tile.fresh.contains(list) != earlier.contains(list)));
             for bundle in &tile.bundles {
-                let level = plan.level_of(bundle);
+                let level = bundle.level;
                 assert!(tile.footprint.kept <= limits.bytes[level]);
                 assert!(plan.route(bundle).specs().all(|spec| tile.lists.contains(&ListId { level, spec })));
-                units += plan.row_sets(bundle) / plan.layout.levels[level].window_count();
+                units += bundle.row_sets / plan.layout.levels[level].window_count();
             }
             earlier = tile.lists;
         }
