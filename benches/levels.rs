@@ -3,11 +3,12 @@
 //! ```sh
 //! cargo bench --bench levels -- 21                                  # counts each level
 //! cargo bench --bench levels -- 28 samples=6 levels=8,9             # estimates two
+//! cargo bench --bench levels -- 26 counts_a_task=true               # checks each estimate by a whole task
 //! cargo bench --bench levels -- 20 rounds=3 / widest=8 / scheme=1   # sets two changes against the usual
 //! ```
 //!
 //! Settings before the first `/` hold throughout. They are `samples`, `rounds` and `levels`; and `scheme`, `kernel`,
-//! `memory` and the fields of `Tuning`, which may also follow a `/`. Rounds alternate, and the least time counts.
+//! `memory`, `counts_a_task` and the fields of `Tuning`, which may also follow a `/`. Rounds alternate, and the least time counts.
 
 use std::error::Error;
 
@@ -28,6 +29,7 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
             tuning.slots_from = Tuning::for_this_cpu(profiler.size, 1, profiler.kernel).slots_from;
         }
         "memory" => profiler.memory = Some(bytes()? as u64),
+        "counts_a_task" => profiler.counts_a_task = value.parse()?,
         "slots_from" => tuning.slots_from = value.parse()?,
         "filters_from" => tuning.filters_from = value.parse()?,
         "widening_from" => tuning.widening_from = value.parse()?,
@@ -70,7 +72,7 @@ fn main() -> Result<()> {
 
     let tuning = Tuning::for_this_cpu(size, 1, Kernel::Auto);
     let scheme = if size % 2 == 0 { Scheme::Sliding } else { Scheme::Fixed };
-    let mut usual = Profiler { size, scheme, tuning, kernel: Kernel::Auto, memory: None };
+    let mut usual = Profiler { size, scheme, tuning, kernel: Kernel::Auto, memory: None, counts_a_task: false };
     let mut levels = usual.levels();
     let mut samples = if size <= 22 { 0 } else { 8 };
     let mut rounds = 1;
@@ -98,11 +100,13 @@ fn main() -> Result<()> {
     );
     println!("| ---: | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
     let mut totals = vec![0.0; profilers.len()];
+    let mut tasks = Vec::new();
     for k in levels {
         let profiles = alternate(&profilers, k, samples, rounds)?;
         for ((name, profile), total) in names.iter().zip(&profiles).zip(&mut totals) {
-            let LevelProfile { technique, seconds, building_seconds, sampled_seconds, groups, row_sets, repeated } =
-                profile;
+            let LevelProfile {
+                technique, seconds, building_seconds, sampled_seconds, groups, row_sets, repeated, ..
+            } = profile;
             let ratio = seconds / profiles[0].seconds;
             let sampled = match samples {
                 0 => "| | | |".to_owned(),
@@ -113,10 +117,14 @@ fn main() -> Result<()> {
             };
             println!("| {k} | {name} | {technique} | {seconds:.3e} | {ratio:.3} | {sampled} |");
             *total += seconds;
+            if let Some([took, expected]) = profile.task_seconds {
+                tasks.push(format!("A task of level {k} took {took:.1} s, against an estimate of {expected:.1} s."));
+            }
         }
     }
     for (name, total) in names.iter().zip(&totals) {
         println!("| all | {name} | | {total:.3e} | {:.3} | | | | | |", total / totals[0]);
     }
+    tasks.iter().for_each(|task| println!("\n{task}"));
     Ok(())
 }

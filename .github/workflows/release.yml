@@ -1,4 +1,4 @@
-# For a tag such as v0.3.0: tests, builds the archives, the wheels and the crate, and puts them in a draft release.
+# For a tag such as v0.4.0: tests, builds the packages, and puts them in a draft release.
 name: Release
 
 on:
@@ -37,9 +37,9 @@ jobs:
           test "$(nqueens --version)" = "nqueens ${GITHUB_REF_NAME#v}"
           nqueens verify
           python -m pytest python/tests
-      - name: Keep one copy of the crate
+      - name: Keep one copy of the crate and the source distribution
         if: matrix.os != 'ubuntu-24.04'
-        run: rm target/dist/*.crate
+        run: rm target/dist/*.crate target/dist/nqueens_count-*.tar.gz
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}

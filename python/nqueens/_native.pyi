@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias, final
 
 __all__ = ["Solutions", "count", "is_solution", "solutions"]
@@ -12,7 +12,12 @@ class Solutions:
     def __next__(self) -> tuple[int, ...]: ...
 
 def count(
-    n: int, *, queens: _Squares | None = None, blocked: _Squares | None = None, threads: int | None = None
+    n: int,
+    *,
+    queens: _Squares | None = None,
+    blocked: _Squares | None = None,
+    threads: int | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> int:
     """The number of ways to place n queens, with those given and none on a blocked square."""
 

@@ -23,12 +23,17 @@ impl<T: Send + 'static> Background<T> {
 
     /// Waits without the GIL. The error is what a signal's handler raised.
     pub fn next(&self, py: Python) -> PyResult<Option<T>> {
+        self.next_while(py, || Ok(()))
+    }
+
+    /// The same, but it calls `meanwhile` each time that it wakes, and an error from that ends the wait too.
+    pub fn next_while(&self, py: Python, mut meanwhile: impl FnMut() -> PyResult<()>) -> PyResult<Option<T>> {
         if let Some(ready) = self.0.try_lock().ok().and_then(|receiver| receiver.try_recv().ok()) {
             return Ok(Some(ready));
         }
         loop {
             match py.detach(|| self.0.lock().expect("waiting does not panic").recv_timeout(POLL_EVERY)) {
-                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+                Err(RecvTimeoutError::Timeout) => py.check_signals().and_then(|()| meanwhile())?,
                 received => return Ok(received.ok()),
             }
         }

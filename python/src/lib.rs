@@ -5,13 +5,17 @@
 mod arguments;
 mod background;
 
+use std::time::{Duration, Instant};
+
 use nqueens::{Control, Counter, Error, Solution, Square};
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use arguments::{Index, board};
 use background::Background;
+
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 #[pymodule(name = "_native")]
 mod native {
@@ -34,6 +38,9 @@ fn exception(error: Error) -> PyErr {
 /// `queens` are squares that must have a queen, and `blocked` those that must not. Each is
 /// (row, column), from 0 at the top left. By default it uses every CPU.
 ///
+/// `progress` is called with the share that is done, about ten times a second, and with 1.0 at the
+/// end. It runs on the caller's thread, and an exception from it stops the count.
+///
 /// Other Python threads run meanwhile, and Ctrl-C stops it. It raises ValueError if n is not
 /// from 0 to 32, a square is off the board, or `threads` is not from 1 to 4096.
 ///
@@ -42,21 +49,37 @@ fn exception(error: Error) -> PyErr {
 /// >>> count(8, queens=[(0, 0)])
 /// 4
 #[pyfunction]
-#[pyo3(signature = (n, *, queens = None, blocked = None, threads = None))]
+#[pyo3(signature = (n, *, queens = None, blocked = None, threads = None, progress = None))]
 fn count(
     py: Python,
     n: Index,
     queens: Option<&Bound<PyAny>>,
     blocked: Option<&Bound<PyAny>>,
     threads: Option<Index>,
+    progress: Option<&Bound<PyAny>>,
 ) -> PyResult<u128> {
+    if let Some(other) = progress.filter(|progress| !progress.is_callable()) {
+        return Err(PyTypeError::new_err(format!("expected a function for progress, not {other:?}")));
+    }
+    let tell = |share: f64| progress.map_or(Ok(()), |progress| progress.call1((share,)).map(drop));
     let board = board(n, queens, blocked)?;
     let control = Control::new();
     let counter =
         threads.into_iter().fold(Counter::new().control(&control), |counter, Index(own)| counter.threads(own));
     let counting = Background::start(std::iter::once_with(move || counter.count_board(&board)))?;
-    let counted = counting.next(py).inspect_err(|_| control.cancel())?;
-    counted.unwrap_or(Err(Error::Panicked)).map_err(exception)
+    let mut told = Instant::now();
+    let tell_when_due = || {
+        if told.elapsed() >= PROGRESS_EVERY {
+            // Only a finished count is at 1.
+            tell(control.progress().min(1f64.next_down()))?;
+            told = Instant::now();
+        }
+        Ok(())
+    };
+    let counted = counting.next_while(py, tell_when_due).inspect_err(|_| control.cancel())?;
+    let solutions = counted.unwrap_or(Err(Error::Panicked)).map_err(exception)?;
+    tell(1.0)?;
+    Ok(solutions)
 }
 
 /// The solutions, in lexicographic order. Each is a tuple with the column of each row's queen.

@@ -68,6 +68,35 @@ def test_the_command_comes_with_it_and_agrees():
     assert run("--version").split() == ["nqueens", nqueens.__version__]
 
 
+def test_the_module_runs_the_command_without_the_path():
+    def run(*arguments):
+        command = [sys.executable, "-m", "nqueens", *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=False, env={**os.environ, "PATH": ""})
+
+    assert run("8").stdout == f"{len(by_brute_force(8))}\n"
+    assert run("33").returncode == 2
+
+
+def test_progress_ends_at_one_on_the_callers_thread():
+    calls = []
+    assert nqueens.count(8, progress=lambda share: calls.append((share, threading.get_ident()))) == 92
+    assert calls[-1] == (1.0, threading.get_ident()) and all(share < 1 for share, _ in calls[:-1])
+
+
+def test_progress_rises_and_an_exception_from_it_stops_the_count():
+    shares = []
+
+    def stop_once_it_moves(share):
+        shares.append(share)
+        if share > 0 and len(shares) > 1:
+            raise LookupError
+
+    # The count would take many minutes.
+    with pytest.raises(LookupError):
+        nqueens.count(23, threads=1, progress=stop_once_it_moves)
+    assert shares == sorted(shares) and shares[0] >= 0 and shares[-1] < 1
+
+
 def test_solutions_are_lazy():
     first, second = itertools.islice(nqueens.solutions(24), 2)
     assert first < second and is_peaceful(first) and len(first) == 24
@@ -101,6 +130,7 @@ def test_a_bad_value_is_a_value_error_that_names_it(call, cause):
     [
         ("count('8')", "integer"),
         ("count(8.0)", "integer"),
+        ("count(8, progress=True)", "a function for progress, not True"),
         ("count(8, queens=(0, 0))", r"each square as \(row, column\), not 0"),
         ("solutions(8, blocked=['b4'])", r"each square as \(row, column\), not 'b4'"),
         ("is_solution('1302')", "a sequence of whole numbers, not '1302'"),

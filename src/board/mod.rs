@@ -98,6 +98,11 @@ impl Board {
         self.published_source().is_some()
     }
 
+    /// The count that others have published for it, to show beside a result. Nothing is counted.
+    pub fn published_count(&self) -> Option<u128> {
+        published::total(self.size()).filter(|_| !self.is_constrained()).map(|(count, _)| count)
+    }
+
     /// Who published its count.
     pub fn published_source(&self) -> Option<published::Source> {
         published::total(self.size()).filter(|_| !self.is_constrained()).map(|(_, source)| source)

@@ -6,7 +6,6 @@ use super::request::Request;
 use super::sampling::Sampling;
 use super::setup::Setup;
 use crate::board::Board;
-use crate::board::published;
 use crate::error::Error;
 use crate::machine::cpus::usable_cpus;
 use crate::methods::method::Method;
@@ -155,7 +154,7 @@ impl Estimate {
         let seconds = |sample: &Probe| planning + sample.seconds / workers as f64;
         Ok(Self {
             sides: on_gpu.then(|| Sides { gpus: mean(|sides| sides.gpus), host: mean(|sides| sides.host) }),
-            published: published::total(board.size()).filter(|_| !board.is_constrained()).map(|(count, _)| count),
+            published: board.published_count(),
             setup: engine.setup(&work)?,
             solutions: interval(&|sample| sample.count / passes.len() as f64),
             seconds: interval(&seconds),

@@ -117,7 +117,8 @@ fn an_audit_with_a_seed_takes_the_tasks_that_the_docs_say() {
         );
         assert!((0.35..0.42).contains(&result["audit_detects"].as_f64().unwrap()));
     }
-    desk.run("merge 1 2 --audit 6").ends(0, "of the tasks were wrong, that would catch it 19 times in 20");
+    let report = desk.run("merge 1 2 --audit 6 --format markdown").ends(0, "6 tasks counted again and confirmed").out;
+    assert!(report.contains("of the tasks were wrong, that would catch it 19 times in 20"), "{report}");
     let first = merged(&desk, "1 2 --audit 6");
     assert_eq!(
         merged(&desk, &format!("1 2 --audit 6 --seed {}", first["audit_seed"]))["audited_tasks"],

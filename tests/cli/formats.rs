@@ -33,7 +33,9 @@ fn checkpoints_of_format_2_still_resume_and_mean_the_same() {
     ] {
         let journal = saved(&format!("checkpoint-2/{name}.txt"));
         let merged = desk.pipe("merge - --audit 100000", &journal.replace('\n', "\r\n"));
-        assert_eq!(merged.ends(0, "tasks by \"fixture\" on Intel").ends(0, "double check agrees").out, expected);
+        assert_eq!(merged.ends(0, "double check agrees").out, expected);
+        let run = &desk.pipe("merge - --format json", &journal).results()[0]["runs"][0];
+        assert!(run["label"] == "fixture" && run["processor"].as_str().unwrap().starts_with("Intel"), "{run}");
         desk.write("half", &journal[..journal.len() / 2]);
         assert_eq!(
             desk.run(&format!("{arguments} --double-check --checkpoint half")).ends(0, "resuming").out,
@@ -70,7 +72,8 @@ fn format_1_goes_on_in_format_2_and_mixes_with_it() {
     let begun: String = old.split_inclusive('\n').take(4).collect();
     desk.write("old", &begun);
     desk.write("new", &saved("checkpoint-2/join-13.txt"));
-    assert_eq!(desk.run("merge old new").ends(0, "3 tasks by unknown runs").out, "73712\n");
+    assert_eq!(desk.run("merge old new").ok(), "73712\n");
+    assert!(desk.run("merge old new --format markdown").ok().contains("| unknown |  |  |  | 3 |"));
     for joined in [desk.read("old") + &desk.read("new"), desk.read("new") + &old] {
         assert_eq!(desk.pipe("merge - --audit 1000", &joined).ok(), "73712\n");
     }
@@ -130,7 +133,8 @@ fn merge_says_who_counted_what_and_names_both_sides_of_a_conflict() {
     for run in [json!([label, first]), json!(["second", all - first])] {
         assert!(credited.as_array().unwrap().contains(&run), "{credited}");
     }
-    desk.run("merge c").ends(0, "(portable, 1 thread, nqueens ");
+    let all_runs = desk.run("merge c --format json").results()[0]["runs"].take();
+    assert!(all_runs.as_array().unwrap().iter().any(|run| run["kernel"] == "portable" && run["threads"] == 1));
 
     // The tasks of a damaged run are kept, and credited to nobody.
     desk.write("damaged", &desk.read("c").replace("second", "secant"));

@@ -8,6 +8,7 @@ mod count;
 mod evidence;
 mod formats;
 mod gpu;
+mod help;
 mod histories;
 mod kept_work;
 mod limits;

@@ -8,11 +8,12 @@ fn verify_shows_what_passed_and_what_was_skipped_and_why() {
     for row in [
         "| join | portable | 0..9 | pass |",
         "| scan | none | 0..9 | pass |",
-        "this CPU lacks the kernel",
+        "| 8 | 92 | 92 | match, in ",
         "28: no count is published",
     ] {
         assert!(table.contains(row), "{table}");
     }
+    assert_eq!(table.matches("CPU lacks").count(), 1, "{table}");
 }
 
 #[test]

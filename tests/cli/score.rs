@@ -29,7 +29,7 @@ pub fn saved(name: &str) -> Value {
 fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
     let desk = Desk::new();
     let ran = desk.run("score -j 2 --pin --duration 0s --format json --output s.json --plot s.svg");
-    let shown = ran.ends(0, "> this score").ends(0, "EPYC Zen 4").err;
+    let shown = ran.ends(0, "The score is ").err;
     let figures: Vec<Value> = desk.run("report s.json --format json").results();
     let names = ["scalar", "vector", "memory", "overall"];
     let expected =
@@ -42,7 +42,7 @@ fn a_score_has_each_load_and_an_overall_figure_on_one_thread_and_on_all() {
         assert!(((score(0) * score(1) * score(2)).cbrt() / score(3) - 1.0).abs() < 1e-9);
         assert!((0..4).all(|i| shown.contains(&format!(" {:.0}", score(i)))), "{shown}");
         assert_eq!(figures[0]["pinned"], !cfg!(target_os = "macos"));
-        assert!(figures.iter().all(|figure| figure["score_version"] == 2 && figure["spread"].is_f64()));
+        assert!(figures.iter().all(|figure| figure["score_version"] == 3 && figure["spread"].is_f64()));
     }
     assert!(desk.read("s.svg").contains("overall, 2 threads"));
     desk.run("score --output no/such").refused("cannot write");
@@ -70,7 +70,7 @@ fn scores_are_compared_only_with_scores_of_their_version() {
 #[test]
 fn a_score_that_contradicts_its_parts_is_refused() {
     let desk = Desk::new();
-    for name in ["score", "score-2"] {
+    for name in ["score", "score-2", "score-3"] {
         for (figure, cause) in [(7, "its loads give"), (1, "its samples give")] {
             let mut score = saved(name);
             score["results"][figure]["score"] = 99_999.into();
@@ -104,10 +104,10 @@ fn a_cpu_that_is_slower_than_its_kind_is_named() {
 fn the_references_can_be_reported_alone_or_after_a_score() {
     let desk = Desk::new();
     let alone = desk.run("report --references --format json").results().len();
-    desk.write("own", &saved("score-2").to_string());
+    desk.write("own", &saved("score-3").to_string());
     let results = desk.run("report own --references --format json --plot p.svg").results();
     assert!(alone >= 8 && results.len() == alone + 8 && results[0]["source"] == "own");
-    assert!(desk.read("p.svg").contains("Zen 4"));
+    assert!(desk.read("p.svg").contains("Zen 5"));
 }
 
 #[test]

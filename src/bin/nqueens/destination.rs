@@ -69,12 +69,21 @@ impl Destination {
         Ok((output, picture))
     }
 
-    /// Fails if this leads to a checkpoint. One may appear at any time, so it is asked again before writing.
-    fn spare_checkpoint(&self) -> io::Result<()> {
-        let path = match self {
+    fn path(&self) -> &Path {
+        match self {
             Self::Standard => Path::new("/dev/stdout"),
             Self::Stream(_, path) | Self::File(path) => path,
-        };
+        }
+    }
+
+    /// Whether what is written ends up in a file, even by the shell's `>`.
+    pub fn is_saved(&self) -> bool {
+        self.is_file() || self.path().is_file()
+    }
+
+    /// Fails if this leads to a checkpoint. One may appear at any time, so it is asked again before writing.
+    fn spare_checkpoint(&self) -> io::Result<()> {
+        let path = self.path();
         // A stream is only added to, which does no harm to a log, whatever that has quoted.
         let is_checkpoint = if self.is_file() { Checkpoint::is_in } else { Checkpoint::is_at_start_of };
         if path.is_file() && File::open(path).is_ok_and(is_checkpoint) {

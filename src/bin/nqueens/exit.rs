@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ErrorKind};
+use clap::Command;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use nqueens::Error;
 
 use crate::show::{note, one_line};
@@ -33,18 +34,22 @@ pub fn of_error(error: &anyhow::Error) -> Exit {
     }
 }
 
-pub fn of_usage(error: &clap::Error) -> Exit {
+pub fn of_usage(error: &clap::Error, definition: &Command) -> Exit {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.print().ok();
         return if error.use_stderr() { Exit::Refused } else { Exit::Done };
     }
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    if let Some((word, meant)) = words.get(1).and_then(|word| Some((word, command_meant(word, definition)?))) {
+        note!("error: there is no command {word:?}; did you mean `nqueens {meant}`?");
+        return Exit::Refused;
+    }
     let is_blamed = |word: &str| !word.starts_with('-') && error.to_string().contains(&format!("'{word}'"));
     if let Some([_, value]) = words.windows(2).find(|pair| pair[0] == "--pin" && is_blamed(&pair[1])) {
         note!("error: cannot make sense of {value:?}; if it is for --pin, write --pin={}", one_line(value));
         return Exit::Refused;
     }
-    // Of `nqueens cuont 8`, clap would blame the 8.
+    // Of `nqueens solve 8`, clap would blame the 8.
     if let Some(word) = std::env::args_os()
         .nth(1)
         .filter(|_| error.kind() == ErrorKind::ArgumentConflict && error.get(ContextKind::InvalidSubcommand).is_some())
@@ -64,4 +69,22 @@ pub fn of_usage(error: &clap::Error) -> Exit {
         )
     );
     Exit::Refused
+}
+
+/// The command that is most like a word which is none. The real definition takes any such word for a board size.
+fn command_meant(word: &str, definition: &Command) -> Option<String> {
+    if definition.find_subcommand(word).is_some() {
+        return None;
+    }
+    let lower = word.to_lowercase();
+    if definition.find_subcommand(&lower).is_some() {
+        return Some(lower);
+    }
+    let names = definition.get_subcommands().map(|own| Command::new(own.get_name().to_owned()));
+    let error = Command::new("nqueens").subcommands(names).try_get_matches_from(["nqueens", &lower]).err()?;
+    match error.get(ContextKind::SuggestedSubcommand)? {
+        // The most alike comes last.
+        ContextValue::Strings(names) => names.last().cloned(),
+        _ => None,
+    }
 }

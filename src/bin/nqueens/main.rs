@@ -1,13 +1,14 @@
 //! The `nqueens` command. Results go to standard output, and everything else to standard error.
 //!
 //! Each module uses only those before it in this list: `files`, `measure`, `reader`, `show`, `report`, `exit`,
-//! `allocator`, `system`, `stop`, `destination`, `options`, `commands`.
+//! `allocator`, `system`, `stop`, `destination`, `options`, `commands`, `help`.
 
 mod allocator;
 mod commands;
 mod destination;
 mod exit;
 mod files;
+mod help;
 mod measure;
 mod options;
 mod reader;
@@ -18,30 +19,14 @@ mod system;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use nqueens::host;
 
 use commands::{bench, check, count, estimate, info, list, manual, merge, scaling, score, squares, verify};
 
-const EXAMPLES: &str = "\
-Examples:
-  nqueens 18                          count on every core
-  nqueens 8..14 --classes             a table, with the counts up to symmetry
-  nqueens 8 --queen b4 --queen d5     complete a position
-  nqueens list 8 --limit 2            show boards
-  nqueens squares 12 --plot h.svg     the solutions on each square
-  nqueens verify                      reproduce the published counts
-  nqueens verify --time-limit 1h      a burn-in, which names a CPU that errs
-  nqueens score                       rate this machine
-  nqueens scaling --plot s.svg        see where threads stop scaling, and why
-  nqueens report *.json -o r.html     put saved results on one page
-  nqueens 23 --resume                 carry on a long count that was stopped
-
-Exit codes: 0 done, 1 a wrong result, 2 bad usage or a bad file, 3 incomplete.";
-
-/// Count the ways to place N queens on an N x N board, with none attacking another.
+/// Count the solutions of the N-Queens problem, and benchmark machines with it.
 #[derive(Parser)]
-#[command(name = "nqueens", version, after_help = EXAMPLES, max_term_width = show::COLUMNS)]
+#[command(name = "nqueens", version, max_term_width = show::COLUMNS)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
 struct Cli {
     #[command(subcommand)]
@@ -54,17 +39,17 @@ struct Cli {
 enum Command {
     /// Count solutions; the same as leaving out the command
     Count(count::Args),
-    /// Recount with every method and kernel, and compare with the published counts; with --time-limit, a burn-in
+    /// Reproduce the published counts by every method, or run a burn-in
     Verify(verify::options::Args),
-    /// Rate this machine in 30 s, on one thread and on all; or rate each of its CPUs or GPUs
+    /// Benchmark this machine in 30 s, or each of its CPUs or GPUs
     Score(score::options::Args),
     /// Time methods and settings against board sizes
     Bench(bench::Args),
-    /// Time one board against thread counts, and say what limits the speed-up
+    /// See how threads scale, and what limits the speed-up
     Scaling(scaling::options::Args),
     /// Make one report of saved results, such as a page to send on
     Report(commands::report::Args),
-    /// Time a sample of the work, and predict the time, the memory and the count
+    /// Predict the time and memory of a large count, from a sample
     Estimate(estimate::Args),
     /// Add up checkpoints from shards, or show how far one has come
     Merge(merge::options::Args),
@@ -74,7 +59,7 @@ enum Command {
     Squares(squares::Args),
     /// Say whether boards are solutions and, if not, which queens attack
     Check(check::Args),
-    /// Show the CPU, usable cores, kernels and GPUs, and what `auto` picks
+    /// Show the CPU, its kernels, any GPUs, and the defaults
     Info(info::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
@@ -82,12 +67,17 @@ enum Command {
     Man(manual::ManArgs),
 }
 
+fn definition(has_brief_help: bool) -> clap::Command {
+    help::arrange(Cli::command(), has_brief_help)
+}
+
 fn main() -> ExitCode {
     allocator::fit_address_space();
     stop::survive_file_size_limit();
-    let cli = match Cli::try_parse() {
+    let is_brief = std::env::args_os().len() <= 1 || std::env::args_os().any(|word| word == "-h");
+    let cli = match definition(is_brief).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(error) => return exit::of_usage(&error).into(),
+        Err(error) => return exit::of_usage(&error, &Cli::command()).into(),
     };
     if let Some((usable, all)) = host::cpus_out_of_reach() {
         show::note!("warning: this Windows keeps a process to {usable} of its {all} CPUs; Windows 11 uses them all");
@@ -105,8 +95,8 @@ fn main() -> ExitCode {
         Command::Squares(args) => squares::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Info(args) => info::run(&args),
-        Command::Completions(args) => manual::completions(&args, Cli::command()),
-        Command::Man(args) => manual::man(&args, Cli::command()),
+        Command::Completions(args) => manual::completions(&args, definition(false)),
+        Command::Man(args) => manual::man(&args, definition(false)),
     };
     result.unwrap_or_else(|error| exit::of_error(&error)).into()
 }

@@ -38,6 +38,7 @@ use crate::show::{
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
+#[command(mut_arg("format", options::with_bfile))]
 pub struct Args {
     /// Board sizes from 0 to 32: 18, a range such as 8..14, or a list such as 8,10-12
     #[arg(required_unless_present = "board", allow_negative_numbers = true, value_parser = values::sizes)]
@@ -258,11 +259,16 @@ fn format_for(args: &Args, counted: &[Counted]) -> Format {
 }
 
 /// The results in full, with the cause of any early end.
-fn render(format: Format, counted: &[Counted], stop: Option<&str>) -> Result<String> {
+fn render(format: Format, counted: &[Counted], stop: Option<&str>, destination: &Destination) -> Result<String> {
     let document =
         || Document { complete: stop.is_none(), ..Document::new("count", Machine::detect(), counted.to_vec()) };
     let page = if format == Format::Html { report::page_of(Saved::Counts(document())) } else { table(counted).into() };
-    export::render(format, &Page { stops: Vec::from_iter(stop.map(String::from)), ..page }, document)
+    export::render(
+        format,
+        &Page { stops: Vec::from_iter(stop.map(String::from)), ..page },
+        destination.is_saved(),
+        document,
+    )
 }
 
 /// Writes the results of every size.
@@ -276,7 +282,7 @@ fn write(args: &Args, counted: &[Counted], destination: &Destination) -> Result<
         (_, Format::Bfile) => Some(sequence(counted)),
         _ => None,
     };
-    destination.write_text(&bare.map_or_else(|| render(format, counted, None), Ok)?)?;
+    destination.write_text(&bare.map_or_else(|| render(format, counted, None, destination), Ok)?)?;
     if counted.len() > 1 || args.classes {
         args.results.show_if_filed(destination, &table(counted).into());
     }
@@ -298,7 +304,7 @@ fn write_partial(args: &Args, counted: &[Counted], destination: &mut Destination
     let text = if format == Format::Bfile {
         format!("# {}\n{}", incomplete(cause), sequence(counted))
     } else {
-        render(format, counted, Some(cause))?
+        render(format, counted, Some(cause), destination)?
     };
     destination.spare_existing();
     destination.write_text(&text)

@@ -31,6 +31,9 @@ pub fn man(args: &ManArgs, mut command: Command) -> Result<Exit> {
     if let Some(name) = &args.command {
         command = command.find_subcommand(name).with_context(|| format!("there is no command {name:?}"))?.clone();
     }
+    // A man page leaves out what comes before the help, which is the examples.
+    let parts = [command.get_before_help(), command.get_after_help()].map(|part| part.map(ToString::to_string));
+    let command = command.after_help(Vec::from_iter(parts.into_iter().flatten()).join("\n\n"));
     Destination::Standard.stream(|out| clap_mangen::Man::new(command).render(out))?;
     Ok(Exit::Done)
 }

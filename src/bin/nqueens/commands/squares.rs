@@ -13,7 +13,7 @@ use crate::options::engine::Engine;
 use crate::options::keeping::{Keeper, Keeping};
 use crate::options::pinning::Pinning;
 use crate::options::values;
-use crate::options::{Results, Threads};
+use crate::options::{self, Results, Threads};
 use crate::show::export::{self, Format};
 use crate::show::plot;
 use crate::show::plot::heat::heat_map;
@@ -24,6 +24,7 @@ use crate::show::{COLUMNS, describe_runs, note, percent, summary, time};
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
+#[command(mut_arg("format", options::with_bfile))]
 pub struct Args {
     /// The board's size
     #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
@@ -39,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     pinning: Pinning,
     /// The instruction set; one that the CPU lacks is an error
-    #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = values::kernel(), ignore_case = true)]
     kernel: Kernel,
     /// The most memory to use, such as 4GiB [default: half of what this process may]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
@@ -101,7 +102,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let how = describe_runs(squares.setup().method(), squares.run_times());
         summary!("{title}: counted by square in {took} ({how}); {}", checks(args)?);
     }
-    destination.write_text(&render(args, &squares)?)?;
+    destination.write_text(&render(args, &squares, destination.is_saved())?)?;
     if let Some(picture) = picture {
         let rows: Vec<_> = squares.rows().collect();
         let title = format!("{title}: the solutions with a queen on each square");
@@ -124,7 +125,7 @@ fn checks(args: &Args) -> Result<String> {
     })
 }
 
-fn render(args: &Args, squares: &Squares) -> Result<String> {
+fn render(args: &Args, squares: &Squares, is_saved: bool) -> Result<String> {
     let longest_runs = &squares.run_times()[0];
     let mut results = Vec::new();
     for (row, counts) in squares.rows() {
@@ -149,7 +150,7 @@ fn render(args: &Args, squares: &Squares) -> Result<String> {
     }
     let rows = results.iter().map(|own| [own.row.to_string(), own.column.to_string(), own.solutions.clone()]);
     let table = Table::new([Figures("row"), Figures("column"), Figures("solutions")], rows);
-    export::render(format, &table.into(), export::document("squares", results))
+    export::render(format, &table.into(), is_saved, export::document("squares", results))
 }
 
 /// The counts as they lie on the board. `None` if that is too wide for a terminal.

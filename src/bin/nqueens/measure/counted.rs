@@ -102,6 +102,9 @@ impl Counted {
 /// The reason for a size that a stopped `verify` did not reach.
 pub const STOPPED: &str = "the run was stopped";
 
+/// The reason for the sizes of a kernel that cannot run here.
+pub const LACKING: &str = "this CPU lacks the kernel";
+
 /// One size that `verify` was to count, by one method and kernel.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged)]

@@ -22,7 +22,7 @@ pub struct Figure {
     pub load: String,
     pub mode: Mode,
     pub threads: usize,
-    /// The median of the samples; overall, the geometric mean of the loads' scores.
+    /// The best of the samples; overall, the geometric mean of the loads' scores.
     pub score: f64,
     /// (greatest - least) / median.
     pub spread: f64,
@@ -60,6 +60,13 @@ pub struct Figure {
     pub slower_than_kind: Option<bool>,
 }
 
+/// A load's score is its best round, since other work only ever slows one. Up to version 2 it was the median. On a
+/// machine whose speed jumps, the medians of one thread and of all could then come from a slow spell and a fast one.
+fn score_of(samples: &[f64], version: u32) -> f64 {
+    let samples = samples.iter().copied();
+    if version <= 2 { median(samples) } else { samples.fold(0.0, f64::max) }
+}
+
 fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
     (values.map(f64::ln).sum::<f64>() / count).exp()
@@ -85,7 +92,7 @@ impl Figure {
             load: load.name.to_owned(),
             mode,
             threads,
-            score: median(samples.iter().copied()),
+            score: score_of(&samples, VERSION),
             spread: spread(&samples),
             doubts: conditions.doubts(&samples, threads, false),
             samples,
@@ -160,7 +167,7 @@ impl Figure {
     /// For sound figures that were read. It fails if a score is not what its samples or its loads give.
     pub(super) fn work_out_again(figures: &mut [Self], machine: &Machine) -> Result<(), String> {
         for load in figures.iter_mut().filter(|figure| figure.load != OVERALL) {
-            load.settle_score(median(load.samples.iter().copied()), "samples")?;
+            load.settle_score(score_of(&load.samples, load.score_version), "samples")?;
             load.spread = spread(&load.samples);
             add_doubts(
                 &mut load.doubts,
@@ -265,6 +272,10 @@ mod tests {
         assert_eq!([with_overall(1, 200.0), with_overall(VERSION, 2001.0), with_overall(99, 5.0)], [None, None, None]);
         assert!(with_overall(1, 2000.0).unwrap().ends_with("is 2000, but its loads give 200"));
         assert!(with_overall(VERSION, 200.0).unwrap().ends_with("is 200, but its loads give 2000"));
+        let jumpy =
+            |version, score| Figure { samples: vec![1100.0, 2000.0, 1600.0], score, ..loads(version)[0].clone() };
+        assert_eq!([jumpy(2, 1600.0), jumpy(3, 2000.0)].map(|load| contradiction(vec![load])), [None, None]);
+        assert!(contradiction(vec![jumpy(3, 1600.0)]).unwrap().ends_with("is 1600, but its samples give 2000"));
         let raised = Figure { score: 1100.0, ..loads(VERSION)[0].clone() };
         assert!(contradiction(vec![raised]).unwrap().ends_with("is 1100, but its samples give 1000"));
         assert!(

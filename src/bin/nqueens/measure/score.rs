@@ -11,7 +11,7 @@ use nqueens::{Counter, Error, Kernel, Method};
 use super::copies::{self, Copies};
 
 /// It rises with any change to the loads, or to the speed of their methods.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Load {
@@ -68,6 +68,6 @@ mod tests {
             assert!(board.has_published_count());
             load.counter(Kernel::Auto).job(&board).unwrap().tasks()
         });
-        assert_eq!((VERSION, tasks), (2, [9632, 3206, 835]));
+        assert_eq!((VERSION, tasks), (3, [9632, 3206, 835]));
     }
 }

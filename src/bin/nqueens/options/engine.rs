@@ -9,7 +9,7 @@ use super::values::{self, Numbers};
 #[derive(Args, Clone, Default)]
 pub struct Engine {
     /// The instruction set; one that the CPU lacks is an error
-    #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = values::kernel(), ignore_case = true)]
     pub kernel: Kernel,
     /// Rows that `search` and `classic` place before they hand out subtrees [default: set by N]
     #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = values::whole(0..=usize::MAX))]
@@ -25,7 +25,7 @@ pub struct Engine {
 #[derive(Args)]
 pub struct Engines {
     /// Instruction sets; one that the CPU lacks is an error
-    #[arg(long, value_name = "LIST", default_value = "auto", value_delimiter = ',', value_parser = values::name::<Kernel>(), ignore_case = true)]
+    #[arg(long, value_name = "LIST", default_value = "auto", value_delimiter = ',', value_parser = values::kernel(), ignore_case = true)]
     kernel: Vec<Kernel>,
     /// Rows that `search` and `classic` place before they hand out subtrees, such as 1,3 [default: set by N]
     #[arg(long, value_name = "LIST", allow_negative_numbers = true, value_parser = values::depths)]

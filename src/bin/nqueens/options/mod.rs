@@ -13,7 +13,8 @@ pub mod values;
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
-use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, ValueEnum};
 use nqueens::{Board, Counter, Method, Setup};
 use serde::Serialize;
 
@@ -43,7 +44,7 @@ pub struct Threads {
 /// Where results go.
 #[derive(Args)]
 pub struct Output {
-    /// Write the results to this file; it is checked before the work starts
+    /// Write the results to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// No progress and no summary
@@ -54,11 +55,25 @@ pub struct Output {
 /// Where results go, and in what form.
 #[derive(Args)]
 pub struct Results {
-    /// The form of the results; bfile, a sequence for OEIS, is for count and squares [default: by the extension of --output, else text]
-    #[arg(long, value_enum, ignore_case = true)]
+    /// The form of the results [default: by the extension of --output, else text]
+    #[arg(long, value_parser = formats_without_bfile(), ignore_case = true)]
     format: Option<Format>,
     #[command(flatten)]
     pub to: Output,
+}
+
+/// `bfile` is still read, so that the command can say what it is for.
+fn formats_without_bfile() -> impl TypedValueParser<Value = Format> {
+    let names =
+        Format::value_variants().iter().filter_map(|own| Some(own.to_possible_value()?.hide(*own == Format::Bfile)));
+    PossibleValuesParser::new(names).try_map(|name| Format::from_str(&name, true))
+}
+
+/// `--format`, for a command whose results are a sequence.
+pub fn with_bfile(option: Arg) -> Arg {
+    option.value_parser(clap::value_parser!(Format)).help(
+        "The form of the results; bfile is a sequence for OEIS [default: by the extension of --output, else text]",
+    )
 }
 
 impl Results {
@@ -73,14 +88,14 @@ impl Results {
         page: &Page,
         document: impl FnOnce() -> Document<T>,
     ) -> anyhow::Result<()> {
-        destination.write_text(&export::render(self.format(), page, document)?)?;
+        destination.write_text(&export::render(self.format(), page, destination.is_saved(), document)?)?;
         self.show_if_filed(destination, page);
         Ok(())
     }
 
     pub fn show_if_filed(&self, destination: &Destination, page: &Page) {
         if destination.is_file() && !self.to.quiet {
-            note!("{}", abridged(&page.text()));
+            note!("{}", abridged(&page.on_screen()));
         }
     }
 

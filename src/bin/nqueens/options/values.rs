@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use nqueens::{Board, Counter};
+use nqueens::{Board, Counter, Kernel};
 use strum::VariantArray;
 
 /// A list such as `8,10..12`, in the order given and without repeats.
@@ -103,7 +103,16 @@ where
     name_among(|_| true)
 }
 
-/// The same, but help names only some. The others are still parsed, so that the command can say why it refuses them.
+/// A kernel. Help names only those that this build has.
+pub fn kernel() -> impl TypedValueParser<Value = Kernel> {
+    name_among(|kernel| match kernel {
+        Kernel::Avx2 | Kernel::Avx512 => cfg!(target_arch = "x86_64"),
+        Kernel::Neon => cfg!(target_arch = "aarch64"),
+        _ => true,
+    })
+}
+
+/// The same as [`name`], but help names only some. The others are still parsed, so that the command can say why it refuses them.
 pub fn name_among<T>(is_offered: fn(T) -> bool) -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Display + FromStr<Err = strum::ParseError> + Copy + Send + Sync,

@@ -116,7 +116,7 @@ fn table<'a>(
         ]
     };
     let speedup = has_speedups.then(|| "Speed-up is over the slowest result at the same N.".to_owned());
-    Table::new(columns, results.iter().map(row)).with_notes(speedup.into_iter().chain(ratios.meaning())).squeezed_by(&[
+    Table::new(columns, results.iter().map(row)).with_legend(speedup).with_notes(ratios.meaning()).squeezed_by(&[
         Footnote("board"),
         Footnote("remarks"),
         Footnote("source"),

@@ -1,8 +1,12 @@
 //! The section for the results of `verify`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use nqueens::Board;
+
 use super::source::{Source, plot_title};
 use crate::measure::burn_in::{BurnIn, Speed};
-use crate::measure::counted::{Check, Mark, STOPPED};
+use crate::measure::counted::{Check, Counted, LACKING, Mark, STOPPED};
 use crate::measure::document::Document;
 use crate::measure::factors::LOW;
 use crate::measure::statistics::median;
@@ -11,7 +15,7 @@ use crate::show::plot::lines;
 use crate::show::table::Column::{Figures, Words};
 use crate::show::table::Squeeze::Footnote;
 use crate::show::table::Table;
-use crate::show::{cpu_list, gigahertz, plural, ranges, time, whole_percent};
+use crate::show::{cpu_list, gigahertz, listed, plural, ranges, time, whole_percent};
 
 pub(super) fn section(sources: &[Source<Check>]) -> Option<Section> {
     let mut section = Section { title: "Verification".to_owned(), ..Section::default() };
@@ -21,7 +25,8 @@ pub(super) fn section(sources: &[Source<Check>]) -> Option<Section> {
         section.verdicts.extend(verdicts.map(|own| Verdict { sentence: source.qualify(&own.sentence), ..own }));
         let problems = burn_in.iter().flat_map(|burn_in| &burn_in.miscounts);
         let problems = problems.map(|miscount| format!("On {}: {}", describe_cpu(miscount.cpu), miscount.problem));
-        section.tables.push(table(results).with_title(source.shown_name()).with_notes(problems));
+        section.tables.push(methods(results).with_title(source.shown_name()).with_notes(problems));
+        section.tables.extend(counts(results));
         if let Some(burn_in) = burn_in.as_ref().filter(|burn_in| burn_in.speeds.len() > 1) {
             section.plots.push(lines::speeds(&plot_title("Speed through the burn-in", &[source]), &burn_in.speeds));
         }
@@ -92,10 +97,35 @@ fn speed_verdict(burn_in: &BurnIn) -> Option<Verdict> {
     Some(Verdict::finding(&format!("The speed {course} {} of its start{clocks}.", whole_percent(last / first))))
 }
 
-/// A row for each method and kernel.
-fn table(checks: &[Check]) -> Table {
+/// A row for each size, with what was counted beside what is published. `None` if nothing was.
+fn counts(checks: &[Check]) -> Option<Table> {
+    let mut sizes: BTreeMap<usize, Vec<&Counted>> = BTreeMap::new();
+    for counted in checks.iter().filter_map(Check::counted) {
+        sizes.entry(counted.entry.n).or_default().push(counted);
+    }
+    let row = |(&size, all): (&usize, &Vec<&Counted>)| {
+        let wrong = Vec::from_iter(all.iter().filter(|counted| counted.is_mismatch()));
+        let (shown, result) = match wrong.first() {
+            Some(first) => (*first, format!("WRONG in {} of {}", wrong.len(), plural(all.len(), "count"))),
+            None => (&all[0], format!("match, in {}", plural(all.len(), "count"))),
+        };
+        let published = Board::new(size).ok().and_then(|board| board.published_count());
+        let published = published.map(|count| count.to_string()).unwrap_or_default();
+        [size.to_string(), shown.entry.solutions.clone().unwrap_or_default(), published, result]
+    };
+    let columns = [Figures("N"), Figures("counted"), Figures("published"), Words("result")];
+    (!sizes.is_empty()).then(|| Table::new(columns, sizes.iter().map(row)))
+}
+
+/// A row for each method and kernel, and one line for the kernels that could not run.
+fn methods(checks: &[Check]) -> Table {
+    let is_lacking = |check: &&Check| matches!(check, Check::Uncounted { reason, .. } if reason == LACKING);
+    let lacking = BTreeSet::from_iter(checks.iter().filter(is_lacking).map(|check| check.method_and_kernel()[1]));
+    let lacking = Vec::from_iter(lacking);
+    let note = (!lacking.is_empty()).then(|| format!("Skipped {}, which the CPU lacks.", listed(&lacking)));
+
     let mut trials: Vec<Vec<&Check>> = Vec::new();
-    for check in checks {
+    for check in checks.iter().filter(|check| !is_lacking(check)) {
         match trials.iter_mut().rfind(|trial| trial[0].method_and_kernel() == check.method_and_kernel()) {
             Some(trial) => trial.push(check),
             None => trials.push(vec![check]),
@@ -103,7 +133,9 @@ fn table(checks: &[Check]) -> Table {
     }
     let columns =
         [Words("method"), Words("kernel"), Words("sizes"), Words("result"), Figures("time"), Words("skipped")];
-    Table::new(columns, trials.iter().map(|trial| row(trial))).squeezed_by(&[Footnote("skipped"), Footnote("sizes")])
+    Table::new(columns, trials.iter().map(|trial| row(trial)))
+        .with_notes(note)
+        .squeezed_by(&[Footnote("skipped"), Footnote("sizes")])
 }
 
 fn row(trial: &[&Check]) -> [String; 6] {
@@ -134,16 +166,19 @@ mod tests {
     use nqueens::Agreement;
 
     use super::*;
-    use crate::measure::counted::Counted;
     use crate::measure::entry::Entry;
 
     #[test]
     fn a_miscount_is_shown_with_its_method_kernel_and_size() {
         let checks = [(7, Agreement::Match), (8, Agreement::Mismatch)].map(|(n, published)| {
-            let entry = Entry { n, published, method: "search".into(), kernel: "avx2".into(), ..Entry::default() };
+            let solutions = Some((if n == 7 { "40" } else { "93" }).to_owned());
+            let entry =
+                Entry { n, solutions, published, method: "search".into(), kernel: "avx2".into(), ..Entry::default() };
             Check::new(Counted { entry, ..Counted::default() })
         });
-        assert!(table(&checks).markdown().contains("| search | avx2 | 7..8 | FAIL at N = 8 |"));
+        assert!(methods(&checks).markdown().contains("| search | avx2 | 7..8 | FAIL at N = 8 |"));
+        let rows = "| 7 | 40 | 40 | match, in 1 count |\n| 8 | 93 | 92 | WRONG in 1 of 1 count |\n";
+        assert!(counts(&checks).unwrap().markdown().ends_with(rows));
     }
 
     #[test]

@@ -114,6 +114,6 @@ fn table(figures: &[Figure], kinds: &[Kind]) -> Table {
         figures[0].score_version
     );
     Table::new(columns, kinds.iter().flatten().map(row))
-        .with_notes([meaning])
+        .with_legend([meaning])
         .squeezed_by(&[Footnote("remarks"), Omit("spread")])
 }

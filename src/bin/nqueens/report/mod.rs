@@ -62,7 +62,7 @@ pub enum Line<'a> {
 
 /// The page of what a command has just found.
 pub fn page_of(results: Saved) -> Page {
-    Report::new(vec![(None, results)]).page()
+    Page { is_of_files: false, ..Report::new(vec![(None, results)]).page() }
 }
 
 impl Report {
@@ -132,7 +132,7 @@ impl Report {
         sections.extend(scaling::section(&scaled, &ratios));
         sections.extend(Contests::new(&self.times).section());
         let stops = self.stopped.iter().map(|name| format!("the run of {name} was stopped")).collect();
-        Page { sections, origins: self.origins.clone(), notes: Vec::new(), stops }
+        Page { sections, origins: self.origins.clone(), notes: Vec::new(), stops, is_of_files: true }
     }
 
     pub fn lines(&self) -> Vec<Line<'_>> {

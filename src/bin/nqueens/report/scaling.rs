@@ -41,7 +41,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
     }
     let meaning = "Ceiling is the speed-up of as many independent counts; the serial fraction is Karp and Flatt's; \
                    the five factors multiply to the efficiency.";
-    let last = section.tables.pop()?.with_notes([meaning.to_owned()].into_iter().chain(ratios.meaning()));
+    let last = section.tables.pop()?.with_legend([meaning.to_owned()]).with_notes(ratios.meaning());
     section.tables.push(last);
     marks.sort();
     marks.dedup();

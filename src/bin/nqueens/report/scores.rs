@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::source::{Source, plot_title};
+use crate::measure::document::Document;
 use crate::measure::entry::Mode;
 use crate::measure::figure::{Figure, OVERALL};
 use crate::measure::references::references;
@@ -16,6 +17,9 @@ use crate::show::table::Table;
 use crate::show::{cpu_list, percent, plural, three_figures};
 
 pub const HIGHER_IS_BETTER: &str = "higher is better";
+
+/// A place among fewer machines would say more about them than about this one.
+const FEWEST_REFERENCES: usize = 5;
 
 type Sources<'a> = [&'a Source<Figure>];
 
@@ -72,15 +76,15 @@ fn section(sources: &Sources, version: u32) -> Section {
                 Figure::find(&source.document.results, OVERALL, Mode::AllThreads).filter(|all| !all.cpus.is_empty())?;
             Some(source.qualify(&format!("Threads were pinned to CPUs {}.", cpu_list(&all.cpus))))
         });
-        section.tables.push(loads(sources).with_notes(meaning("overall sums up the loads")).with_notes(pinned));
+        section.tables.push(loads(sources).with_legend(meaning("overall sums up the loads")).with_notes(pinned));
     }
     if has(&[Mode::Gpu]) {
-        section.tables.push(cards(sources).with_notes(meaning("only the card's kernels are timed")));
+        section.tables.push(cards(sources).with_legend(meaning("only the card's kernels are timed")));
     }
     if let [only] = sources
         && version == VERSION
     {
-        section.tables.extend(standing(&only.document.results));
+        section.tables.extend(standing(&only.document.results, &references()));
     }
     section
 }
@@ -102,7 +106,8 @@ fn verdicts(source: &Source<Figure>, version: u32) -> Vec<Verdict> {
     });
     let cards = figures.iter().filter(|figure| figure.mode == Mode::Gpu);
     let of_cards = cards.map(|figure| format!("The score of GPU {} is {}", describe_use(figure), points(figure)));
-    let sentence = |finding| Verdict::finding(&source.qualify(&format!("{finding} (version {version}).")));
+    let sentence =
+        |finding| Verdict::finding(&source.qualify(&format!("{finding}; higher is better (version {version}).")));
     of_cpu.into_iter().chain(of_cards).map(sentence).collect()
 }
 
@@ -175,10 +180,10 @@ fn cards(sources: &Sources) -> Table {
 }
 
 /// A machine's place among the references.
-fn standing(own: &[Figure]) -> Option<Table> {
-    let references = references();
+fn standing(own: &[Figure], references: &[Document<Figure>]) -> Option<Table> {
     let others = references.iter().filter_map(|other| Some((other.label.as_deref()?, overall(&other.results)?)));
-    Some(rank([("> this score", overall(own)?)].into_iter().chain(others).collect()))
+    let rated = Vec::from_iter([("> this score", overall(own)?)].into_iter().chain(others));
+    (rated.len() > FEWEST_REFERENCES).then(|| rank(rated))
 }
 
 /// The overall figures of the first machine and of the others: the best on one thread at the top.
@@ -230,6 +235,13 @@ fn bars(sources: &Sources, title: &str) -> Vec<Panel<'static>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn there_is_no_rank_until_there_are_five_references() {
+        let reference = references().into_iter().find(|own| overall(&own.results).is_some()).unwrap();
+        let is_ranked = |others| standing(&reference.results, &vec![reference.clone(); others]).is_some();
+        assert_eq!([0, 4, 5].map(is_ranked), [false, false, true]);
+    }
 
     #[test]
     fn a_machine_is_placed_on_one_thread_and_on_all() {

@@ -26,16 +26,24 @@ pub enum Format {
 /// Why a command whose results are no sequence refuses [`Format::Bfile`].
 pub const NO_SEQUENCE: &str = "--format bfile is for the sequences that `count` and `squares` make";
 
-/// Text, Markdown and HTML come from the page; JSON and CSV from the document.
-pub fn render<T: Serialize>(format: Format, page: &Page, document: impl FnOnce() -> Document<T>) -> Result<String> {
+/// Text, Markdown and HTML come from the page; JSON and CSV from the document. A page that `is_saved` will be read later,
+/// and so says when and where it was made.
+pub fn render<T: Serialize>(
+    format: Format,
+    page: &Page,
+    is_saved: bool,
+    document: impl FnOnce() -> Document<T>,
+) -> Result<String> {
+    let origins = |document: Document<T>| match &page.origins[..] {
+        [] => vec![Origin::new(&document.machine.cpu, &document)],
+        known => known.to_vec(),
+    };
     Ok(match format {
-        Format::Text => page.text(),
-        Format::Markdown => page.markdown(),
-        Format::Html if page.origins.is_empty() => {
-            let document = document();
-            html::render(page, &[Origin::new(&document.machine.cpu, &document)])?
-        }
-        Format::Html => html::render(page, &page.origins)?,
+        Format::Text if is_saved => page.text(&origins(document())),
+        Format::Text => page.on_screen(),
+        Format::Markdown if is_saved => page.markdown(&origins(document())),
+        Format::Markdown => page.markdown(&page.origins),
+        Format::Html => html::render(page, &origins(document()))?,
         Format::Json => serde_json::to_string_pretty(&document())? + "\n",
         Format::Csv => csv(&document())?,
         Format::Bfile => bail!(NO_SEQUENCE),

@@ -12,6 +12,15 @@ use crate::measure::statistics::BUSY;
 
 pub const BUSY_ADVICE: &str = "The machine was busy with other work: stop that, and measure again.";
 
+/// What to do about each doubt that the user can mend, the gravest first.
+const REMEDIES: [(&str, &str); 5] = [
+    (BUSY, BUSY_ADVICE),
+    ("debug build", "This was a debug build: build with --release, and measure again."),
+    ("too short to time", "Some counts were too quick to time well: use a larger N."),
+    ("wide spread", "The runs differed by over 10%: for steadier figures, measure for longer."),
+    ("one run only", "One run does not show how steady the machine is: give more --runs."),
+];
+
 /// A doubt names this many of the figures that have it. The tables mark them all.
 const MOST_NAMED: usize = 8;
 
@@ -80,6 +89,8 @@ pub struct Page {
     pub notes: Vec<String>,
     /// Why some are missing.
     pub stops: Vec<String>,
+    /// Whether the results were read from files, and not just found.
+    pub is_of_files: bool,
 }
 
 impl From<Table> for Page {
@@ -102,21 +113,37 @@ impl Page {
         self.stops.iter().map(|cause| incomplete(cause)).chain(self.was_busy().then(|| BUSY_ADVICE.to_owned()))
     }
 
-    /// The verdicts come last, where a terminal leaves them in sight.
-    pub fn text(&self) -> String {
-        self.in_order(Table::text, |lines| lines.iter().map(|line| fitted(line) + "\n").collect())
+    /// What to do about the gravest doubt.
+    fn remedy(&self) -> Option<String> {
+        let is_met = |doubt: &str| self.sections.iter().any(|section| section.doubts.doubted.contains_key(doubt));
+        let remedy = REMEDIES.into_iter().find(|(doubt, _)| is_met(doubt));
+        remedy.map(|(_, remedy)| remedy.to_owned())
     }
 
-    pub fn markdown(&self) -> String {
+    /// Text for someone who is looking at the machine that it is about. Only a report of files names their machines.
+    pub fn on_screen(&self) -> String {
+        self.text(if self.is_of_files { &self.origins } else { &[] })
+    }
+
+    /// It ends with the verdicts and what to do, where a terminal leaves them in sight. How the results were had is left
+    /// to the other formats.
+    pub fn text(&self, origins: &[Origin]) -> String {
+        let lines = |lines: &[String]| lines.iter().map(|line| fitted(line) + "\n").collect();
+        self.in_order(Table::text, &provenance(origins), lines)
+    }
+
+    pub fn markdown(&self, origins: &[Origin]) -> String {
         let paragraphs = |lines: &[String]| Vec::from_iter(lines.iter().map(|line| escape_markdown(line) + "\n"));
-        self.in_order(Table::markdown, |lines| paragraphs(lines).join("\n"))
+        let notes = [provenance(origins), self.notes.clone()].concat();
+        self.in_order(Table::markdown, &notes, |lines| paragraphs(lines).join("\n"))
     }
 
-    fn in_order(&self, table: fn(&Table) -> String, lines: impl Fn(&[String]) -> String) -> String {
+    fn in_order(&self, table: fn(&Table) -> String, notes: &[String], lines: impl Fn(&[String]) -> String) -> String {
         let tables = self.sections.iter().flat_map(|section| &section.tables).map(table);
-        let notes = provenance(&self.origins).into_iter().chain(self.notes.iter().cloned()).map(|note| one_line(&note));
-        let ending = self.warnings().chain(self.verdicts().map(|verdict| verdict.sentence.clone()));
-        let blocks = tables.chain([lines(&Vec::from_iter(notes)), lines(&Vec::from_iter(ending))]);
+        let notes = Vec::from_iter(notes.iter().map(|note| one_line(note)));
+        let stops = self.stops.iter().map(|cause| incomplete(cause));
+        let ending = stops.chain(self.verdicts().map(|verdict| verdict.sentence.clone())).chain(self.remedy());
+        let blocks = tables.chain([lines(&notes), lines(&Vec::from_iter(ending))]);
         blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
     }
 

@@ -34,6 +34,8 @@ pub struct Table {
     rows: Vec<Vec<String>>,
     /// Lines under it.
     notes: Vec<String>,
+    /// Lines that explain its columns. Text leaves them out.
+    legend: Vec<String>,
     squeezes: &'static [Squeeze],
 }
 
@@ -47,6 +49,7 @@ impl Table {
             columns: used.iter().map(|&i| columns[i]).collect(),
             rows,
             notes: Vec::new(),
+            legend: Vec::new(),
             squeezes: &[],
         }
     }
@@ -57,6 +60,11 @@ impl Table {
 
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes.into_iter().map(|note| one_line(&note)));
+        self
+    }
+
+    pub fn with_legend(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.legend.extend(lines);
         self
     }
 
@@ -133,7 +141,7 @@ impl Table {
         let title = self.title.iter().map(|title| format!("**{}**\n\n", escape_markdown(title.trim())));
         title
             .chain(head.into_iter().chain(rows).map(line))
-            .chain(self.notes.iter().map(|note| format!("\n{}\n", escape_markdown(note))))
+            .chain(self.notes.iter().chain(&self.legend).map(|note| format!("\n{}\n", escape_markdown(note))))
             .collect()
     }
 
@@ -153,7 +161,7 @@ impl Table {
                     } }
                 }
             }
-            @for note in &self.notes { p.note { (note) } }
+            @for note in self.notes.iter().chain(&self.legend) { p.note { (note) } }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Where the join's time goes, level by level, for the benchmark `levels`.
 
 use cpu_time::ProcessTime;
+use rustc_hash::FxHashSet;
 
 use super::plan::CpuJoin;
 use super::task_samples::{TaskSample, TaskSamples};
@@ -11,6 +12,7 @@ use crate::run::budget::Budget;
 use crate::run::control::Control;
 use crate::run::plan::Plan;
 use crate::run::pool::Pool;
+use crate::run::results::TaskResults;
 use crate::run::task::{Pass, Scheme};
 use crate::simd::kernel::{Isa, Kernel};
 
@@ -27,6 +29,8 @@ pub struct Profiler {
     pub kernel: Kernel,
     /// The budget, in bytes.
     pub memory: Option<u64>,
+    /// Whether to count one task of each sampled level in full, as a check on the samples.
+    pub counts_a_task: bool,
 }
 
 /// The CPU time of one level.
@@ -46,6 +50,8 @@ pub struct LevelProfile {
     pub row_sets: f64,
     /// The samples in which narrow cells were too small, so that something was counted twice.
     pub repeated: usize,
+    /// The time of one whole task with its lists, and what the samples make of that.
+    pub task_seconds: Option<[f64; 2]>,
 }
 
 impl Profiler {
@@ -75,6 +81,8 @@ impl Profiler {
         let step = tasks.iter().map(|task| task.cost).sum::<f64>() / samples as f64;
         let mut task = 0;
         let mut end = tasks[0].cost;
+        let mut middle = 0;
+        let mut building_pace = 0.0;
         for draw in 0..samples {
             while end < (draw as f64 + 0.5) * step {
                 task += 1;
@@ -89,6 +97,16 @@ impl Profiler {
             profile.groups += sample.groups as f64 / samples as f64;
             profile.row_sets += sample.row_sets as f64 / samples as f64;
             profile.repeated += usize::from(sample.was_repeated);
+            building_pace += sample.building_pace / samples as f64;
+            middle = if draw == samples / 2 { task } else { middle };
+        }
+        if self.counts_a_task {
+            let joining = (profile.seconds - profile.building_seconds) * tasks[middle].cost / (step * samples as f64);
+            let lists = FxHashSet::from_iter(plan.bundles_in(&[middle], None).into_iter().flat_map(|own| own.lists));
+            let building = building_pace * lists.into_iter().map(|list| plan.building_cost(list)).sum::<f64>();
+            let began = ProcessTime::now();
+            join.count(&[middle], &pool, &TaskResults::new(&pool, 1.0, None))?;
+            profile.task_seconds = Some([began.elapsed().as_secs_f64(), joining + building]);
         }
         Ok(profile)
     }

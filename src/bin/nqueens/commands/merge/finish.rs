@@ -18,6 +18,7 @@ const MOST_SKIPS: usize = 4;
 
 /// Prints a command for each gap in the merge of these files, or one for all.
 pub fn suggest(merged: &Merged, inputs: &[PathBuf]) {
+    note!("To finish:");
     let is_lasting: Vec<bool> = inputs.iter().map(|path| files::is_lasting(path)).collect();
     let mut lasting = inputs.iter().zip(&is_lasting).filter(|(_, lasting)| **lasting).map(|(path, _)| path);
     let folder = lasting.find(|path| files::can_write_beside(path)).and_then(|path| path.parent());

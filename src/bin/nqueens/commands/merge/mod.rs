@@ -1,5 +1,6 @@
 //! `nqueens merge`.
 
+mod credits;
 mod fields;
 mod findings;
 mod finish;
@@ -55,8 +56,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let counted = Counted::new(entry, merged.total()).made_by(merged.run_times());
     let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted };
     let quiet = args.results.to.quiet;
-    remedy::tell_of_faults(&merged, quiet);
     status::tell(&findings, quiet);
+    remedy::tell_of_faults(&merged, quiet);
+    if merged.total().is_none() && !is_contradicted(&merged) {
+        finish::suggest(&merged, &inputs.paths);
+    }
     let checkpoint = own.map(PathBuf::as_path);
     Remedy { merged: &merged, named: findings.named, checkpoint, auditor: args.audit.auditor }.suggest();
     let exit = match merged.total() {
@@ -72,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         (format, ..) => {
             let document = export::document("merge", vec![findings.summary()]);
             let document = || Document { complete: exit != Exit::Incomplete, ..document() };
-            export::render(format, &table(std::slice::from_ref(&counted)).into(), document)?
+            export::render(format, &table(std::slice::from_ref(&counted)).into(), destination.is_saved(), document)?
         }
     };
     // The report's last check samples for minutes, and one that was cut short proves little.

@@ -12,6 +12,8 @@ use crate::options::{Results, Threads, values};
 use crate::show::summary;
 
 #[derive(clap::Args)]
+// The checkpoints decide these.
+#[command(mut_arg("split_depth", |option| option.hide(true)), mut_arg("branching", |option| option.hide(true)))]
 pub struct Args {
     /// Checkpoints of one count and of its audits, or folders of them, in any order
     #[arg(value_name = "FILE", required = true)]

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use nqueens::{Agreement, Auditor, Control, Error, Merged, Method, SetAside, Source, Total};
 
+use super::credits::{Contribution, contributions, describe_audit, uncredited};
 use super::findings::Findings;
 use super::options::Args;
-use super::status::{Contribution, contributions, describe_audit, uncredited};
 use crate::files;
 use crate::report::counted::verdict;
 use crate::show::progress::Progress;

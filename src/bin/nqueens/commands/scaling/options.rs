@@ -7,9 +7,14 @@ use crate::options::constraints::Constraints;
 use crate::options::engine::Engines;
 use crate::options::values::{self, Numbers};
 
+const RUNS: &str =
+    "Timed runs of each setting [default: as many as fit in a minute, up to 25; 5 if a board or --warmup is given]";
+const WARMUP: &str = "Untimed runs of each setting, first [default: none; 1 if a board or --runs is given]";
+
 #[derive(clap::Args)]
+#[command(mut_arg("runs", |option| option.help(RUNS)), mut_arg("warmup", |option| option.help(WARMUP)))]
 pub struct Args {
-    /// The board's size [default: with the runs, chosen to keep every thread busy and take about a minute]
+    /// The board's size [default: one that keeps every thread busy, for about a minute in all]
     #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
     pub size: Option<usize>,
     /// The methods to time: join and search are fast; classic is the usual parallel search

@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let rounds = plural(figures[0].samples.len(), "round");
     let document = Document { label: args.label.clone(), ..Document::new("score", machine, figures) };
     let mut page = report::page_of(Saved::Scores(document.clone()));
-    page.notes.push(format!("A load's figure is the median of {rounds}; every count matches OEIS A000170."));
+    page.notes.push(format!("A load's figure is the best of {rounds}; every count matches OEIS A000170."));
     outputs.write_measured(&page, document)?;
     Ok(Exit::Done)
 }

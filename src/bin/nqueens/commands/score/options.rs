@@ -15,7 +15,7 @@ pub struct Args {
     #[arg(short = 'j', long, value_name = "T", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<usize>,
     /// The instruction set of the vector and memory loads
-    #[arg(long, default_value = "auto", value_parser = values::name::<Kernel>(), ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = values::kernel(), ignore_case = true)]
     pub kernel: Kernel,
     /// cpu; or gpu, or a list such as gpu:0,2, to rate each of those cards instead
     #[arg(long, default_value = "cpu")]

@@ -17,7 +17,7 @@ use crate::options::engine::Engine;
 use crate::show::progress::Progress;
 
 /// The time is cut for this many rounds. A slow machine overruns its spells, and makes fewer.
-const USUAL_ROUNDS: u32 = 5;
+const USUAL_ROUNDS: u32 = 10;
 const LEAST_ROUNDS: u32 = 2;
 
 /// A score that is ready to be measured.

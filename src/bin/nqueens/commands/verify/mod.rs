@@ -68,14 +68,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     page.stops = Vec::from_iter((!complete).then(|| format!("stopped by {cause}")));
     let summary = Vec::from_iter(page.stops.iter().chain(page.verdicts().map(|verdict| &verdict.sentence)).cloned());
     // On a terminal the verdicts would be there twice.
-    if args.results.format() == Format::Text && !destination.is_file() {
+    if args.results.format() == Format::Text && !destination.is_saved() {
         page.sections.iter_mut().for_each(|section| section.verdicts.clear());
-        page.origins.clear();
     }
     if !complete {
         destination.spare_existing();
     }
-    destination.write_text(&export::render(args.results.format(), &page, || document)?)?;
+    destination.write_text(&export::render(args.results.format(), &page, destination.is_saved(), || document)?)?;
     if exit != Exit::Done || !args.results.to.quiet {
         summary.iter().for_each(|line| summary!("{line}"));
     }

@@ -10,11 +10,11 @@ use crate::options::{Results, Threads};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Board sizes [default: 0..18]; slow methods stop early, but join takes every size named
+    /// Board sizes; a method skips those that would take it minutes [default: 0..18]
     #[arg(allow_negative_numbers = true, value_parser = values::sizes)]
     pub sizes: Option<Numbers>,
-    /// Only these methods, and each for all the SIZES given
-    #[arg(long, value_delimiter = ',', value_parser = values::name::<Method>(), ignore_case = true)]
+    /// Use only these methods, however long they take over the SIZES given
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::name::<Method>(), ignore_case = true)]
     pub method: Vec<Method>,
     #[command(flatten)]
     pub threads: Threads,

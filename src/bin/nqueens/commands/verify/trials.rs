@@ -6,7 +6,7 @@ use nqueens::{Board, Counter, Error, Job, Kernel, Method, Source};
 use strum::VariantArray;
 
 use super::options::Args;
-use crate::measure::counted::{Check, Counted, Mark, STOPPED};
+use crate::measure::counted::{Check, Counted, LACKING, Mark, STOPPED};
 use crate::options;
 use crate::options::ignored::Ignored;
 use crate::show::{note, tell_if_wrong};
@@ -102,7 +102,7 @@ pub fn trials(args: &Args, stop: &Stop) -> Result<Vec<Trial>> {
         for &kernel in if every_kernel { &Kernel::VARIANTS[1..] } else { std::slice::from_ref(&args.engine.kernel) } {
             let counter = base.clone().kernel(kernel);
             let reasons: [(&dyn Fn(usize) -> bool, _); 3] = [
-                (&|_| !kernel.is_available(), "this CPU lacks the kernel"),
+                (&|_| !kernel.is_available(), LACKING),
                 (&|size| !is_in_oeis(size), "no count is published in OEIS"),
                 (&|size| !unlimited && size > reach(method, kernel, args.sizes.is_some()), "too slow"),
             ];
