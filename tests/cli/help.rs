@@ -33,8 +33,9 @@ fn the_examples_in_the_help_are_understood() {
 fn long_help_has_every_option_under_a_heading() {
     for command in COMMANDS {
         let help = Desk::new().run(&format!("{command} --help")).ok();
-        let loose = help.split_once("\nOptions:\n").unwrap().1.split("\n\n").next().unwrap();
-        assert!(loose.lines().all(|line| line.contains("--help") || line.contains("--version")), "{help}");
+        let loose = help.split_once("\nOptions:\n").unwrap().1.split(":\n").next().unwrap();
+        let mut options = loose.lines().filter(|line| line.trim_start().starts_with('-'));
+        assert!(options.all(|line| line.contains("--help") || line.contains("--version")), "{help}");
         assert!(help.contains("\nOutput:\n"), "{help}");
     }
 }

@@ -22,11 +22,12 @@ fn the_factors_multiply_to_the_efficiency_and_idle_threads_lower_the_load_balanc
 }
 
 #[test]
-fn the_text_ends_in_the_cause_and_the_plot_stacks_the_losses() {
+fn the_text_ends_in_the_cause_and_what_to_do_and_the_plot_stacks_the_losses() {
     let desk = Desk::new();
     desk.write("s", &saved("scaling-factors").to_string());
     let text = desk.run("report s --plot p.svg").ok().replace('\n', " ");
-    assert!(text.trim_end().ends_with("because the threads get unequal work.") && text.contains("GHz"), "{text}");
+    let ending = "get unequal work. The runs differed by over 10%: for steadier figures, measure for longer.";
+    assert!(text.trim_end().ends_with(&format!("because the threads {ending}")) && text.contains("GHz"), "{text}");
     let plot = desk.read("p.svg");
     assert!(["the ceiling", "Where the efficiency goes", "%, load balance"].iter().all(|part| plot.contains(part)));
 }

@@ -27,10 +27,10 @@ pub struct Keeping {
     /// Record finished tasks in this file, and carry on from it if it exists; or a folder, with a file for each size
     #[arg(long, value_name = "PATH")]
     checkpoint: Option<PathBuf>,
-    /// Take up the work that a stopped run has kept by itself, as one does after ten seconds
+    /// Carry on from a stopped count; any count that ran for ten seconds has saved its work
     #[arg(long)]
     resume: bool,
-    /// Keep no work
+    /// Do not save work, so a stopped count cannot be resumed
     #[arg(long, conflicts_with_all = ["checkpoint", "resume"])]
     no_checkpoint: bool,
     /// How long a count runs before it keeps its work by itself; tests cannot wait

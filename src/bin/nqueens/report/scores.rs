@@ -70,16 +70,25 @@ fn section(sources: &Sources, version: u32) -> Section {
     let meaning = |rule: &str| {
         [format!("Score version {version}; higher is better; {rule}; spread is (best - worst) / median{ratios}.")]
     };
+    let other_version =
+        || (version != VERSION).then(|| format!("Score version {version}; this release makes version {VERSION}."));
     if has(&Mode::BOTH) {
         let pinned = sources.iter().filter_map(|source| {
             let all =
                 Figure::find(&source.document.results, OVERALL, Mode::AllThreads).filter(|all| !all.cpus.is_empty())?;
             Some(source.qualify(&format!("Threads were pinned to CPUs {}.", cpu_list(&all.cpus))))
         });
-        section.tables.push(loads(sources).with_legend(meaning("overall sums up the loads")).with_notes(pinned));
+        section.tables.push(
+            loads(sources)
+                .with_legend(meaning("overall sums up the loads"))
+                .with_notes(pinned)
+                .with_notes(other_version()),
+        );
     }
     if has(&[Mode::Gpu]) {
-        section.tables.push(cards(sources).with_legend(meaning("only the card's kernels are timed")));
+        section
+            .tables
+            .push(cards(sources).with_legend(meaning("only the card's kernels are timed")).with_notes(other_version()));
     }
     if let [only] = sources
         && version == VERSION

@@ -42,15 +42,7 @@ pub fn uncredited(merged: &Merged) -> usize {
 pub fn describe_audit(merged: &Merged, auditor: Auditor) -> Option<String> {
     let evidence = merged.evidence_of(auditor);
     let confirmed = describe_confirmed(merged, auditor)?;
-    let source = if merged.is_seed_from_files() { ", which the recorded counts give" } else { "" };
-    let seed = format!("seed {}{source}", merged.seed());
-    let Some(share) = evidence.detects() else {
-        return Some(format!("{confirmed}, now or in the audits on file; they were not drawn at random by {seed}"));
-    };
-    let sample = match evidence.sample() == evidence.confirmed() {
-        true => format!(", with {seed}"),
-        false => format!("; {} of them are the sample by {seed}", evidence.sample()),
-    };
+    let Some(share) = evidence.detects() else { return Some(confirmed) };
     let caught = match evidence.sample() == merged.tasks_done() {
         true => "that would catch any wrong task".to_owned(),
         false => format!(
@@ -58,5 +50,5 @@ pub fn describe_audit(merged: &Merged, auditor: Auditor) -> Option<String> {
             percent((share * 1e3).ceil() / 1e3)
         ),
     };
-    Some(format!("{confirmed}{sample}; {caught}"))
+    Some(format!("{confirmed}; {caught}"))
 }

@@ -7,14 +7,23 @@ use super::findings::{Findings, is_contradicted};
 use crate::report::counted::verdict;
 use crate::show::{hours, note, percent, plural, summary};
 
-/// How many tasks an auditor has confirmed, now or in the audits that the files record. `None` if none.
+/// How many tasks an auditor has confirmed, now or in the audits that the files record, and the seed that would draw
+/// them again. `None` if it has confirmed none.
 pub fn describe_confirmed(merged: &Merged, auditor: Auditor) -> Option<String> {
-    let tasks = Some(merged.evidence_of(auditor).confirmed()).filter(|&tasks| tasks > 0)?;
+    let evidence = merged.evidence_of(auditor);
+    let tasks = Some(evidence.confirmed()).filter(|&tasks| tasks > 0)?;
     let by = match auditor {
         Auditor::Plain => "the plain auditor".to_owned(),
         _ => format!("the same method ({})", merged.setup().method()),
     };
-    Some(format!("{} counted again and confirmed by {by}", plural(tasks, "task")))
+    let source = if merged.is_seed_from_files() { ", which the recorded counts give" } else { "" };
+    let seed = format!("seed {}{source}", merged.seed());
+    let drawn = match evidence.sample() {
+        0 => format!("; they were not drawn at random by {seed}"),
+        sample if sample == tasks => format!(", with {seed}"),
+        sample => format!("; {sample} of them are the sample by {seed}"),
+    };
+    Some(format!("{} counted again and confirmed by {by}{drawn}", plural(tasks, "task")))
 }
 
 pub fn tell(findings: &Findings, quiet: bool) {
