@@ -29,7 +29,7 @@
         <Entry><Name>21</Name><Value>21</Value><Message>About 20 core-seconds</Message></Entry>
         <Entry><Name>22</Name><Value>22</Value><Message>About 1 core-minute</Message></Entry>
         <Entry><Name>23</Name><Value>23</Value><Message>About 10 core-minutes</Message></Entry>
-        <Entry><Name>24</Name><Value>24</Value><Message>About 35 core-minutes</Message></Entry>
+        <Entry><Name>24</Name><Value>24</Value><Message>About 45 core-minutes</Message></Entry>
       </Menu>
     </Option>
   </TestSettings>
