@@ -97,7 +97,10 @@ impl<'a> TaskSamples<'a> {
             let build = |spec| plan.build(ListId { level: bundle.level, spec }, Helpers::NONE, self.pool);
             Ok(take_sample(plan.route(bundle), level, strategy, &mut lone, build, rng)?.times(1.0 / bundle.cost))
         };
-        units.into_iter().map(sample).collect()
+        let samples = units.into_iter().map(sample).collect::<Result<Vec<Sample>, Error>>()?;
+        // Only the first has built the tree, which is most of the building, and slower for its cost than the queries.
+        let building_pace = samples[0].building_pace;
+        Ok(samples.into_iter().map(|sample| Sample { building_pace, ..sample }).collect())
     }
 
     /// Further units that have this one's heavy tree, each with its task, drawn in proportion to their costs.
@@ -182,5 +185,10 @@ mod tests {
         }
         let ratio = solutions / published::TOTAL.get(13).unwrap() as f64;
         assert!(shared > DRAWS / 2 && (ratio - 1.0).abs() < 0.03, "{shared} shared, and {ratio} times the count");
+
+        for task in 0..tasks.len() {
+            let sharing = samples.of_one_tree(task, &mut rng).unwrap();
+            assert!(sharing.iter().all(|own| own.building_pace == sharing[0].building_pace), "each pays for the tree");
+        }
     }
 }
