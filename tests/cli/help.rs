@@ -62,7 +62,9 @@ fn a_mistyped_command_is_answered_with_the_one_that_was_meant() {
     ] {
         Desk::new().run(line).refused(&format!("did you mean `nqueens {meant}`?"));
     }
-    assert!(!Desk::new().run("xyzzy").ends(2, "xyzzy").err.contains("did you mean"));
+    for unlike in ["xyzzy", "solve", "test", "stress"] {
+        assert!(!Desk::new().run(unlike).ends(2, unlike).err.contains("did you mean"), "{unlike}");
+    }
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_cpu_that_is_slower_than_its_kind_is_named() {
     let desk = Desk::new();
     let mut rated = saved("per-core");
     desk.write("even", &rated.to_string());
-    assert!(desk.run("report even").ok().contains("no CPU is slower than its kind"));
+    assert!(desk.run("report even").ok().contains("no CPU is much slower than its kind"));
     let mut lone = rated.clone();
     lone["results"].as_array_mut().unwrap().retain(|figure| figure["cpu"] == 1);
     desk.write("lone", &lone.to_string());

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Command;
-use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::error::{ContextKind, ErrorKind};
 use nqueens::Error;
 
 use crate::show::{note, one_line};
@@ -71,20 +71,14 @@ pub fn of_usage(error: &clap::Error, definition: &Command) -> Exit {
     Exit::Refused
 }
 
-/// The command that is most like a word which is none. The real definition takes any such word for a board size.
-fn command_meant(word: &str, definition: &Command) -> Option<String> {
+/// The command that is most like a word which is none. clap cannot suggest one, since it takes the word for a board size.
+fn command_meant<'a>(word: &str, definition: &'a Command) -> Option<&'a str> {
+    /// "scale" is 0.87 like "scaling", and "solve" only 0.76 like "score".
+    const LEAST_LIKENESS: f64 = 0.85;
     if definition.find_subcommand(word).is_some() {
         return None;
     }
-    let lower = word.to_lowercase();
-    if definition.find_subcommand(&lower).is_some() {
-        return Some(lower);
-    }
-    let names = definition.get_subcommands().map(|own| Command::new(own.get_name().to_owned()));
-    let error = Command::new("nqueens").subcommands(names).try_get_matches_from(["nqueens", &lower]).err()?;
-    match error.get(ContextKind::SuggestedSubcommand)? {
-        // The most alike comes last.
-        ContextValue::Strings(names) => names.last().cloned(),
-        _ => None,
-    }
+    let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), name);
+    let names = definition.get_subcommands().map(Command::get_name);
+    names.filter(|name| likeness(name) >= LEAST_LIKENESS).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }

@@ -43,7 +43,7 @@ fn essentials(command: &str) -> (Examples, &'static str) {
         ),
         "verify" => (
             &[
-                ("verify", "N = 0 to 18, by every method"),
+                ("verify", "every method, as far as N = 18"),
                 ("verify 20", "N = 20, by the methods that are fast enough"),
                 ("verify --time-limit 1h", "a burn-in, which names a CPU that errs"),
             ],

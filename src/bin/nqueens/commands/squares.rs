@@ -42,7 +42,7 @@ pub struct Args {
     /// The instruction set; one that the CPU lacks is an error
     #[arg(long, default_value = "auto", value_parser = values::kernel(), ignore_case = true)]
     kernel: Kernel,
-    /// The most memory to use, such as 4GiB [default: half of what this process may]
+    /// The most memory to use, such as 4GiB [default: half of what is there, or is allowed]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     memory: Option<u64>,
     #[command(flatten)]

@@ -51,7 +51,7 @@ pub struct Common {
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
-    /// The most memory to use, such as 4GiB [default: half of what this process may]
+    /// The most memory to use, such as 4GiB [default: half of what is there, or is allowed]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
     pub memory: Option<u64>,
 }

@@ -185,7 +185,7 @@ impl<'a> Keeper<'a> {
         } else if self.options.no_checkpoint {
             note!("that work was not kept, because of --no-checkpoint");
         } else {
-            note!("that work was not kept; --checkpoint FILE keeps that of join, search or classic from the start");
+            note!("that work was not kept; with --checkpoint FILE, join, search and classic save from the start");
         }
     }
 

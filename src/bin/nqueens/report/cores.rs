@@ -73,7 +73,7 @@ fn verdict(kinds: &[Kind]) -> String {
         [] if kinds.iter().all(|kind| kind.len() == 1) => {
             "no two CPUs of one kind were rated, so none was compared".to_owned()
         }
-        [] => "no CPU is slower than its kind".to_owned(),
+        [] => "no CPU is much slower than its kind".to_owned(),
         [one] => format!("{one} is SLOWER than its kind"),
         several => format!("{} are SLOWER than their kind", listed(several)),
     };

@@ -38,11 +38,12 @@ pub(crate) use summary;
 /// The width of text output.
 pub const COLUMNS: usize = 80;
 
-/// The text in lines that fit, broken after a semicolon where that will do, or else before a bracket.
+/// The text in lines that fit, broken after a semicolon where that will do, or else before a list in brackets.
 pub fn fitted(text: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     let clauses = text.split_inclusive("; ").map(str::trim_end).flat_map(|clause| {
-        let bracket = clause.rfind(" (").filter(|_| display_width(clause) > COLUMNS);
+        let is_list = |&at: &usize| clause[at..].split(')').next().is_some_and(|inside| inside.contains(", "));
+        let bracket = clause.rfind(" (").filter(is_list).filter(|_| display_width(clause) > COLUMNS);
         bracket.map_or([clause, ""], |at| [&clause[..at], &clause[at + 1..]])
     });
     for clause in clauses.filter(|clause| !clause.is_empty()) {
