@@ -50,7 +50,7 @@ pub struct LevelProfile {
     pub row_sets: f64,
     /// The samples in which narrow cells were too small, so that something was counted twice.
     pub repeated: usize,
-    /// The time of one whole task with its lists, and what the samples make of that.
+    /// The time of one whole task with its lists, and what samples of that task make of it.
     pub task_seconds: Option<[f64; 2]>,
 }
 
@@ -82,7 +82,6 @@ impl Profiler {
         let mut task = 0;
         let mut end = tasks[0].cost;
         let mut middle = 0;
-        let mut building_pace = 0.0;
         for draw in 0..samples {
             while end < (draw as f64 + 0.5) * step {
                 task += 1;
@@ -97,13 +96,14 @@ impl Profiler {
             profile.groups += sample.groups as f64 / samples as f64;
             profile.row_sets += sample.row_sets as f64 / samples as f64;
             profile.repeated += usize::from(sample.was_repeated);
-            building_pace += sample.building_pace / samples as f64;
             middle = if draw == samples / 2 { task } else { middle };
         }
         if self.counts_a_task {
-            let joining = (profile.seconds - profile.building_seconds) * tasks[middle].cost / (step * samples as f64);
+            // Tasks stray from their expected costs by up to twice, so the task is held to samples of itself.
+            let own = sampler.of_one_task(middle, samples, &mut fastrand::Rng::with_seed(0))?;
+            let joining = own.iter().map(|sample| sample.seconds).sum::<f64>() / samples as f64 * tasks[middle].cost;
             let lists = FxHashSet::from_iter(plan.bundles_in(&[middle], None).into_iter().flat_map(|own| own.lists));
-            let building = building_pace * lists.into_iter().map(|list| plan.building_cost(list)).sum::<f64>();
+            let building = own[0].building_pace * lists.into_iter().map(|list| plan.building_cost(list)).sum::<f64>();
             let began = ProcessTime::now();
             join.count(&[middle], &pool, &TaskResults::new(&pool, 1.0, None))?;
             profile.task_seconds = Some([began.elapsed().as_secs_f64(), joining + building]);

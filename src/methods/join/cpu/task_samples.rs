@@ -88,7 +88,20 @@ impl<'a> TaskSamples<'a> {
         if strategy.width > 1 && strategy.tree_cost(level) >= self.slow_tree {
             units.extend(self.draw_from_tree_of(task, unit, rng));
         }
+        self.of_units(units, rng)
+    }
 
+    /// Samples of this task alone, each of one unit of cost. They are evenly spread, so that neighbours share their lists.
+    pub fn of_one_task(&self, task: usize, samples: usize, rng: &mut fastrand::Rng) -> Result<Vec<Sample>, Error> {
+        let units = Vec::from_iter(self.fit.plan.layout.units(task));
+        let unit = |draw: usize| units[(2 * draw + 1) * units.len() / (2 * samples)];
+        self.of_units((0..samples).map(|draw| (task, unit(draw))).collect(), rng)
+    }
+
+    /// A sample from each of these units of one level, which come with their tasks.
+    fn of_units(&self, units: Vec<(usize, Unit)>, rng: &mut fastrand::Rng) -> Result<Vec<Sample>, Error> {
+        let plan = &self.fit.plan;
+        let (level, strategy) = plan.level(units[0].0);
         let mut lone = LoneRoute::new(level, &strategy.tuning, self.isa, self.pool.halt());
         let sample = |(task, unit)| {
             let bundles = plan.bundles_in(&[task], None).into_iter().map(|own| own.bundle);
@@ -98,7 +111,7 @@ impl<'a> TaskSamples<'a> {
             Ok(take_sample(plan.route(bundle), level, strategy, &mut lone, build, rng)?.times(1.0 / bundle.cost))
         };
         let samples = units.into_iter().map(sample).collect::<Result<Vec<Sample>, Error>>()?;
-        // Only the first has built the tree, which is most of the building, and slower for its cost than the queries.
+        // Only the first is sure to have built a tree, and trees are most of the building.
         let building_pace = samples[0].building_pace;
         Ok(samples.into_iter().map(|sample| Sample { building_pace, ..sample }).collect())
     }
