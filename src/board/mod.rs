@@ -100,18 +100,22 @@ impl Board {
 
     /// The count that others have published for it, to show beside a result. Nothing is counted.
     pub fn published_count(&self) -> Option<u128> {
-        published::total(self.size()).filter(|_| !self.is_constrained()).map(|(count, _)| count)
+        self.published().map(|(count, _)| count)
     }
 
     /// Who published its count.
     pub fn published_source(&self) -> Option<published::Source> {
-        published::total(self.size()).filter(|_| !self.is_constrained()).map(|(_, source)| source)
+        self.published().map(|(_, source)| source)
+    }
+
+    fn published(&self) -> Option<(u128, published::Source)> {
+        published::total(self.size()).filter(|_| !self.is_constrained())
     }
 
     /// How a number of solutions stands against the published one. One that no such board could have is a mismatch too.
     pub fn compare(&self, solutions: u128) -> published::Agreement {
-        match published::total(self.size()).filter(|_| !self.is_constrained()) {
-            Some((count, _)) if count == solutions => published::Agreement::Match,
+        match self.published_count() {
+            Some(count) if count == solutions => published::Agreement::Match,
             None if solutions <= self.most_solutions() => published::Agreement::Unknown,
             _ => published::Agreement::Mismatch,
         }

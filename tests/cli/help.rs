@@ -30,6 +30,16 @@ fn the_examples_in_the_help_are_understood() {
 }
 
 #[test]
+fn the_usage_line_shows_what_a_command_cannot_do_without() {
+    for (command, needed) in [("bench", "<SIZES|--board"), ("estimate", "<N|--board"), ("report", "<FILE|--references")]
+    {
+        let help = Desk::new().run(&format!("{command} -h")).ok();
+        assert!(help.lines().any(|line| line.starts_with("Usage:") && line.contains(needed)), "{help}");
+        Desk::new().run(command).refused(needed);
+    }
+}
+
+#[test]
 fn long_help_has_every_option_under_a_heading() {
     for command in COMMANDS {
         let help = Desk::new().run(&format!("{command} --help")).ok();
@@ -59,6 +69,7 @@ fn a_mistyped_command_is_answered_with_the_one_that_was_meant() {
         ("verfy 20", "verify"),
         ("Score", "score"),
         ("cuont 8 -j 2", "count"),
+        ("burnin", "verify --time-limit 1h"),
     ] {
         Desk::new().run(line).refused(&format!("did you mean `nqueens {meant}`?"));
     }

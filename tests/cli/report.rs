@@ -83,7 +83,7 @@ fn labels_and_cpu_names_stay_text() {
 
     // A lone file has its label and its CPU once each. Beside another, its label also names its rows and its verdict.
     desk.write("again", &saved.to_string());
-    for (files, times) in [("saved again", 14), ("saved", 2)] {
+    for (files, times) in [("saved again", 16), ("saved", 2)] {
         let markdown = desk.run(&format!("report {files} --format markdown --plot report.svg")).ok();
         assert_eq!(markdown.matches(r#"=1+1 \<b\>\|"x", 'y' \& \*z\*"#).count(), times, "{markdown}");
         assert!(!markdown.contains("<b>"), "{markdown}");
@@ -236,4 +236,16 @@ fn marks_and_verdicts_say_whose_they_are_and_where_they_start() {
     assert!(text.contains("From first: Scaling, measured from 2 threads,"), "{text}");
     let plot = desk.read("p.svg");
     assert_eq!(plot.matches("slow cores from 3").count(), 2, "one for each machine");
+}
+
+#[test]
+fn advice_names_the_files_that_it_is_for() {
+    let desk = Desk::new();
+    let mut timed = desk.run("bench 8 --method search --runs 1 --format json").json();
+    for (file, doubts) in [("idle", json!([])), ("shared", json!(["busy"]))] {
+        timed["results"][0]["doubts"] = doubts;
+        desk.write(file, &timed.to_string());
+    }
+    assert!(desk.run("report idle shared").ok().contains("\nFrom shared: The machine was busy"));
+    assert!(desk.run("report shared").ok().contains("\nThe machine was busy"));
 }

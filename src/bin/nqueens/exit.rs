@@ -79,6 +79,8 @@ fn command_meant<'a>(word: &str, definition: &'a Command) -> Option<&'a str> {
         return None;
     }
     let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), name);
-    let names = definition.get_subcommands().map(Command::get_name);
-    names.filter(|name| likeness(name) >= LEAST_LIKENESS).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let commands = definition.get_subcommands().map(|own| (own.get_name(), own.get_name()));
+    let candidates = commands.chain([("burn-in", "verify --time-limit 1h")]).map(|(name, line)| (likeness(name), line));
+    let (likeness, line) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness >= LEAST_LIKENESS).then_some(line)
 }

@@ -6,14 +6,16 @@ use nqueens::{Board, Method};
 use super::timing::{BenchmarkRun, Measurement, Setting, within_limit};
 use crate::allocator;
 use crate::exit::Exit;
+use crate::options;
 use crate::options::constraints::Constraints;
 use crate::options::engine::Engines;
 use crate::options::values::{self, Numbers};
 
 #[derive(clap::Args)]
+#[command(group = options::one_or_both("sizes", "board"))]
 pub struct Args {
     /// Board sizes, such as 14..18
-    #[arg(required_unless_present = "board", allow_negative_numbers = true, value_parser = values::sizes)]
+    #[arg(allow_negative_numbers = true, value_parser = values::sizes)]
     sizes: Option<Numbers>,
     /// The methods to time [default: join,search; with constraints, search; or the one that an option needs]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::name::<Method>(), ignore_case = true)]
@@ -31,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let settings = settings(args, &args.constraints.boards(Numbers::given(&args.sizes))?)?;
-    allocator::fit_budget(args.engines.common.memory, Numbers::given(&args.threads).iter().copied().max());
+    allocator::fit_budget(args.engines.common.memory.bytes, Numbers::given(&args.threads).iter().copied().max());
     let mut benchmark = BenchmarkRun::open("bench", &args.measurement, args.constraints.board.as_slice())?;
     benchmark.measure(settings)?;
     benchmark.save()

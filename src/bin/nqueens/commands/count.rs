@@ -39,9 +39,10 @@ use crate::stop::Stop;
 
 #[derive(clap::Args)]
 #[command(mut_arg("format", options::with_bfile))]
+#[command(group = options::one_or_both("sizes", "board"))]
 pub struct Args {
     /// Board sizes from 0 to 32: 18, a range such as 8..14, or a list such as 8,10-12
-    #[arg(required_unless_present = "board", allow_negative_numbers = true, value_parser = values::sizes)]
+    #[arg(allow_negative_numbers = true, value_parser = values::sizes)]
     sizes: Option<Numbers>,
     #[command(flatten)]
     method: OneMethod,
@@ -91,7 +92,7 @@ struct Series<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
+    allocator::fit_budget(args.engine.common.memory.bytes, args.threads.threads);
     let boards = args.constraints.boards(Numbers::given(&args.sizes))?;
     ensure!(args.skip.is_empty() || boards.len() == 1, "--skip names the checkpoints of one count: give one size");
     ensure!(args.timeline.is_none() || boards.len() == 1, "a timeline shows one count: give one size");

@@ -16,7 +16,7 @@ use crate::options::engine::Engine;
 use crate::options::ignored::Ignored;
 use crate::options::methods::{self, OneMethod};
 use crate::options::values;
-use crate::options::{Results, Threads};
+use crate::options::{self, Results, Threads};
 use crate::show::export;
 use crate::show::page::Page;
 use crate::show::progress::Progress;
@@ -32,9 +32,10 @@ const TASKS_PER_SHARD: usize = 200;
 
 #[derive(clap::Args)]
 #[command(mut_arg("method", methods::in_parallel))]
+#[command(group = options::one_or_both("size", "board"))]
 pub struct Args {
     /// The board's size
-    #[arg(value_name = "N", required_unless_present = "board", allow_negative_numbers = true, value_parser = values::size)]
+    #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
     size: Option<usize>,
     #[command(flatten)]
     constraints: Constraints,
@@ -58,7 +59,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
+    allocator::fit_budget(args.engine.common.memory.bytes, args.threads.threads);
     let board = args.constraints.boards(args.size.as_slice())?.remove(0);
     let mut destination = args.results.open(&args.constraints.board)?;
     let stop = Stop::watch(args.time_limit)?;

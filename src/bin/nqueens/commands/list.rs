@@ -14,7 +14,7 @@ use crate::options::extension;
 use crate::options::ignored::Ignored;
 use crate::options::methods::{self, OneMethod};
 use crate::options::values;
-use crate::options::{Output, Threads};
+use crate::options::{self, Output, Threads};
 use crate::show::boards::{BoardFormat, BoardWriter};
 use crate::show::{note, plural};
 
@@ -26,9 +26,10 @@ const MOST_SHEET_BOARDS: usize = 1_000_000;
 
 #[derive(clap::Args)]
 #[command(mut_arg("method", methods::that_list))]
+#[command(group = options::one_or_both("size", "board"))]
 pub struct Args {
     /// The board's size
-    #[arg(value_name = "N", required_unless_present = "board", allow_negative_numbers = true, value_parser = values::size)]
+    #[arg(value_name = "N", allow_negative_numbers = true, value_parser = values::size)]
     size: Option<usize>,
     /// The form of each solution [default: by the extension of --output, else board]
     #[arg(long, value_enum, ignore_case = true)]

@@ -8,14 +8,16 @@ use crate::exit::Exit;
 use crate::files;
 use crate::measure::references::references;
 use crate::measure::saved::Saved;
+use crate::options;
 use crate::options::outputs::Drawn;
 use crate::report::Report;
 use crate::show::{export, note};
 
 #[derive(clap::Args)]
+#[command(group = options::one_or_both("files", "references"))]
 pub struct Args {
     /// JSON saved by count, verify, score, bench or scaling, in any mix; ratios are to the first with the same setting
-    #[arg(value_name = "FILE", required_unless_present = "references")]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Add the reference scores that come with this program
     #[arg(long)]

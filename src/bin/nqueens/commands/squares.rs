@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::allocator;
 use crate::exit::Exit;
-use crate::options::engine::Engine;
+use crate::options::engine::{Engine, Memory};
 use crate::options::keeping::{Keeper, Keeping};
 use crate::options::pinning::Pinning;
 use crate::options::values;
@@ -42,9 +42,8 @@ pub struct Args {
     /// The instruction set; one that the CPU lacks is an error
     #[arg(long, default_value = "auto", value_parser = values::kernel(), ignore_case = true)]
     kernel: Kernel,
-    /// The most memory to use, such as 4GiB [default: half of what is there, or is allowed]
-    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
-    memory: Option<u64>,
+    #[command(flatten)]
+    memory: Memory,
     #[command(flatten)]
     keeping: Keeping,
     /// A name for this run in the checkpoint, such as the machine's
@@ -82,7 +81,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut engine = Engine { kernel: args.kernel, ..Engine::default() };
     engine.common.memory = args.memory;
     engine.common.pinning = args.pinning.clone();
-    allocator::fit_budget(engine.common.memory, args.threads.threads);
+    allocator::fit_budget(engine.common.memory.bytes, args.threads.threads);
     let counter = engine.counter(Method::Join, args.threads.threads, &stop.control);
     let counter = args.label.iter().fold(counter, Counter::label);
 

@@ -43,6 +43,11 @@ fn assume_complete() -> bool {
 }
 
 impl<T> Document<T> {
+    /// Its label, unless that is blank.
+    pub fn shown_label(&self) -> Option<&str> {
+        self.label.as_deref().filter(|label| !label.trim().is_empty())
+    }
+
     /// Results from this build.
     pub fn new(command: &str, machine: Machine, results: Vec<T>) -> Self {
         Self {

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `rounds`, `copies`, `sizing` | How runs are made, and on what board. |
 //! | `machine`, `load`, `busy` | Where they are made, and what else is running there. |
-//! | `entry`, `statistics` | A timed count. |
+//! | `entry`, `statistics`, `doubts` | A timed count. |
 //! | `scaling`, `factors` | The same against threads, and why it falls short of the ideal. |
 //! | `score`, `figure`, `references` | The score. |
 //! | `counted`, `burn_in` | The results of `count` and `verify`. |
@@ -15,6 +15,7 @@ pub mod busy;
 pub mod copies;
 pub mod counted;
 pub mod document;
+pub mod doubts;
 pub mod entry;
 pub mod factors;
 pub mod figure;

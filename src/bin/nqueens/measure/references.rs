@@ -27,6 +27,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::measure::doubts::WIDE_SPREAD;
     use crate::measure::entry::Mode;
     use crate::measure::figure::OVERALL;
     use crate::measure::score::{GPU_LOAD, LOADS};
@@ -49,7 +50,7 @@ mod tests {
             (all(&|own| own.score_version == VERSION), "is of another version of the score"),
             (results.iter().map(|own| (&*own.load, own.n, own.mode)).eq(expected), "lacks the usual loads"),
             (all(&|own| own.samples.len() >= 3), "needs three rounds: give a longer --duration"),
-            (all(&|own| own.doubts.iter().all(|doubt| doubt == "wide spread")), "has doubts besides a wide spread"),
+            (all(&|own| own.doubts.iter().all(|doubt| doubt == WIDE_SPREAD)), "has doubts besides a wide spread"),
             (all(&|own| own.mode != Mode::AllThreads || own.threads == machine.usable_cpus), "must use every CPU"),
         ];
         rules.into_iter().try_for_each(|(holds, problem)| if holds { Ok(()) } else { Err(problem) })

@@ -3,14 +3,12 @@
 use nqueens::{Agreement, Board};
 
 use super::busy::Usage;
+use super::doubts::{BUSY, DEBUG_BUILD, ONE_RUN, TOO_MANY_THREADS, TOO_SHORT, WIDE_SPREAD};
 use super::entry::{Entry, Timing};
 use super::machine::Machine;
 
-/// The doubt that other work had the machine.
-pub const BUSY: &str = "busy";
-
 /// Past this, the machine was not steady.
-const WIDE_SPREAD: f64 = 0.10;
+const STEADY_SPREAD: f64 = 0.10;
 
 /// Below this, starting the threads is much of the time.
 const TOO_SHORT_SECONDS: f64 = 0.02;
@@ -54,11 +52,11 @@ impl<'a> Conditions<'a> {
     /// The reasons not to trust these samples.
     pub fn doubts(self, samples: &[f64], threads: usize, is_too_short: bool) -> Vec<String> {
         let doubts = [
-            (spread(samples) > WIDE_SPREAD, "wide spread"),
-            (samples.len() == 1, "one run only"),
-            (is_too_short, "too short to time"),
-            (threads > self.machine.cpus_within(self.pins), "more threads than CPUs"),
-            (self.machine.debug_build, "debug build"),
+            (spread(samples) > STEADY_SPREAD, WIDE_SPREAD),
+            (samples.len() == 1, ONE_RUN),
+            (is_too_short, TOO_SHORT),
+            (threads > self.machine.cpus_within(self.pins), TOO_MANY_THREADS),
+            (self.machine.debug_build, DEBUG_BUILD),
             (self.had_busy_neighbours || Usage::were_kept_waiting(self.usage), BUSY),
         ];
         doubts.iter().filter(|(applies, _)| *applies).map(|(_, doubt)| (*doubt).to_owned()).collect()

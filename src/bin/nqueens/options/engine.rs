@@ -51,9 +51,15 @@ pub struct Common {
     /// The line that `search` fills next: the top row, or the one with the fewest squares [default: set by the board]
     #[arg(long, value_parser = values::name::<Branching>(), ignore_case = true)]
     pub branching: Option<Branching>,
+    #[command(flatten)]
+    pub memory: Memory,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Memory {
     /// The most memory to use, such as 4GiB [default: half of what is there, or is allowed]
-    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
-    pub memory: Option<u64>,
+    #[arg(id = "memory", long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
+    pub bytes: Option<u64>,
 }
 
 impl Common {
@@ -71,7 +77,7 @@ impl Engine {
         let counter = self.split_depth.into_iter().fold(counter, Counter::split_depth);
         let counter = self.schedule.into_iter().fold(counter, Counter::schedule);
         let counter = branching.into_iter().fold(counter, Counter::branching);
-        memory.into_iter().fold(counter, Counter::memory)
+        memory.bytes.into_iter().fold(counter, Counter::memory)
     }
 
     /// The same without the options that this way of counting ignores.

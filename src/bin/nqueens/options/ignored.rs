@@ -25,7 +25,7 @@ impl Ignored {
             ("--schedule", engine.schedule.is_some() && setup.schedule().is_none()),
             ("--branching", common.branching.is_some() && setup.branching().is_none()),
             ("--trial-kernels", common.trial_kernels && !common.on_gpu()),
-            ("--memory", common.memory.is_some() && method.is_textbook()),
+            ("--memory", common.memory.bytes.is_some() && method.is_textbook()),
         ];
         options.into_iter().filter(|(_, is_ignored)| *is_ignored).fold(self, |all, (option, _)| all.add(method, option))
     }

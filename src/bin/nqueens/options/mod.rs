@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Args, ValueEnum};
+use clap::{Arg, ArgGroup, Args, ValueEnum};
 use nqueens::{Board, Counter, Method, Setup};
 use serde::Serialize;
 
@@ -32,6 +32,11 @@ pub fn setup(counter: &Counter, board: &Board) -> anyhow::Result<Setup> {
             [Method::Join, Method::Search].into_iter().filter(fits).map(|m| m.to_string()).collect();
         if others.is_empty() { error.into() } else { anyhow!("{error}: use --method {}", others.join(" or ")) }
     })
+}
+
+/// Requires at least one of two arguments, and says so in the usage line.
+pub fn one_or_both(usual: &'static str, other: &'static str) -> ArgGroup {
+    ArgGroup::new("input").args([usual, other]).required(true).multiple(true)
 }
 
 #[derive(Args)]
@@ -95,7 +100,7 @@ impl Results {
 
     pub fn show_if_filed(&self, destination: &Destination, page: &Page) {
         if destination.is_file() && !self.to.quiet {
-            note!("{}", abridged(&page.on_screen()));
+            note!("{}", abridged(&page.text(&page.origins)));
         }
     }
 

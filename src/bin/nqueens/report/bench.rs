@@ -31,7 +31,11 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
         ..Section::default()
     };
     for (source, entry) in results {
-        section.doubts.add(entry.doubts(), &source.name_of(&format!("N = {}, {}", entry.n, name(entry, shows_depth))));
+        section.doubts.add(
+            entry.doubts(),
+            &source.name,
+            &source.name_of(&format!("N = {}, {}", entry.n, name(entry, shows_depth))),
+        );
     }
     Some(section)
 }

@@ -28,7 +28,7 @@ pub fn section(sources: &[&Source<Figure>]) -> Option<Section> {
         let mut bars = Vec::new();
         for (colour, kind) in kinds.iter().enumerate() {
             for figure in kind {
-                section.doubts.add(&figure.doubts, &source.name_of(&name(figure)));
+                section.doubts.add(&figure.doubts, &source.name, &source.name_of(&name(figure)));
                 let slow = if is_slow(figure) { ", SLOW" } else { "" };
                 let kind = figure.kind.as_ref().map(|kind| format!(", {kind}")).unwrap_or_default();
                 bars.push(bar(format!("{}{kind}{slow}", name(figure)), colour, figure));

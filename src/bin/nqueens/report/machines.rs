@@ -89,7 +89,7 @@ impl<'a> Contests<'a> {
             for Showing { entry, .. } in rival.showings.iter().flatten() {
                 let figure =
                     format!("{}, N = {}, {}, {}", rival.source, entry.n, entry.method, plural(entry.threads, "thread"));
-                section.doubts.add(entry.doubts(), &figure);
+                section.doubts.add(entry.doubts(), rival.source, &figure);
             }
         }
         (!self.0.is_empty()).then(|| Section { plots: vec![self.draw()], tables: vec![self.table()], ..section })

@@ -62,7 +62,7 @@ pub enum Line<'a> {
 
 /// The page of what a command has just found.
 pub fn page_of(results: Saved) -> Page {
-    Page { is_of_files: false, ..Report::new(vec![(None, results)]).page() }
+    Page { origins: Vec::new(), ..Report::new(vec![(None, results)]).page() }
 }
 
 impl Report {
@@ -89,9 +89,9 @@ impl Report {
         all_commands: &[String],
     ) {
         let file = file.unwrap_or_else(|| document.machine.cpu.clone());
-        let name = match document.label.as_ref().filter(|label| !label.trim().is_empty()) {
-            Some(label) if of_its_kind(self).iter().any(|source| source.name == *label) => format!("{label} ({file})"),
-            label => label.cloned().unwrap_or(file),
+        let name = match document.shown_label() {
+            Some(label) if of_its_kind(self).iter().any(|source| source.name == label) => format!("{label} ({file})"),
+            label => label.map_or(file, str::to_owned),
         };
         self.origins.push(Origin::new(&name, &document));
         self.stopped.extend((!document.complete).then(|| name.clone()));
@@ -132,7 +132,7 @@ impl Report {
         sections.extend(scaling::section(&scaled, &ratios));
         sections.extend(Contests::new(&self.times).section());
         let stops = self.stopped.iter().map(|name| format!("the run of {name} was stopped")).collect();
-        Page { sections, origins: self.origins.clone(), notes: Vec::new(), stops, is_of_files: true }
+        Page { sections, origins: self.origins.clone(), notes: Vec::new(), stops }
     }
 
     pub fn lines(&self) -> Vec<Line<'_>> {

@@ -33,7 +33,7 @@ pub fn section<'a>(sources: &[&'a Source<Entry>], ratios: &Ratios<'a>) -> Option
             for entry in &entries {
                 let threads = plural(entry.threads, "thread");
                 let figure = if has_several { format!("{setting}, {threads}") } else { threads };
-                section.doubts.add(entry.doubts(), &source.name_of(&figure));
+                section.doubts.add(entry.doubts(), &source.name, &source.name_of(&figure));
             }
             marks.extend(marks_of(entries[entries.len() - 1], machine, first_series));
             series.push(Series { name: source.name_of(&setting), entries });

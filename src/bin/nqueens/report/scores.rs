@@ -60,7 +60,11 @@ pub fn sections(sources: &Sources) -> Vec<Section> {
 fn section(sources: &Sources, version: u32) -> Section {
     let mut section = Section { title: format!("Score, version {version}"), ..Section::default() };
     for (source, figure) in figures(sources).filter(|(_, figure)| figure.load != OVERALL) {
-        section.doubts.add(&figure.doubts, &source.name_of(&format!("{}, {}", figure.load, describe_use(figure))));
+        section.doubts.add(
+            &figure.doubts,
+            &source.name,
+            &source.name_of(&format!("{}, {}", figure.load, describe_use(figure))),
+        );
     }
     section.verdicts = sources.iter().flat_map(|source| verdicts(source, version)).collect();
     section.plots.push(bars(sources, &format!("nqueens score, version {version}")));

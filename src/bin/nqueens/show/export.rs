@@ -26,8 +26,8 @@ pub enum Format {
 /// Why a command whose results are no sequence refuses [`Format::Bfile`].
 pub const NO_SEQUENCE: &str = "--format bfile is for the sequences that `count` and `squares` make";
 
-/// Text, Markdown and HTML come from the page; JSON and CSV from the document. A page that `is_saved` will be read later,
-/// and so says when and where it was made.
+/// Text, Markdown and HTML come from the page; JSON and CSV from the document. They say when and where the results were
+/// had, unless they are text for someone at that machine's screen, which is not `is_saved`.
 pub fn render<T: Serialize>(
     format: Format,
     page: &Page,
@@ -35,14 +35,13 @@ pub fn render<T: Serialize>(
     document: impl FnOnce() -> Document<T>,
 ) -> Result<String> {
     let origins = |document: Document<T>| match &page.origins[..] {
-        [] => vec![Origin::new(&document.machine.cpu, &document)],
-        known => known.to_vec(),
+        [] => vec![Origin::new(document.shown_label().unwrap_or(&document.machine.cpu), &document)],
+        of_files => of_files.to_vec(),
     };
     Ok(match format {
-        Format::Text if is_saved => page.text(&origins(document())),
-        Format::Text => page.on_screen(),
-        Format::Markdown if is_saved => page.markdown(&origins(document())),
-        Format::Markdown => page.markdown(&page.origins),
+        Format::Text if !is_saved => page.text(&page.origins),
+        Format::Text => page.text(&origins(document())),
+        Format::Markdown => page.markdown(&origins(document())),
         Format::Html => html::render(page, &origins(document()))?,
         Format::Json => serde_json::to_string_pretty(&document())? + "\n",
         Format::Csv => csv(&document())?,

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::machine::Origin;
 use super::page::{Page, Section};
 use super::{listed, one_line, plot};
-use crate::measure::statistics::BUSY;
+use crate::measure::doubts::{BUSY, DEBUG_BUILD, ONE_RUN, TOO_MANY_THREADS, TOO_SHORT, WIDE_SPREAD};
 
 /// Even if some text escaped its element, it could run nothing and fetch nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -105,11 +105,11 @@ fn doubts(page: &Page) -> Markup {
 /// For a reader who does not know the program.
 fn meaning(doubt: &str) -> &'static str {
     match doubt {
-        "wide spread" => "The runs differed by more than a tenth, so the machine was not steady.",
-        "one run only" => "There is no second run to show how steady the machine was.",
-        "too short to time" => "Starting the threads was much of the time.",
-        "more threads than CPUs" => "Threads had to take turns.",
-        "debug build" => "The program was built with checks that slow it.",
+        WIDE_SPREAD => "The runs differed by more than a tenth, so the machine was not steady.",
+        ONE_RUN => "There is no second run to show how steady the machine was.",
+        TOO_SHORT => "Starting the threads was much of the time.",
+        TOO_MANY_THREADS => "Threads had to take turns.",
+        DEBUG_BUILD => "The program was built with checks that slow it.",
         BUSY => "Other work had some of the CPUs.",
         _ => "",
     }

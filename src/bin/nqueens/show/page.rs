@@ -1,24 +1,24 @@
 //! Results as people see them, before a format is chosen: verdicts, plots, tables and doubts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::machine::{Origin, provenance};
 use super::plot::{self, Panel};
 use super::table::{Table, escape_markdown};
-use super::{fitted, incomplete, one_line};
-use crate::measure::statistics::BUSY;
+use super::{fitted, incomplete, listed, one_line};
+use crate::measure::doubts::{BUSY, DEBUG_BUILD, ONE_RUN, TOO_SHORT, WIDE_SPREAD};
 
 pub const BUSY_ADVICE: &str = "The machine was busy with other work: stop that, and measure again.";
 
 /// What to do about each doubt that the user can mend, the gravest first.
 const REMEDIES: [(&str, &str); 5] = [
     (BUSY, BUSY_ADVICE),
-    ("debug build", "This was a debug build: build with --release, and measure again."),
-    ("too short to time", "Some counts were too quick to time well: use a larger N."),
-    ("wide spread", "The runs differed by over 10%: for steadier figures, measure for longer."),
-    ("one run only", "One run does not show how steady the machine is: give more --runs."),
+    (DEBUG_BUILD, "This was a debug build: build with --release, and measure again."),
+    (TOO_SHORT, "Some counts were too quick to time well: use a larger N."),
+    (WIDE_SPREAD, "The runs differed by over 10%: for steadier figures, measure for longer."),
+    (ONE_RUN, "One run does not show how steady the machine is: give more --runs."),
 ];
 
 /// A doubt names this many of the figures that have it. The tables mark them all.
@@ -44,23 +44,31 @@ impl Verdict {
 /// The reasons not to trust some figures.
 #[derive(Default)]
 pub struct Doubts {
-    /// For each reason, the figures that have it.
-    doubted: BTreeMap<String, Vec<String>>,
+    /// For each reason, what has it.
+    doubted: BTreeMap<String, Doubted>,
     /// With those that have none.
     figures: usize,
 }
 
+#[derive(Default)]
+struct Doubted {
+    figures: Vec<String>,
+    sources: BTreeSet<String>,
+}
+
 impl Doubts {
-    pub fn add(&mut self, doubts: &[String], figure: &str) {
+    pub fn add(&mut self, doubts: &[String], source: &str, figure: &str) {
         self.figures += 1;
         for doubt in doubts {
-            self.doubted.entry(one_line(doubt)).or_default().push(one_line(figure));
+            let doubted = self.doubted.entry(one_line(doubt)).or_default();
+            doubted.figures.push(one_line(figure));
+            doubted.sources.insert(one_line(source));
         }
     }
 
     /// Each doubt, and where it applies.
     pub(super) fn each(&self) -> impl Iterator<Item = (&str, String)> {
-        self.doubted.iter().map(|(doubt, figures)| {
+        self.doubted.iter().map(|(doubt, Doubted { figures, .. })| {
             if figures.len() == self.figures {
                 return (&**doubt, "every figure".to_owned());
             }
@@ -84,13 +92,12 @@ pub struct Section {
 #[derive(Default)]
 pub struct Page {
     pub sections: Vec<Section>,
+    /// The files that the results were read from. There are none if they have just been found.
     pub origins: Vec<Origin>,
     /// How the results were had.
     pub notes: Vec<String>,
     /// Why some are missing.
     pub stops: Vec<String>,
-    /// Whether the results were read from files, and not just found.
-    pub is_of_files: bool,
 }
 
 impl From<Table> for Page {
@@ -110,19 +117,15 @@ impl Page {
 
     /// What a reader must know before trusting any of it.
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.stops.iter().map(|cause| incomplete(cause)).chain(self.was_busy().then(|| BUSY_ADVICE.to_owned()))
+        self.stops.iter().map(|cause| incomplete(cause)).chain(self.advice(BUSY, BUSY_ADVICE))
     }
 
-    /// What to do about the gravest doubt.
-    fn remedy(&self) -> Option<String> {
-        let is_met = |doubt: &str| self.sections.iter().any(|section| section.doubts.doubted.contains_key(doubt));
-        let remedy = REMEDIES.into_iter().find(|(doubt, _)| is_met(doubt));
-        remedy.map(|(_, remedy)| remedy.to_owned())
-    }
-
-    /// Text for someone who is looking at the machine that it is about. Only a report of files names their machines.
-    pub fn on_screen(&self) -> String {
-        self.text(if self.is_of_files { &self.origins } else { &[] })
+    /// The remedy for a doubt, if any figure has it. In a report of several files, it names those that have it.
+    fn advice(&self, doubt: &str, remedy: &str) -> Option<String> {
+        let doubted = self.sections.iter().filter_map(|section| section.doubts.doubted.get(doubt));
+        let sources = Vec::from_iter(BTreeSet::from_iter(doubted.flat_map(|own| &own.sources)));
+        let from = if self.origins.len() > 1 { format!("From {}: ", listed(&sources)) } else { String::new() };
+        (!sources.is_empty()).then(|| from + remedy)
     }
 
     /// It ends with the verdicts and what to do, where a terminal leaves them in sight. How the results were had is left
@@ -142,7 +145,8 @@ impl Page {
         let tables = self.sections.iter().flat_map(|section| &section.tables).map(table);
         let notes = Vec::from_iter(notes.iter().map(|note| one_line(note)));
         let stops = self.stops.iter().map(|cause| incomplete(cause));
-        let ending = stops.chain(self.verdicts().map(|verdict| verdict.sentence.clone())).chain(self.remedy());
+        let gravest = REMEDIES.into_iter().find_map(|(doubt, remedy)| self.advice(doubt, remedy));
+        let ending = stops.chain(self.verdicts().map(|verdict| verdict.sentence.clone())).chain(gravest);
         let blocks = tables.chain([lines(&notes), lines(&Vec::from_iter(ending))]);
         blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
     }

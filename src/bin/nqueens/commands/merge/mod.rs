@@ -32,7 +32,7 @@ use options::Args;
 use remedy::Remedy;
 
 pub fn run(args: &Args) -> Result<Exit> {
-    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
+    allocator::fit_budget(args.engine.common.memory.bytes, args.threads.threads);
     let own = args.audit.checkpoint.as_ref();
     ensure!(own.is_none_or(|path| !files::is_standard(path)), "a checkpoint must be a file, to be read again");
     let Checkpoints { readable: mut paths, unreadable } = files::checkpoints(&args.files)?;

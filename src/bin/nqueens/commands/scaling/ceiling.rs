@@ -23,7 +23,7 @@ const MOST_ROUNDS: usize = 5;
 pub fn add_ceilings(options: &Common, benchmark: &mut BenchmarkRun) -> Result<(), Error> {
     let pins = options.pinning.cpus();
     let cpus = benchmark.document.machine.cpus_within(pins);
-    let fitting = (options.memory.unwrap_or_else(default_memory) / BYTES_PER_COPY) as usize;
+    let fitting = (options.memory.bytes.unwrap_or_else(default_memory) / BYTES_PER_COPY) as usize;
     // More copies than CPUs would only take turns.
     let copies_of = |entry: &Entry| entry.threads.min(cpus);
     let rounds = benchmark.rounds.timed.min(MOST_ROUNDS);

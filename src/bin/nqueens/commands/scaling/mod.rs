@@ -30,7 +30,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut threads = args.threads.clone().map_or_else(|| benchmark.document.machine.thread_counts(pins), |own| own.0);
     threads.sort_unstable();
     let most = threads[threads.len() - 1];
-    allocator::fit_budget(args.engines.common.memory, Some(most));
+    allocator::fit_budget(args.engines.common.memory.bytes, Some(most));
 
     let mut curves = Curves::new(args, board, &threads, &benchmark.stop.control)?;
     if is_open {

@@ -30,7 +30,7 @@ use trials::Trial;
 const LONG_FROM: usize = 22;
 
 pub fn run(args: &Args) -> Result<Exit> {
-    allocator::fit_budget(args.engine.common.memory, args.threads.threads);
+    allocator::fit_budget(args.engine.common.memory.bytes, args.threads.threads);
     let mut destination = args.results.open([])?;
     let stop = Stop::watch(args.time_limit)?;
     let mut trials = trials::trials(args, &stop)?;
