@@ -1,6 +1,6 @@
 //! The plain auditor: the join's tasks, counted again by other code.
 //!
-//! It is written from the definitions in `docs/join-reference.md`, and uses nothing in `src/methods/join`. It has no lists,
+//! It is written from the definitions in `docs/join-tasks.md`, and uses nothing in `src/methods/join`. It has no lists,
 //! blocks or vectors, slides no rows and folds no columns, and counts even the rows that the spread bound rules out.
 //!
 //! | File | Job |

@@ -1,7 +1,7 @@
 //! The solutions of an empty board by square: for some rows, how many have their queen in each column.
 //!
 //! The colour that has no queen in the row makes one table for all of its squares, and a join for each square
-//! multiplies that. Checkpoints depend on the names of these tasks, which `docs/join-reference.md` defines.
+//! multiplies that. Checkpoints depend on the names of these tasks, which `docs/join-tasks.md` defines.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Which units and cells are counted, and how many each stands for: the arithmetic of `docs/join-reference.md`.
+//! Which units and cells are counted, and how many each stands for: the arithmetic of `docs/join-tasks.md`.
 //!
 //! Checkpoints depend on everything in this file. Changing a weight needs a new scheme.
 
