@@ -87,12 +87,12 @@ impl Profiler {
                 task += 1;
                 end += tasks[task].cost;
             }
-            let TaskSample { sample, building_seconds: building, .. } =
+            let TaskSample { sample, building_seconds: building, sampled_seconds, .. } =
                 sampler.take(task, &mut fastrand::Rng::with_seed(draw as u64))?;
             let scale = step / tasks[task].cost;
             profile.seconds += (sample.seconds + building) * scale;
             profile.building_seconds += building * scale;
-            profile.sampled_seconds += sample.own_seconds;
+            profile.sampled_seconds += sampled_seconds;
             profile.groups += sample.groups as f64 / samples as f64;
             profile.row_sets += sample.row_sets as f64 / samples as f64;
             profile.repeated += usize::from(sample.was_repeated);

@@ -33,6 +33,8 @@ pub struct TaskSample {
     pub building_seconds: f64,
     /// The same for all the samples that shared a tree.
     pub cluster: Option<usize>,
+    /// The time of all the samples that were counted for this draw, of which later draws may get some.
+    pub sampled_seconds: f64,
 }
 
 impl TaskSample {
@@ -65,18 +67,25 @@ impl<'a> TaskSamples<'a> {
         let position = plan.layout.level_of(task);
         let spare = || self.spare.lock().expect("no worker panics");
         let taken = spare().get_mut(&position).and_then(Vec::pop);
-        let (sample, cluster) = match taken {
-            Some((sample, cluster)) => (sample, Some(cluster)),
+        let (sample, cluster, sampled_seconds) = match taken {
+            Some((sample, cluster)) => (sample, Some(cluster), 0.0),
             None => {
-                let mut samples = self.of_one_tree(task, rng)?.into_iter();
+                let samples = self.of_one_tree(task, rng)?;
+                let sampled_seconds = samples.iter().map(|sample| sample.own_seconds).sum();
+                let mut samples = samples.into_iter();
                 let first = samples.next().expect("the task itself is sampled");
                 let cluster = (samples.len() > 0).then_some(task);
                 spare().entry(position).or_default().extend(samples.map(|sample| (sample, task)));
-                (first, cluster)
+                (first, cluster, sampled_seconds)
             }
         };
         let building_seconds = sample.building_pace * self.building_costs.of_task(plan, task);
-        Ok(TaskSample { sample: sample.times(plan.layout.tasks[task].cost), building_seconds, cluster })
+        Ok(TaskSample {
+            sample: sample.times(plan.layout.tasks[task].cost),
+            building_seconds,
+            cluster,
+            sampled_seconds,
+        })
     }
 
     /// A sample from this task, and more from its tree if that is slow to build. Each is of one unit of cost.
@@ -203,5 +212,12 @@ mod tests {
             let sharing = samples.of_one_tree(task, &mut rng).unwrap();
             assert!(sharing.iter().all(|own| own.building_pace == sharing[0].building_pace), "each pays for the tree");
         }
+
+        samples.spare = Mutex::default();
+        let task = (0..tasks.len()).find(|&task| fit.plan.level(task).1.width > 1).unwrap();
+        let draws = Vec::from_iter((0..SHARING).map(|_| samples.take(task, &mut rng).unwrap()));
+        let counted: f64 = draws.iter().map(|draw| draw.sample.own_seconds).sum();
+        assert!((draws[0].sampled_seconds - counted).abs() < 1e-12, "the first draw counts them all");
+        assert!(draws[1..].iter().all(|draw| draw.sampled_seconds == 0.0));
     }
 }
