@@ -48,6 +48,10 @@ fn the_plain_auditor_confirms_every_task_of_both_passes_and_schemes() {
     let old = std::fs::read_to_string(fixture("checkpoint-1/join-16.txt")).unwrap();
     desk.pipe("merge - --each level --auditor plain", &old).ends(0, "3 tasks counted again and confirmed by the plain");
     desk.pipe("merge - --task 1.4.0 --seed 1 --auditor plain", &old).ends(0, "not drawn at random by seed 1");
+    for (chosen, ending) in [("--task 1.4.0", "give its --seed"), ("--audit all", "all of them")] {
+        let said = desk.pipe(&format!("merge - {chosen}"), &old).ends(0, "confirmed").err.replace('\n', " ");
+        assert!(said.trim_end().ends_with(ending), "no seed is named that drew nothing: {said}");
+    }
     desk.write("bad", &miscounted(&desk.read("14-2"), |count| count + 8));
     desk.run("merge bad --audit all --auditor plain").ends(1, "conflict: audit failed");
 }

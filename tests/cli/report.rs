@@ -219,6 +219,9 @@ fn a_verification_passes_only_if_its_classes_and_marks_do_and_it_was_not_stopped
     stopped["results"].as_array_mut().unwrap().push(unreached);
     desk.write("stopped", &stopped.to_string());
     assert!(desk.run("report stopped").ok().contains("Nothing was wrong so far"));
+    stopped["results"].as_array_mut().unwrap().retain(|result| result["result"] == "skipped");
+    desk.write("stopped", &stopped.to_string());
+    assert!(desk.run("report stopped").ok().contains("no count was finished"));
 }
 
 #[test]

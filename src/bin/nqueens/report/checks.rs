@@ -60,6 +60,7 @@ fn verdict(document: &Document<Check>) -> Verdict {
     }
     let counted: Vec<_> = document.results.iter().filter_map(Check::counted).collect();
     let extent = match burn_in {
+        None if counted.is_empty() => "no count was finished".to_owned(),
         None => {
             let seconds = counted.iter().map(|own| own.entry.seconds).fold(0.0, |a, b| a + b);
             format!("{} in {}", plural(counted.len(), "count"), time(seconds))

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use nqueens::{Auditor, Merged, Provenance};
 
+use super::findings::Findings;
 use super::status::describe_confirmed;
 use crate::show::percent;
 
@@ -39,16 +40,17 @@ pub fn uncredited(merged: &Merged) -> usize {
 }
 
 /// What an auditor has shown, now or in the audits that the files record. `None` if it has confirmed no task.
-pub fn describe_audit(merged: &Merged, auditor: Auditor) -> Option<String> {
-    let evidence = merged.evidence_of(auditor);
-    let confirmed = describe_confirmed(merged, auditor)?;
-    let Some(share) = evidence.detects() else { return Some(confirmed) };
-    let caught = match evidence.sample() == merged.tasks_done() {
-        true => "that would catch any wrong task".to_owned(),
-        false => format!(
-            "if {} of the tasks were wrong, that would catch it 19 times in 20",
-            percent((share * 1e3).ceil() / 1e3)
-        ),
-    };
-    Some(format!("{confirmed}; {caught}"))
+pub fn describe_audit(findings: &Findings, auditor: Auditor) -> Option<String> {
+    let evidence = findings.merged.evidence_of(auditor);
+    let confirmed = describe_confirmed(findings, auditor)?;
+    Some(match evidence.detects() {
+        _ if evidence.confirmed() == findings.merged.tasks_done() => {
+            format!("{confirmed}, which would catch any wrong task")
+        }
+        Some(share) if findings.uses_a_seed => {
+            let share = percent((share * 1e3).ceil() / 1e3);
+            format!("{confirmed}; if {share} of the tasks were wrong, that would catch it 19 times in 20")
+        }
+        _ => confirmed,
+    })
 }

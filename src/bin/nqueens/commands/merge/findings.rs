@@ -13,6 +13,8 @@ pub struct Findings<'a> {
     pub named: &'a [PathBuf],
     pub merged: &'a Merged,
     pub counted: &'a Counted,
+    /// Otherwise the merge's seed is one that nobody asked for, and what it would draw means nothing.
+    pub uses_a_seed: bool,
 }
 
 impl Findings<'_> {

@@ -54,7 +54,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let entry = Entry::new(merged.board(), merged.setup(), merged.elapsed().as_secs_f64());
     tell_if_wrong(merged.total());
     let counted = Counted::new(entry, merged.total()).made_by(merged.run_times());
-    let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted };
+    let uses_a_seed = args.audit.use_a_seed();
+    let findings = Findings { inputs: &inputs, named: &args.named(), merged: &merged, counted: &counted, uses_a_seed };
     let quiet = args.results.to.quiet;
     status::tell(&findings, quiet);
     remedy::tell_of_faults(&merged, quiet);

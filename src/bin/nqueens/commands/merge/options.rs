@@ -135,6 +135,11 @@ impl AuditArgs {
         }
     }
 
+    /// Whether they give a seed, or draw tasks by one.
+    pub fn use_a_seed(&self) -> bool {
+        self.seed.is_some() || self.audit.is_some() || !self.each.is_empty()
+    }
+
     /// Whether they ask for any task.
     pub fn counts(&self) -> bool {
         let names_none = self.each.is_empty() && self.level.is_empty() && self.run.is_empty() && self.task.is_empty();

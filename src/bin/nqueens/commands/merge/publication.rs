@@ -96,7 +96,7 @@ fn checks(args: &Args, findings: &Findings, total: &Total, control: &Control) ->
         None => (NOT_MADE, "It needs an empty board of two rows or more."),
     };
     let audit = |auditor, otherwise: &str| {
-        describe_audit(findings.merged, auditor).map_or((NOT_MADE, otherwise.to_owned()), |audit| (PASSED, audit + "."))
+        describe_audit(findings, auditor).map_or((NOT_MADE, otherwise.to_owned()), |audit| (PASSED, audit + "."))
     };
     let for_plain = match findings.merged.setup().method() {
         Method::Join => "merge --audit with --auditor plain adds it.",

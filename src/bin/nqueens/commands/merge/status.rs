@@ -1,6 +1,6 @@
 //! What a merge says on standard error: the result, and then what to do. The other formats have the rest.
 
-use nqueens::{Auditor, Error, Merged};
+use nqueens::{Auditor, Error};
 use strum::VariantArray;
 
 use super::findings::{Findings, is_contradicted};
@@ -9,7 +9,8 @@ use crate::show::{hours, note, percent, plural, summary};
 
 /// How many tasks an auditor has confirmed, now or in the audits that the files record, and the seed that would draw
 /// them again. `None` if it has confirmed none.
-pub fn describe_confirmed(merged: &Merged, auditor: Auditor) -> Option<String> {
+pub fn describe_confirmed(findings: &Findings, auditor: Auditor) -> Option<String> {
+    let merged = findings.merged;
     let evidence = merged.evidence_of(auditor);
     let tasks = Some(evidence.confirmed()).filter(|&tasks| tasks > 0)?;
     let by = match auditor {
@@ -19,6 +20,8 @@ pub fn describe_confirmed(merged: &Merged, auditor: Auditor) -> Option<String> {
     let source = if merged.is_seed_from_files() { ", which the recorded counts give" } else { "" };
     let seed = format!("seed {}{source}", merged.seed());
     let drawn = match evidence.sample() {
+        _ if tasks == merged.tasks_done() => "; that is all of them".to_owned(),
+        _ if !findings.uses_a_seed => "; if they were a random sample, give its --seed".to_owned(),
         0 => format!("; they were not drawn at random by {seed}"),
         sample if sample == tasks => format!(", with {seed}"),
         sample => format!("; {sample} of them are the sample by {seed}"),
@@ -48,7 +51,7 @@ pub fn tell(findings: &Findings, quiet: bool) {
         }
     }
     if !quiet && merged.conflicts().is_empty() {
-        for confirmed in Auditor::VARIANTS.iter().filter_map(|&auditor| describe_confirmed(merged, auditor)) {
+        for confirmed in Auditor::VARIANTS.iter().filter_map(|&auditor| describe_confirmed(findings, auditor)) {
             summary!("{confirmed}");
         }
     }
