@@ -42,6 +42,7 @@ fn set(profiler: &mut Profiler, setting: &str) -> Result<()> {
         "cache_bytes" => tuning.cache_bytes = bytes()?,
         "band_bytes" => tuning.band_bytes = bytes()?,
         "strips" => tuning.strips = value.parse()?,
+        "fetches_ahead_from" => tuning.fetches_ahead_from = bytes()?,
         "sparse_band_bytes" => tuning.sparse_band_bytes = bytes()?,
         "band_queries" => tuning.band_queries = value.parse()?,
         "large_cells_from" => tuning.large_cells_from = value.parse()?,

@@ -179,14 +179,15 @@ pub fn window_mut(lanes: &mut [u32], at: usize) -> &mut [u32; LANES] {
     (&mut lanes[at..at + LANES]).try_into().expect("a whole vector")
 }
 
-/// Starts to bring an item into the second-level cache, on CPUs that can be asked to. The index need not be valid.
+/// Starts to bring an item into the second-level cache, on CPUs that can be asked to. Nothing is read, so any address
+/// will do.
 #[inline(always)]
-pub fn prefetch_item<T>(items: &[T], index: usize) {
+pub fn prefetch_item<T>(items: *const T, index: usize) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         // SAFETY: every x86-64 CPU has the instruction. It takes any address, and changes nothing that a program can see.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().wrapping_add(index).cast()) };
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.wrapping_add(index).cast()) };
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, index);
@@ -195,5 +196,5 @@ pub fn prefetch_item<T>(items: &[T], index: usize) {
 /// The same for some vectors.
 #[inline(always)]
 pub fn prefetch(lines: &[Bits]) {
-    (0..lines.len()).for_each(|line| prefetch_item(lines, line));
+    (0..lines.len()).for_each(|line| prefetch_item(lines.as_ptr(), line));
 }

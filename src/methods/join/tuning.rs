@@ -70,6 +70,8 @@ pub struct Tuning {
     pub band_bytes: usize,
     /// A band has this many strips even so, as far as they fit the thread's share of the caches.
     pub strips: usize,
+    /// From this many bytes, a table is past the second-level cache, and slots fetch its rows ahead.
+    pub fetches_ahead_from: usize,
     /// The bytes of a table of the sparse join, which fetches its cells ahead, and so needs no cache.
     pub sparse_band_bytes: usize,
     /// About the most queries in a band, if the memory allows.
@@ -102,6 +104,7 @@ impl Tuning {
         cache_bytes: 2 << 20,
         band_bytes: 384 << 10,
         strips: 4,
+        fetches_ahead_from: 1 << 20,
         sparse_band_bytes: 32 << 20,
         band_queries: 1 << 23,
         band_groups: 1024,
@@ -118,6 +121,7 @@ impl Tuning {
             sparse_from: 4,
             widest: 4,
             leaf: 8,
+            fetches_ahead_from: 0,
             band_groups: 5,
             narrow_bits: 8,
             copies: 17,

@@ -9,7 +9,7 @@ use crate::methods::join::lists::spec::{Join, List, ListSpec};
 use crate::methods::join::lists::tree::Tree;
 use crate::methods::join::loops::band::{Band, STRIP};
 use crate::methods::join::loops::cell::Cell;
-use crate::methods::join::loops::counters::{CountLanes, CountSlots, Counts, Strip};
+use crate::methods::join::loops::counters::{CountLanes, CountSlots, Counts, RowsAhead, Strip};
 use crate::methods::join::loops::flush::{AddCounts, MultiplyCounts};
 use crate::methods::join::loops::pairs::with_lookups;
 use crate::methods::join::loops::sparse::{Hits, SparseCells};
@@ -62,6 +62,11 @@ impl BandInputs<'_> {
         traffic
     }
 
+    /// Whether a table is so large that its rows should be asked for before they are needed.
+    fn fetches_ahead(&self, table: &Band) -> bool {
+        table.len() * size_of::<[u16; STRIP]>() >= self.tuning.fetches_ahead_from
+    }
+
     fn lists(&self, join: Join) -> (&Queries, &Tree) {
         match join.specs().map(self.list) {
             [List::Queries(queries), List::Tree(tree)] => (queries, tree),
@@ -109,7 +114,11 @@ impl Joiner {
             return Ok(());
         }
         let strip_len = table.strip_len();
-        self.count(inputs, join, groups, spare_row, |strip, counts, rows| {
+        // A join seldom fills wide cells, so only narrow ones are fetched.
+        let is_far = C::VECTORS == 1 && inputs.fetches_ahead(table.band);
+        let first_row = table.cells.as_ptr();
+        let far_strip = |strip| is_far.then(|| first_row.wrapping_add(strip * strip_len).cast());
+        self.count(inputs, join, groups, spare_row, far_strip, |strip, counts, rows| {
             let cells = &mut table.cells[strip * strip_len..];
             match join.queries.technique {
                 Technique::Lanes | Technique::FilteredLanes => {
@@ -134,7 +143,10 @@ impl Joiner {
         let BandInputs { band, isa, .. } = inputs;
         let in_lanes = join.queries.technique.has_lanes();
         let mut sum = 0;
-        self.count(inputs, join, band.groups.clone(), band.units * band.rows - 1, |strip, counts, rows| {
+        let is_far = inputs.fetches_ahead(band);
+        let far_strip =
+            |strip| digits_of_strip(strip).into_iter().next().filter(|_| is_far).map(|low| low.cells.as_ptr());
+        self.count(inputs, join, band.groups.clone(), band.units * band.rows - 1, far_strip, |strip, counts, rows| {
             for Digit { cells, shift } in digits_of_strip(strip) {
                 let product = match in_lanes {
                     true => isa.run(MultiplyCounts::<8> { counts, rows, cells }),
@@ -163,13 +175,15 @@ impl Joiner {
     }
 
     /// Counts the hits of each block with each strip of some groups. `flush` gets the strip's number, the counts, and
-    /// each slot's row. Slots that belong past the spare row have that one.
+    /// each slot's row. Slots that belong past the spare row have that one. `far_strip` says where a strip's cells are, if
+    /// they are to be fetched ahead.
     fn count(
         &mut self,
         inputs: &BandInputs,
         join: Join,
         groups: Range<usize>,
         spare_row: usize,
+        far_strip: impl Fn(usize) -> Option<*const [u16; STRIP]>,
         mut flush: impl FnMut(usize, &Counts, &Picks<{ Bits::LEN }>),
     ) -> Result<(), Stopped> {
         let Self { walker, counts, .. } = self;
@@ -189,7 +203,8 @@ impl Joiner {
                 if in_lanes {
                     with_lookups!(lookups, LOOKUPS => isa.run(CountLanes::<LOOKUPS>(strip)));
                 } else {
-                    with_lookups!(lookups, LOOKUPS => isa.run(CountSlots::<LOOKUPS>(strip)));
+                    let ahead = far_strip(first / STRIP).map(|cells| RowsAhead { cells, rows: &block.column_sets });
+                    with_lookups!(lookups, LOOKUPS => isa.run(CountSlots::<LOOKUPS>(strip, ahead)));
                 }
                 flush(first / STRIP, counts, rows);
             }

@@ -9,7 +9,7 @@ use super::buffer::at_least;
 use super::pairs::PairTables;
 use super::slots::SlotCounters;
 use crate::methods::join::lists::queries::{LiveQueries, PADDING};
-use crate::simd::{Bits, Routine, Vector};
+use crate::simd::{Bits, Routine, Vector, prefetch_item};
 
 /// A query adds at most 8 to a lane. So this many fit on top of a count below 64: 63 + 24 x 8 = 255.
 const RUN: usize = 24;
@@ -109,21 +109,43 @@ impl<const LOOKUPS: usize> Routine for CountLanes<'_, LOOKUPS> {
     }
 }
 
-/// Each slot has a counter of its own, and they take four queries at a time.
-pub struct CountSlots<'a, const LOOKUPS: usize>(pub Strip<'a>);
+/// The rows of a table that a strip's counts will be taken to.
+#[derive(Clone, Copy)]
+pub struct RowsAhead<'a> {
+    /// The strip's first row.
+    pub cells: *const [u16; STRIP],
+    /// For each slot, its row.
+    pub rows: &'a [u16; Bits::LEN],
+}
+
+impl RowsAhead<'_> {
+    /// Asks for one group's share of the rows. Counting hardly leaves the first-level cache, so they arrive for free.
+    #[inline(always)]
+    fn fetch(self, group: usize) {
+        for &row in &self.rows.as_chunks::<{ Bits::LEN / STRIP }>().0[group] {
+            prefetch_item(self.cells, row.into());
+        }
+    }
+}
+
+/// Each slot has a counter of its own, and they take four queries at a time. Any rows ahead are fetched meanwhile.
+pub struct CountSlots<'a, const LOOKUPS: usize>(pub Strip<'a>, pub Option<RowsAhead<'a>>);
 
 impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Strip { tables, live, counts } = self.0;
+        let Self(Strip { tables, live, counts }, ahead) = self;
         let most = (live.len() - live.starts[0] as usize) / 4;
         let spills = at_least(&mut counts.spills, most);
         let spilling_groups = at_least(&mut counts.spilling_groups, most);
         let mut spilled = 0;
         let staged = &mut *counts.staged;
         for (group, bounds) in live.starts.windows(2).enumerate() {
+            if let Some(ahead) = ahead {
+                ahead.fetch(group);
+            }
             const { assert!(PADDING == 3) };
             let fours_of_queries = (bounds[1] - bounds[0]) as usize / 4;
             let queries = live.run::<LOOKUPS>(bounds[0] as usize, 4 * fours_of_queries);

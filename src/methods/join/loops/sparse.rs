@@ -203,7 +203,7 @@ impl Routine for LookUp<'_> {
             // The remainder drops the query's offset.
             let slot = (origin as usize * 64 + word.trailing_zeros() as usize) % Bits::LEN;
             let position = u32::from(block.column_sets[slot]) * STRIP as u32 + (origin >> 3);
-            prefetch_item(cells.narrow, position as usize);
+            prefetch_item(cells.narrow.as_ptr(), position as usize);
             fetched[fetching % FETCHED] = position;
             fetching += 1;
 
