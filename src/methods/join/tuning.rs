@@ -132,6 +132,7 @@ impl Tuning {
             folds: false,
             sparse_from: usize::MAX,
             leaf: 8,
+            band_groups: 5,
             narrow_bits: 10,
             copies: 40,
             ..Self::USUAL

@@ -87,8 +87,8 @@ impl CpuFit {
 
     /// As many workers as have room beside a tile's lists.
     pub fn workers(&self, tile: &Tile) -> TileWorkers {
-        let by_level = tile.bundles.chunk_by(|a, b| a.level == b.level);
-        let levels = by_level.map(|bundles| self.plan.level(bundles[0].task));
+        let by_level = tile.runs.chunk_by(|a, b| a.first().level == b.first().level);
+        let levels = by_level.map(|runs| self.plan.level(runs[0].first().task));
         let each = levels.map(|(level, strategy)| strategy.worker_bytes(level)).max().unwrap_or(1);
         let count = (((self.room - tile.footprint.kept) / each) as usize).clamp(1, self.threads);
         TileWorkers { count, bytes: tile.footprint.kept + count as u64 * each }

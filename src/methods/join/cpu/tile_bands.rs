@@ -15,8 +15,8 @@ use crate::run::pool::Pool;
 const SHARE_OF_REST: f64 = 1.0 / 3.0;
 const FINEST_SHARE: f64 = 1.0 / 64.0;
 
-/// The bundles that a worker cuts at a time.
-const BUNDLES_IN_PIECE: usize = 512;
+/// The runs of bundles that a worker cuts at a time.
+const RUNS_IN_PIECE: usize = 8;
 
 /// A worker makes each band as it draws it, so that the others need not wait for a list of them all.
 pub struct TileBands<'a> {
@@ -56,19 +56,19 @@ impl<'a> TileBands<'a> {
     pub fn new(plan: &'a JoinPlan, tile: &'a Tile, workers: usize, pool: &Pool) -> Result<Self, Error> {
         let mut rest = tile.joining;
         let mut pieces = Vec::new();
-        for bundles in tile.bundles.chunks(BUNDLES_IN_PIECE) {
-            pieces.push((bundles, rest));
-            rest -= bundles.iter().map(|bundle| bundle.cost).sum::<f64>();
+        for runs in tile.runs.chunks(RUNS_IN_PIECE) {
+            pieces.push((runs, rest));
+            rest -= runs.iter().map(|run| run.cost).sum::<f64>();
         }
         let cuts = pool.map(pieces.len(), workers, |piece| {
-            let (bundles, mut rest) = pieces[piece];
+            let (runs, mut rest) = pieces[piece];
             let cut = |bundle: &'a Bundle| {
                 let for_all = (rest * SHARE_OF_REST).max(tile.joining * FINEST_SHARE);
                 rest -= bundle.cost;
                 let longest = if workers > 1 { for_all / workers as f64 } else { f64::INFINITY };
                 Cut::new(bundle, &plan.strategies[bundle.level], longest)
             };
-            Ok(Vec::from_iter(bundles.iter().map(cut)))
+            Ok(Vec::from_iter(runs.iter().flat_map(|run| &run.each).map(cut)))
         })?;
         let mut cuts = cuts.concat();
         // Bands that could not be cut so finely must not come last.

@@ -129,7 +129,7 @@ pub fn plan_tiles(size: usize, machine: GpuMachine, kernels: &KernelSet) -> Resu
     let mut began = Instant::now();
     for delivery in deliveries(&fit, &plan.layout.all_tasks(), &pool) {
         let mut delivery = delivery?;
-        delivery.tile.bundles = Vec::new();
+        delivery.tile.runs = Vec::new();
         tiles.push((delivery, began.elapsed()));
         began = Instant::now();
     }

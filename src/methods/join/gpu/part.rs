@@ -93,7 +93,7 @@ mod tests {
             let plan = JoinPlan::new(layout, strategies);
             let mut solutions = 0;
             let runs = plan.bundle_runs(&plan.layout.all_tasks(), &pool);
-            for bundle in runs.flat_map(|run| run.unwrap().bundles) {
+            for bundle in runs.flat_map(|run| run.unwrap().bundles.each) {
                 let (level, _) = plan.level(bundle.task);
                 let route = plan.route(&bundle);
                 let build = |spec: ListSpec| spec.build(level, &tuning, Helpers::NONE, halt);

@@ -109,7 +109,7 @@ impl GpuJoin {
     /// A tile's bands, in order.
     fn bands<'a>(&self, tile: &'a Tile) -> impl Iterator<Item = BundleBand<'a>> {
         let plan = &self.fit.plan;
-        tile.bundles.iter().flat_map(move |bundle| {
+        tile.bundles().flat_map(move |bundle| {
             let (level, strategy) = plan.level(bundle.task);
             plan.bands(bundle, band_groups(level, strategy))
         })

@@ -23,8 +23,8 @@ impl BuildingCosts {
         for &list in &tile.fresh {
             self.levels.entry(list.level).or_default().building += plan.building_cost(list);
         }
-        for bundle in &tile.bundles {
-            self.levels.entry(bundle.level).or_default().joining += bundle.cost;
+        for run in &tile.runs {
+            self.levels.entry(run.first().level).or_default().joining += run.cost;
         }
     }
 

@@ -8,8 +8,8 @@ use crate::methods::join::geometry::unit::Unit;
 use crate::methods::join::loops::band::Band;
 use crate::methods::join::tasks::open::Fraction;
 
-/// A route is large, and quick to work out again. So a tile keeps only this. One thread goes through all of a tile's
-/// bundles, and frees them, while the others wait: so most own no memory, and they hold what that thread asks of them.
+/// A route is large, and quick to work out again. So a tile keeps only this. One thread frees all of a tile's bundles
+/// while the others wait, so most own no memory.
 pub struct Bundle {
     pub task: usize,
     /// The position of its level.
@@ -23,6 +23,25 @@ pub struct Bundle {
     pub row_sets: usize,
     /// Its part of its task's cost.
     pub cost: f64,
+}
+
+/// One or more neighbouring bundles of one level, with their sums.
+pub struct Bundles {
+    pub each: Vec<Bundle>,
+    pub row_sets: usize,
+    pub cost: f64,
+}
+
+impl Bundles {
+    pub fn new(each: Vec<Bundle>) -> Self {
+        let row_sets = each.iter().map(|bundle| bundle.row_sets).sum();
+        let cost = each.iter().map(|bundle| bundle.cost).sum();
+        Self { each, row_sets, cost }
+    }
+
+    pub fn first(&self) -> &Bundle {
+        &self.each[0]
+    }
 }
 
 /// One band of a bundle: what a worker counts at a time.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, Bundles};
 use super::plan::{JoinPlan, ListId};
 use super::strategy::HeavyLists;
 use crate::error::Error;
@@ -26,9 +26,8 @@ pub struct BundleLists {
 }
 
 /// Neighbouring bundles of one level, which one worker has worked out.
-#[derive(Default)]
 pub struct BundleRun {
-    pub bundles: Vec<Bundle>,
+    pub bundles: Bundles,
     /// Each list that they need, once.
     pub lists: Vec<ListId>,
     /// The lists of each bundle in turn, as positions in `lists`, and how many each has.
@@ -40,7 +39,7 @@ impl BundleRun {
     pub fn take_apart(self) -> impl Iterator<Item = BundleLists> {
         let mut needs = self.needs.into_iter().map(move |position| self.lists[position]);
         let with_lists = move |(bundle, length)| BundleLists { bundle, lists: needs.by_ref().take(length).collect() };
-        self.bundles.into_iter().zip(self.lengths).map(with_lists)
+        self.bundles.each.into_iter().zip(self.lengths).map(with_lists)
     }
 }
 
@@ -119,20 +118,22 @@ impl JoinPlan {
 
     fn run_of(&self, visits: &[Visit], chosen: &[usize]) -> BundleRun {
         let bundles_of = |visit: &Visit| self.bundles_in(&chosen[visit.tasks.clone()], Some(visit.sweep));
-        let mut run = BundleRun::default();
+        let (mut bundles, mut lists, mut needs, mut lengths) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut positions = FxHashMap::default();
-        for BundleLists { bundle, lists } in visits.iter().flat_map(bundles_of) {
-            run.bundles.push(bundle);
-            run.lengths.push(lists.len());
-            for list in lists {
-                let position = *positions.entry(list).or_insert(run.lists.len());
-                if position == run.lists.len() {
-                    run.lists.push(list);
+        for own in visits.iter().flat_map(bundles_of) {
+            bundles.push(own.bundle);
+            lengths.push(own.lists.len());
+            for list in own.lists {
+                let position = *positions.entry(list).or_insert(lists.len());
+                if position == lists.len() {
+                    lists.push(list);
                 }
-                run.needs.push(position);
+                needs.push(position);
             }
         }
-        run
+        // A tile keeps them as they are.
+        bundles.shrink_to_fit();
+        BundleRun { bundles: Bundles::new(bundles), lists, needs, lengths }
     }
 
     /// The bundles of some tasks of one patch: all of them, or those of one sweep.

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::bundle::{Bundle, SweepId};
+use super::bundle::{Bundle, Bundles, SweepId};
 use super::order::{BundleLists, BundleRun};
 use super::plan::{JoinPlan, ListId};
 use crate::error::Error;
@@ -20,7 +20,8 @@ const SMALL_TILE_BYTES: u64 = 256 << 20;
 /// Work, and the lists that it needs.
 #[derive(Default)]
 pub struct Tile {
-    pub bundles: Vec<Bundle>,
+    /// Its bundles, in order. They stay where the workers put them, since the thread that cuts tiles works alone.
+    pub runs: Vec<Bundles>,
     /// Each list that the bundles need, once.
     pub lists: Vec<ListId>,
     /// The lists that the tile before did not have, the slowest to build first.
@@ -30,6 +31,13 @@ pub struct Tile {
     pub joining: f64,
     /// The cost of the fresh lists.
     pub building: f64,
+}
+
+#[cfg(any(test, feature = "cuda"))]
+impl Tile {
+    pub fn bundles(&self) -> impl Iterator<Item = &Bundle> {
+        self.runs.iter().flat_map(|run| &run.each)
+    }
 }
 
 /// How large tiles may grow.
@@ -74,9 +82,21 @@ struct Draft {
     most_bytes: u64,
 }
 
+impl Draft {
+    fn add(&mut self, bundles: Bundles, growth: Growth) {
+        self.held.extend(&growth.added);
+        self.row_sets += bundles.row_sets;
+        self.tile.lists.extend(growth.added);
+        self.tile.footprint = growth.footprint;
+        self.tile.building = growth.building;
+        self.tile.joining += bundles.cost;
+        self.tile.runs.push(bundles);
+    }
+}
+
 /// What a draft would come to with some more lists.
 struct Growth {
-    added: Vec<ListId>,
+    added: FxHashSet<ListId>,
     footprint: Footprint,
     building: f64,
 }
@@ -101,28 +121,28 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
         let mut draft = Draft { tile: Tile::default(), held: FxHashSet::default(), row_sets: 0, most_bytes: u64::MAX };
         while let Some(next) = self.next_bundle(&mut draft)? {
             draft.most_bytes = draft.most_bytes.min(self.limits.bytes[next.bundle.level]);
-            let is_first = draft.tile.bundles.is_empty();
+            let is_first = draft.tile.runs.is_empty();
             let growth = if is_first { self.first_growth(&draft, &next) } else { self.growth(&draft, &next.lists) };
             if !is_first && self.is_too_much(&draft, &next.bundle, &growth) {
                 self.waiting.push_front(next);
                 break;
             }
             self.note_sweep(&draft, &next.bundle, &growth);
-            self.add(&mut draft, [next.bundle], growth);
+            draft.add(Bundles::new(vec![next.bundle]), growth);
         }
 
         let Draft { mut tile, held, .. } = draft;
         tile.fresh = self.plan.slowest_first(tile.lists.iter().copied().filter(|list| !self.earlier.contains(list)));
         self.earlier = held;
         self.most_building = 2.0 * self.most_building.max(tile.building);
-        Ok(Some(tile).filter(|tile| !tile.bundles.is_empty()))
+        Ok(Some(tile).filter(|tile| !tile.runs.is_empty()))
     }
 
     /// The next bundle that needs a look of its own. While the tile is small it takes whole runs, which is much quicker.
     fn next_bundle(&mut self, draft: &mut Draft) -> Result<Option<BundleLists>, Error> {
         while self.waiting.is_empty() {
             let Some(run) = self.runs.next().transpose()? else { break };
-            let first = &run.bundles[0];
+            let first = run.bundles.first();
             let most_bytes = draft.most_bytes.min(self.limits.bytes[first.level]);
             let is_small = |footprint: Footprint| footprint.kept <= most_bytes.min(SMALL_TILE_BYTES);
             let may_fit = is_small(draft.tile.footprint) && self.plan.holding_sweep(first).is_none();
@@ -132,7 +152,7 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
                     draft.most_bytes = most_bytes;
                     self.sweep = None;
                     self.sweep_trees.clear();
-                    self.add(draft, run.bundles, growth);
+                    draft.add(run.bundles, growth);
                 }
                 None => self.waiting.extend(run.take_apart()),
             }
@@ -153,12 +173,12 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     }
 
     fn growth(&self, draft: &Draft, lists: &[ListId]) -> Growth {
-        let mut growth = Growth { added: Vec::new(), footprint: draft.tile.footprint, building: draft.tile.building };
+        let Tile { footprint, building, .. } = draft.tile;
+        let mut growth = Growth { added: FxHashSet::default(), footprint, building };
         for &list in lists {
-            if draft.held.contains(&list) || growth.added.contains(&list) {
+            if draft.held.contains(&list) || !growth.added.insert(list) {
                 continue;
             }
-            growth.added.push(list);
             growth.footprint = growth.footprint.and(self.plan.footprint(list));
             if !self.earlier.contains(&list) {
                 growth.building += self.plan.building_cost(list);
@@ -170,7 +190,7 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
     /// Whether a bundle should start the next tile instead.
     fn is_too_much(&self, draft: &Draft, bundle: &Bundle, growth: &Growth) -> bool {
         // Levels share no lists.
-        let is_new_level = draft.tile.bundles[0].level != bundle.level;
+        let is_new_level = draft.tile.runs[0].first().level != bundle.level;
         let has_enough = draft.row_sets >= self.limits.enough_row_sets || is_new_level;
         let is_wasteful = !growth.added.is_empty() && growth.footprint.kept > SMALL_TILE_BYTES && has_enough;
         let is_slow = growth.building > draft.tile.building && growth.building > self.most_building;
@@ -179,24 +199,12 @@ impl<Runs: Iterator<Item = Result<BundleRun, Error>>> TileCutter<'_, Runs> {
 
     fn note_sweep(&mut self, draft: &Draft, bundle: &Bundle, growth: &Growth) {
         let sweep = self.plan.holding_sweep(bundle);
-        if sweep != self.sweep || draft.tile.bundles.is_empty() {
+        if sweep != self.sweep || draft.tile.runs.is_empty() {
             self.sweep = sweep;
             self.sweep_trees.clear();
         }
         if sweep.is_some() {
             self.sweep_trees.extend(growth.added.iter().filter(|list| list.spec.is_wide()));
-        }
-    }
-
-    fn add(&self, draft: &mut Draft, bundles: impl IntoIterator<Item = Bundle>, growth: Growth) {
-        draft.held.extend(&growth.added);
-        draft.tile.lists.extend(growth.added);
-        draft.tile.footprint = growth.footprint;
-        draft.tile.building = growth.building;
-        for bundle in bundles {
-            draft.row_sets += bundle.row_sets;
-            draft.tile.joining += bundle.cost;
-            draft.tile.bundles.push(bundle);
         }
     }
 }

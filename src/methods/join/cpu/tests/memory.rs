@@ -140,7 +140,7 @@ fn a_sweep_builds_each_of_its_trees_once_and_changes_no_count() {
 
         let tiles = tiles(&join);
         let sweeps: HashSet<_> =
-            tiles.iter().map(|tile| join.fit.plan.holding_sweep(&tile.bundles[0]).unwrap()).collect();
+            tiles.iter().map(|tile| join.fit.plan.holding_sweep(tile.runs[0].first()).unwrap()).collect();
         let trees: Vec<_> = tiles.iter().flat_map(|tile| &tile.fresh).filter(|list| list.spec.is_wide()).collect();
         assert!(tiles.iter().all(|tile| tile.footprint.kept <= bytes));
         assert!(sweeps.len() > 2 && trees.len() > 2 * sweeps.len() && tiles.len() > 2 * sweeps.len(), "N = {size}");

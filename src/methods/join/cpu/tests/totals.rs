@@ -127,7 +127,7 @@ fn trees_with_images_and_trees_of_mixed_widths_change_no_count() {
         };
         let bundles = |join: &CpuJoin| {
             let runs = join.fit.plan.bundle_runs(&join.fit.plan.layout.all_tasks(), &pool);
-            runs.map(|run| run.unwrap().bundles.len()).sum::<usize>()
+            runs.map(|run| run.unwrap().bundles.each.len()).sum::<usize>()
         };
         let upright = join(usize::MAX);
         let expected = task_counts(&upright, &pool);
@@ -172,7 +172,7 @@ fn the_self_test_takes_deep_and_wide_trees_in_bands() {
         (Technique::Slots, false, true),
         (Technique::Slots, true, true),
         (Technique::Sparse, true, true),
-        (Technique::FilteredLanes, false, false),
+        (Technique::FilteredLanes, false, true),
     ] {
         assert!(seen.contains(&path), "{path:?} is not among {seen:?}");
     }

@@ -36,7 +36,7 @@ fn tiles_hold_each_bundle_once_with_its_lists_and_keep_to_their_limit() {
         for tile in tiles(&plan, &limits) {
             assert_eq!(tile.footprint.kept, tile.lists.iter().map(|&list| plan.footprint(list).kept).sum::<u64>());
             assert!(tile.lists.iter().all(|list| tile.fresh.contains(list) != earlier.contains(list)));
-            for bundle in &tile.bundles {
+            for bundle in tile.bundles() {
                 let level = bundle.level;
                 assert!(tile.footprint.kept <= limits.bytes[level]);
                 assert!(plan.route(bundle).specs().all(|spec| tile.lists.contains(&ListId { level, spec })));
