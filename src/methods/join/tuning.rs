@@ -68,7 +68,7 @@ pub struct Tuning {
     pub cache_bytes: usize,
     /// The bytes of a band's table with narrow cells, so that it stays in the nearest cache that can hold one.
     pub band_bytes: usize,
-    /// A band has this many strips even so, as far as they fit the thread's share of the caches.
+    /// A band has this many strips even so, as far as they fit 4 MiB and the thread's share of the caches.
     pub strips: usize,
     /// From this many bytes, a table is past the second-level cache, and slots fetch its rows ahead.
     pub fetches_ahead_from: usize,

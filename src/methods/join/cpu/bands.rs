@@ -15,6 +15,9 @@ pub const SMALL_SPARSE_BAND_BYTES: usize = 1 << 20;
 /// Many threads in little memory still get bands of this many queries, or else fewer threads count.
 pub const FEWEST_BAND_QUERIES: usize = 1 << 20;
 
+/// Even where a larger table would fit the last-level cache, slots are a little slower with it.
+const MOST_SLOT_TABLE_BYTES: usize = 4 << 20;
+
 impl LevelStrategy {
     /// About the most queries in a band, unless one strip has more.
     fn most_band_queries(&self) -> f64 {
@@ -29,7 +32,7 @@ impl LevelStrategy {
             Technique::Sparse => sparse_band_bytes,
             _ if self.has_small_bands => band_bytes.min(self.cached_bytes()),
             // Each band makes every block's tables again, which is worth going to a farther cache for.
-            _ => band_bytes.max(strips * strip_bytes).min(self.cached_bytes()),
+            _ => band_bytes.max(MOST_SLOT_TABLE_BYTES.min(strips * strip_bytes)).min(self.cached_bytes()),
         };
         bytes.max(strip_bytes)
     }

@@ -119,7 +119,7 @@ pub struct RowsAhead<'a> {
 }
 
 impl RowsAhead<'_> {
-    /// Asks for one group's share of the rows. Counting hardly leaves the first-level cache, so they arrive for free.
+    /// Asks for one group's share of the rows. Counting hardly leaves the first-level cache, so it hides the wait.
     #[inline(always)]
     fn fetch(self, group: usize) {
         for &row in &self.rows.as_chunks::<{ Bits::LEN / STRIP }>().0[group] {
@@ -136,36 +136,42 @@ impl<const LOOKUPS: usize> Routine for CountSlots<'_, LOOKUPS> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self(Strip { tables, live, counts }, ahead) = self;
-        let most = (live.len() - live.starts[0] as usize) / 4;
-        let spills = at_least(&mut counts.spills, most);
-        let spilling_groups = at_least(&mut counts.spilling_groups, most);
-        let mut spilled = 0;
-        let staged = &mut *counts.staged;
-        for (group, bounds) in live.starts.windows(2).enumerate() {
-            if let Some(ahead) = ahead {
-                ahead.fetch(group);
-            }
-            const { assert!(PADDING == 3) };
-            let fours_of_queries = (bounds[1] - bounds[0]) as usize / 4;
-            let queries = live.run::<LOOKUPS>(bounds[0] as usize, 4 * fours_of_queries);
-            let mut counters = SlotCounters::<V>::new();
-            if fours_of_queries > 0 {
-                counters = SlotCounters::of_four(tables, queries.four(0));
-            }
-            for four in 1..fours_of_queries {
-                let sixteen = counters.add_four(tables, queries.four(four));
-                if sixteen.any() {
-                    rarely();
-                    spills[spilled] = sixteen.bits();
-                    spilling_groups[spilled] = group as u8;
-                    spilled += 1;
-                }
-            }
-            stage(counters.nibbles(), group, staged);
+        // A test within the loop would add 2% to its instructions.
+        match self {
+            Self(strip, None) => count_slots::<V, LOOKUPS>(strip, |_| ()),
+            Self(strip, Some(ahead)) => count_slots::<V, LOOKUPS>(strip, |group| ahead.fetch(group)),
         }
-        counts.spilled = spilled;
     }
+}
+
+#[inline(always)]
+fn count_slots<V: Vector, const LOOKUPS: usize>(Strip { tables, live, counts }: Strip, before_group: impl Fn(usize)) {
+    let most = (live.len() - live.starts[0] as usize) / 4;
+    let spills = at_least(&mut counts.spills, most);
+    let spilling_groups = at_least(&mut counts.spilling_groups, most);
+    let mut spilled = 0;
+    let staged = &mut *counts.staged;
+    for (group, bounds) in live.starts.windows(2).enumerate() {
+        before_group(group);
+        const { assert!(PADDING == 3) };
+        let fours_of_queries = (bounds[1] - bounds[0]) as usize / 4;
+        let queries = live.run::<LOOKUPS>(bounds[0] as usize, 4 * fours_of_queries);
+        let mut counters = SlotCounters::<V>::new();
+        if fours_of_queries > 0 {
+            counters = SlotCounters::of_four(tables, queries.four(0));
+        }
+        for four in 1..fours_of_queries {
+            let sixteen = counters.add_four(tables, queries.four(four));
+            if sixteen.any() {
+                rarely();
+                spills[spilled] = sixteen.bits();
+                spilling_groups[spilled] = group as u8;
+                spilled += 1;
+            }
+        }
+        stage(counters.nibbles(), group, staged);
+    }
+    counts.spilled = spilled;
 }
 
 /// Keeps a branch out of the way of the loop around it.
