@@ -299,7 +299,7 @@ impl Counter {
     }
 
     /// Predicts the whole count of an empty board from a sample of its work, which the seed chooses.
-    /// That takes up to 15 s, or for the largest boards up to 30 minutes; on GPUs, less. If it is cancelled, it uses the
+    /// That takes up to 15 s, or for the largest boards up to an hour; on GPUs, less. If it is cancelled, it uses the
     /// samples so far.
     ///
     /// ```

@@ -13,8 +13,8 @@ use crate::run::clock::Stopwatch;
 use crate::run::sampler::{Probe, Sides};
 use crate::run::task::Pass;
 
-/// With few samples, sampling goes on for up to this long. N = 30 needs most of it, for building its trees.
-const LONGEST_TIME: Duration = Duration::from_secs(1800);
+/// With few samples, sampling goes on for up to this long. On a slow core N = 30 needs most of it, for its trees.
+const LONGEST_TIME: Duration = Duration::from_secs(3600);
 
 /// GPUs are paid for by the minute, so there it is less: up to N = 28, and past it.
 const LONGEST_ON_GPUS: [Duration; 2] = [Duration::from_secs(90), Duration::from_secs(450)];
